@@ -1,0 +1,1 @@
+"""Make AI models argue before you act."""

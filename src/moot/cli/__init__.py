@@ -1,0 +1,1 @@
+"""The command line: calls the API, renders events and results."""

@@ -1,0 +1,1 @@
+"""Runs a protocol: turns, deadlines, retries, money and the journal."""

@@ -1,0 +1,147 @@
+"""What the engine needs from the outside world. Seats, referees and memories implement these."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from moot.records.events import Notify
+from moot.records.evidence import Recalled
+from moot.records.result import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Price:
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+    cached_input: float | None = None
+    cache_write: float | None = None
+
+
+FREE = Price(input=0, output=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Traits:
+    """What the engine and the score need to know about a seat before calling it."""
+
+    name: str
+    """The default seat name: the model, site or CLI."""
+    provider: str
+    """Seats with the same provider share a rate limit: "openai", "host:port", "local", "cli:claude"."""
+    model: str
+    family: str
+    """The maker of the model, as far as can be told: "openai", "anthropic", "google", else the model."""
+    price: Price | None = None
+    metered: bool = True
+    """False for a subscription, whose cost a budget can neither know nor cap."""
+    embedded: bool = False
+    """A small model on this machine: it gets compact prompts, and its verdict is weak."""
+    constrained: bool = False
+    """Wants `Request.schema`, to constrain its decoding."""
+    context_tokens: int | None = None
+    output_tokens: int = 8192
+    """The output limit of a first attempt. After a cut-off reply the engine doubles it once."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """One prompt. It is whole: a seat needs no earlier request to answer it."""
+
+    system: str
+    stable: tuple[str, ...] = ()
+    """The question and the evidence: the same in every turn of the run, so worth caching."""
+    rest: tuple[str, ...] = ()
+    """Earlier rounds, then this turn's task, which is always last."""
+    max_tokens: int = 8192
+    schema: dict[str, Any] | None = None
+    stream: bool = False
+    """Someone is watching, or a sign of life is needed."""
+    fresh: bool = False
+    """Must not see the seat's earlier turns. It matters only to a seat that keeps a conversation."""
+    seed: int = 0
+    """For seats that sample locally; differs between seats and attempts."""
+
+    @property
+    def user(self) -> str:
+        return "\n\n".join((*self.stable, *self.rest))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Completion:
+    """What came back. The engine, not the seat, refuses empty and unfinished text."""
+
+    text: str
+    finish: Literal["stop", "length", "broken"] = "stop"
+    """`length`: the output limit was reached. `broken`: it ended without saying that it was done."""
+    input_tokens: int | None = None
+    """All of them, cached or not. None where the far end did not say."""
+    output_tokens: int | None = None
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    cost_usd: float | None = None
+    """Only where the far end itself reports it; otherwise the engine works it out from `Traits.price`."""
+    warnings: list[str] = field(default_factory=list)
+
+
+class Listener(Protocol):
+    """How a seat tells the engine about a call in progress. Call it on the event loop's thread."""
+
+    def queued(self) -> None:
+        """The call waits behind others, so the turn's clock stops. Call it before the first `await`."""
+
+    def started(self) -> None:
+        """After `queued`: work begins, and the turn's clock starts from zero."""
+
+    def text(self, delta: str) -> None:
+        """More of the reply. What arrived is kept if the turn times out."""
+
+    def alive(self) -> None:
+        """A sign of life that is not reply text, such as thinking."""
+
+    def notice(self, text: str) -> None:
+        """Something that the user should see now."""
+
+
+class Seat(ABC):
+    """One model for one run. Constructing it is quick and raises UsageError for what is missing.
+
+    Deadlines, retries, reading and cost belong to the engine. A deadline or a cancel arrives as
+    task cancellation, and must stop the work at the far end. Calls may overlap.
+    """
+
+    traits: Traits
+    conversation_url: str | None = None
+
+    @abstractmethod
+    async def complete(self, request: Request, listener: Listener) -> Completion:
+        """Make one attempt, or raise SeatError."""
+
+    async def prepare(self, notify: Notify) -> None:  # noqa: B027
+        """One-off set-up (imports, downloads) before the run's clock starts. May raise SeatError."""
+
+    async def aclose(self) -> None:  # noqa: B027
+        """Release what the seat holds. Always called, even after a failed `prepare` or a cancel."""
+
+
+class Referee(Protocol):
+    """A referee that is no seat. Both methods may raise SeatError."""
+
+    async def prepare(self, notify: Notify) -> None: ...
+
+    async def compare(self, first: str, second: str) -> Literal["same", "partly", "opposed", "unclear"]:
+        """Judge the pair in both orders."""
+
+
+class Memory(Protocol):
+    """The user's earlier thoughts. Every method raises SeatError rather than pretend to be empty."""
+
+    async def recall(self, query: str, limit: int) -> Recalled:
+        """Up to `limit` related notes, plus any earlier decisions and context. Unrelated ones stay out."""
+
+    async def similarity(self, first: str, second: str) -> float:
+        """The cosine of the two texts' embeddings."""
+
+    async def remember(self, result: Result) -> None:
+        """Store an outcome, once for its id however often this is called."""

@@ -1,0 +1,1 @@
+"""Turns files, folders and diffs into text that is safe to send."""

@@ -1,0 +1,1 @@
+"""Pure functions that read replies and keep the score."""

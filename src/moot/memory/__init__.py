@@ -1,0 +1,1 @@
+"""The user's earlier thoughts, in moot's own store or in Open Brain."""

@@ -1,0 +1,1 @@
+"""The four protocols, each one async function over a Floor."""

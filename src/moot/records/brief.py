@@ -1,0 +1,69 @@
+"""Everything that a run was asked to do. It is stored with the run, and a resume starts from it."""
+
+from dataclasses import field
+from typing import Literal
+
+from moot.records.codec import Record, record
+from moot.records.evidence import Evidence
+
+Kind = Literal["debate", "refine", "review", "challenge"]
+Severity = Literal["high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
+
+LOCAL_REFEREE = "entailment"
+"""The name under which the local entailment model's turns are journalled."""
+MEMORY = "memory"
+"""The name under which recalling, measuring and remembering are journalled."""
+
+
+@record
+class Member(Record):
+    """A seat as the run knows it."""
+
+    name: str
+    spec: str
+    """What the user wrote: a spec, or a name from the config."""
+    model: str = ""
+    """Equal for two seats on the same model."""
+    family: str = ""
+    """Equal for two seats whose models come from the same maker."""
+    embedded: bool = False
+    votes: bool = True
+    """False for a model that holds a role from outside the panel."""
+
+
+@record
+class Limits(Record):
+    rounds: int = 3
+    timeout: float = 900
+    turn_timeout: float | None = None
+    grace: float | None = None
+    budget: float | None = None
+
+
+@record
+class Brief(Record):
+    id: str
+    kind: Kind
+    question: str
+    members: list[Member]
+    roles: dict[str, str] = field(default_factory=dict)
+    """Seat name by role: chair, auditor, referee, author, critic, reviser, challenger, advocate."""
+    limits: Limits = field(default_factory=Limits)
+    context: str = ""
+    criteria: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+    evidence: Evidence = field(default_factory=Evidence)
+    quick: bool = False
+    draft: str | None = None
+    fail_on: Severity = "high"
+    thoughts: str | None = None
+    agreement_threshold: float | None = None
+    follows: str | None = None
+    warnings: list[str] = field(default_factory=list)
+    created_at: str = ""
+    """ISO 8601, UTC."""
+
+    @property
+    def panel(self) -> list[str]:
+        return [member.name for member in self.members if member.votes]

@@ -1,0 +1,86 @@
+"""Every error that moot raises.
+
+MootError                 the only family that reaches a caller
+├── UsageError            bad input or settings; found before any model is called (exit 2)
+└── StoreError            the store cannot be read or written (exit 1)
+    └── LeaseLost         another process has taken the run over
+SeatError                 one call failed; the engine turns it into data in the result
+"""
+
+from enum import StrEnum
+
+from moot.records.codec import Record, record
+
+
+class MootError(Exception):
+    """The message names the cause and the cure."""
+
+
+class UsageError(MootError):
+    pass
+
+
+class StoreError(MootError):
+    pass
+
+
+class LeaseLost(StoreError):
+    pass
+
+
+class Code(StrEnum):
+    AUTH_REQUIRED = "AUTH_REQUIRED"
+    NO_CREDIT = "NO_CREDIT"
+    MODEL_NOT_FOUND = "MODEL_NOT_FOUND"
+    BAD_REQUEST = "BAD_REQUEST"
+    PROMPT_TOO_LARGE = "PROMPT_TOO_LARGE"
+    REFUSED = "REFUSED"
+    RATE_LIMITED = "RATE_LIMITED"
+    SERVER_ERROR = "SERVER_ERROR"
+    UNREACHABLE = "UNREACHABLE"
+    UNAVAILABLE = "UNAVAILABLE"
+    TIMEOUT = "TIMEOUT"
+    EMPTY_REPLY = "EMPTY_REPLY"
+    TRUNCATED = "TRUNCATED"
+    UNREADABLE = "UNREADABLE"
+    PAGE_CHANGED = "PAGE_CHANGED"
+    BOT_CHECK = "BOT_CHECK"
+    BUDGET_SPENT = "BUDGET_SPENT"
+    WRITE_FAILED = "WRITE_FAILED"
+    INTERNAL = "INTERNAL"
+
+
+@record
+class Fault(Record):
+    """A failure, as it stands in a result."""
+
+    code: Code
+    message: str
+
+
+class SeatError(Exception):
+    """A call failed. The message names the cause and the cure, and never holds a key.
+
+    `passing` says that the same call may work later, so that the engine may retry it, after
+    `retry_after` seconds where the far end said so. `billed` says that the far end may have
+    charged for the call, as when a stream broke halfway.
+    """
+
+    def __init__(
+        self,
+        code: Code,
+        message: str,
+        *,
+        passing: bool = False,
+        retry_after: float | None = None,
+        billed: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.passing = passing
+        self.retry_after = retry_after
+        self.billed = billed
+
+    @property
+    def fault(self) -> Fault:
+        return Fault(code=self.code, message=str(self))

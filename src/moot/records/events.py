@@ -1,0 +1,78 @@
+"""The one stream that feeds the terminal, MCP progress and the web page."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from moot.records.brief import Kind, Member
+from moot.records.codec import Record, record
+from moot.records.reply import Step
+from moot.records.result import Result
+from moot.records.turn import Turn
+
+
+@record
+class RunStarted(Record):
+    type: Literal["run_started"] = "run_started"
+    id: str
+    kind: Kind
+    question: str
+    members: list[Member]
+    roles: dict[str, str]
+
+
+@record
+class TurnStarted(Record):
+    """Sent again when a turn is retried: its text so far is void."""
+
+    type: Literal["turn_started"] = "turn_started"
+    name: str
+    step: Step
+    round: int
+    seat: str
+
+
+@record
+class TextArrived(Record):
+    type: Literal["text_arrived"] = "text_arrived"
+    name: str
+    seat: str
+    text: str
+
+
+@record
+class Retrying(Record):
+    type: Literal["retrying"] = "retrying"
+    name: str
+    seat: str
+    reason: str
+    wait: float
+
+
+@record
+class TurnEnded(Record):
+    type: Literal["turn_ended"] = "turn_ended"
+    turn: Turn
+    reused: bool = False
+
+
+@record
+class Notice(Record):
+    """Something the user should know now: a download, a queue, a check to clear in the browser."""
+
+    type: Literal["notice"] = "notice"
+    text: str
+    done: int | None = None
+    total: int | None = None
+    """With `done`, progress in bytes. Later notices with the same text replace earlier ones."""
+
+
+@record
+class RunEnded(Record):
+    type: Literal["run_ended"] = "run_ended"
+    result: Result
+
+
+Event = RunStarted | TurnStarted | TextArrived | Retrying | TurnEnded | Notice | RunEnded
+OnEvent = Callable[[Event], None]
+Notify = Callable[[Notice], None]
+"""May be called from any thread."""

@@ -1,0 +1,59 @@
+"""What the seats are shown besides the question, and the receipt for it."""
+
+from dataclasses import field
+from typing import Literal
+
+from moot.records.codec import Record, record
+
+
+@record
+class Receipt(Record):
+    """What became of one file or note."""
+
+    name: str
+    state: Literal["sent", "cut", "withheld"]
+    reason: str | None = None
+    chars: int = 0
+    """How many characters were sent."""
+    for_size: bool = False
+    """Text was left out for its size, not by a rule such as "no binaries"."""
+    path: str | None = None
+    """Where the file was read from, absolute; with `sha256` it tells later whether the file changed."""
+    sha256: str | None = None
+
+
+@record
+class Document(Record):
+    """One text, exactly as the seats see it. Line ends are LF and secrets are already masked."""
+
+    name: str
+    text: str
+    kind: Literal["file", "diff", "note", "decision"] = "file"
+    """A `diff` is the unified diff of the one file `name`."""
+
+
+@record
+class Evidence(Record):
+    documents: list[Document] = field(default_factory=list)
+    receipts: list[Receipt] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@record
+class Thought(Record):
+    """Something recalled from memory."""
+
+    id: str
+    text: str
+    kind: Literal["note", "decision", "context"] = "note"
+    """Only a `note` is the user's own. A `decision` is an earlier outcome, written by models."""
+    date: str | None = None
+    """ISO 8601 date."""
+    source: str | None = None
+    score: float | None = None
+
+
+@record
+class Recalled(Record):
+    thoughts: list[Thought] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)

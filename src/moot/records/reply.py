@@ -1,0 +1,79 @@
+"""What was read from a model's reply, and the form that it was asked to fill in."""
+
+from dataclasses import field
+from typing import Literal
+
+from moot.records.brief import Severity
+from moot.records.codec import Record, record
+
+Step = Literal[
+    # debate
+    "answer", "critique", "revise", "conclude", "audit", "referee",
+    # refine
+    "draft", "assess", "redraft",
+    # review
+    "inspect", "examine",
+    # challenge
+    "recall", "challenge", "advocate", "measure", "remember",
+]  # fmt: skip
+
+
+@record
+class Form(Record):
+    """What one turn must contain to be read."""
+
+    step: Step
+    options: list[str] = field(default_factory=list)
+    """The only positions allowed, when there are any."""
+    targets: list[str] = field(default_factory=list)
+    """Labels of the answers that objections may be aimed at."""
+    ids: list[str] = field(default_factory=list)
+    """Ids of the objections, or thoughts, that the turn may refer to."""
+
+
+@record
+class Point(Record):
+    """An objection as a model wrote it, before the ledger gives it an id and a fate."""
+
+    text: str
+    severity: Severity = "medium"
+    quote: str | None = None
+    against: str | None = None
+
+
+@record
+class Response(Record):
+    """A word on one earlier objection."""
+
+    id: str
+    stands: bool
+    """True when the speaker says that the objection holds; false when it is wrong or no longer applies."""
+    text: str = ""
+
+
+@record
+class Citation(Record):
+    id: str
+    quote: str | None = None
+    stance: Literal["supports", "conflicts"] | None = None
+    """Whether the thought supports the idea in the question or conflicts with it."""
+
+
+@record
+class Reply(Record):
+    reasoning: str = ""
+    position: str | None = None
+    """With options, exactly one of them. None from a chair who declines to pick."""
+    objections: list[Point] = field(default_factory=list)
+    responses: list[Response] = field(default_factory=list)
+    citations: list[Citation] = field(default_factory=list)
+    conclusion: str = ""
+    verdict: str | None = None
+    """PASS or REVISE; upheld or rejected; same, partly, opposed or unclear."""
+    rationale: list[str] = field(default_factory=list)
+    agreements: list[str] = field(default_factory=list)
+    disagreements: list[str] = field(default_factory=list)
+    remaining_risks: list[str] = field(default_factory=list)
+    next_actions: list[str] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)
+    draft: str | None = None

@@ -1,0 +1,185 @@
+"""The one shape that every protocol and interface returns."""
+
+from dataclasses import field
+from typing import Literal
+
+from moot.records.brief import Kind, Severity
+from moot.records.codec import Record, record
+from moot.records.errors import Fault
+from moot.records.evidence import Receipt
+from moot.records.turn import Turn, Usage
+
+Status = Literal[
+    "consensus", "decision", "disagreement", "passed", "unresolved", "partial", "failed",
+    "running", "interrupted", "cancelled",
+]  # fmt: skip
+State = Literal["open", "accepted", "rebutted", "withdrawn"]
+
+EXIT_CODES: dict[Status, int] = {
+    "consensus": 0, "decision": 0, "disagreement": 0, "passed": 0,
+    "failed": 1, "partial": 3, "unresolved": 4,
+    "running": 130, "interrupted": 130, "cancelled": 130,
+}  # fmt: skip
+
+
+@record
+class Factor(Record):
+    """One part of the confidence. The effects add up to it."""
+
+    factor: str
+    effect: float
+    detail: str
+
+
+@record
+class Move(Record):
+    """Where a seat stood after a round. Round 0 is the blind answer."""
+
+    round: int
+    position: str
+    changed: bool = False
+    because: list[str] = field(default_factory=list)
+
+
+@record
+class Position(Record):
+    seat: str
+    first: str
+    final: str
+    changed: bool = False
+    because: list[str] = field(default_factory=list)
+    unexplained: bool = False
+    """The seat changed its mind without accepting any objection."""
+    counted: bool = True
+    """False when the seat dropped out, so that `final` is only its last word and no vote."""
+    history: list[Move] = field(default_factory=list)
+
+
+@record
+class Remark(Record):
+    """What one seat said about an objection."""
+
+    by: str
+    stands: bool
+    text: str = ""
+
+
+@record
+class Objection(Record):
+    id: str
+    by: str
+    against: str | None
+    severity: Severity
+    text: str
+    quote: str | None = None
+    quote_found: bool | None = None
+    """None when there is no quote, as for an omission."""
+    location: str | None = None
+    state: State = "open"
+    round: int = 1
+    raised_by: list[str] = field(default_factory=list)
+    """Every seat that raised it; more than one when duplicates were merged."""
+    excerpt: str | None = None
+    """The lines that the quote was found in, starting at `location`."""
+    remarks: list[Remark] = field(default_factory=list)
+
+    @property
+    def blocks(self) -> bool:
+        return self.state == "open" and self.quote_found is not False
+
+
+@record
+class Provider(Record):
+    completed: bool
+    """Every turn that the seat was given was answered."""
+    partial: bool
+    """The seat failed, but something of its work was kept."""
+    error: Fault | None = None
+    conversation_url: str | None = None
+    spec: str = ""
+    usage: Usage = field(default_factory=Usage)
+
+
+@record
+class Audit(Record):
+    auditor: str | None = None
+    verdict: str | None = None
+    findings: list[str] = field(default_factory=list)
+
+
+@record
+class CitedThought(Record):
+    id: str
+    text: str
+    kind: str = "note"
+    date: str | None = None
+    source: str | None = None
+    stance: Literal["supports", "conflicts"] | None = None
+    quote: str | None = None
+    quote_found: bool | None = None
+
+
+@record
+class Exchange(Record):
+    """One round of a challenge."""
+
+    round: int
+    position: str
+    reply: str
+    similarity: float | None = None
+    agreed: bool = False
+
+
+@record
+class Estimate(Record):
+    """What a dry run expects of one seat, if every round is used."""
+
+    seat: str
+    spec: str
+    roles: list[str]
+    usage: Usage
+
+
+@record
+class Plan(Record):
+    """The answer of a dry run."""
+
+    kind: Kind
+    question: str
+    rounds: int
+    seats: list[Estimate]
+    usage: Usage
+    evidence: list[Receipt]
+    warnings: list[str]
+
+
+@record
+class Result(Record):
+    id: str
+    kind: Kind
+    question: str
+    status: Status
+    stop_reason: str = ""
+    duration_ms: int = 0
+    conclusion: str = ""
+    choice: str | None = None
+    confidence: float | None = None
+    confidence_basis: list[Factor] = field(default_factory=list)
+    rationale: list[str] = field(default_factory=list)
+    agreements: list[str] = field(default_factory=list)
+    disagreements: list[str] = field(default_factory=list)
+    remaining_risks: list[str] = field(default_factory=list)
+    next_actions: list[str] = field(default_factory=list)
+    positions: list[Position] = field(default_factory=list)
+    objections: list[Objection] = field(default_factory=list)
+    providers: dict[str, Provider] = field(default_factory=dict)
+    rounds: list[Turn] = field(default_factory=list)
+    audit: Audit = field(default_factory=Audit)
+    evidence: list[Receipt] = field(default_factory=list)
+    usage: Usage = field(default_factory=Usage)
+    warnings: list[str] = field(default_factory=list)
+    drafts: list[str] = field(default_factory=list)
+    thoughts: list[CitedThought] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)
+    follows: str | None = None
+    created_at: str = ""

@@ -1,0 +1,81 @@
+"""One entry of a run's journal."""
+
+from collections.abc import Iterable
+from dataclasses import field
+from typing import TypeVar
+
+from moot.records.codec import Record, record
+from moot.records.errors import Fault
+from moot.records.evidence import Thought
+from moot.records.reply import Reply, Step
+
+N = TypeVar("N", int, float)
+
+
+@record
+class Usage(Record):
+    """None means unknown. A total is unknown when any part of it is."""
+
+    calls: int = 0
+    input_tokens: int | None = 0
+    output_tokens: int | None = 0
+    cost_usd: float | None = 0.0
+
+    @staticmethod
+    def total(parts: Iterable["Usage"]) -> "Usage":
+        parts = list(parts)
+        return Usage(
+            calls=sum(part.calls for part in parts),
+            input_tokens=_known_sum([part.input_tokens for part in parts], 0),
+            output_tokens=_known_sum([part.output_tokens for part in parts], 0),
+            cost_usd=_known_sum([part.cost_usd for part in parts], 0.0),
+        )
+
+
+def _known_sum(values: list[N | None], start: N) -> N | None:
+    known = [value for value in values if value is not None]
+    return round(sum(known, start), 8) if len(known) == len(values) else None
+
+
+@record
+class Turn(Record):
+    step: Step
+    round: int
+    seat: str
+    about: list[str] = field(default_factory=list)
+    """The two positions that a referee compared, in the order shown."""
+    prompt_hash: str = ""
+    text: str = ""
+    """The reply without its thinking; after a failure, whatever had arrived."""
+    reply: Reply | None = None
+    """None exactly when the turn failed."""
+    error: Fault | None = None
+    lost: bool = False
+    """The failure took the seat out of the run."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """The seat behind each label under which peers were shown."""
+    cut: bool = False
+    """Evidence was cut to fit the seat's context."""
+    thoughts: list[Thought] = field(default_factory=list)
+    similarity: float | None = None
+    usage: Usage = field(default_factory=Usage)
+    charged_usd: float = 0.0
+    """What counts against the budget: the cost, or the reservation where the cost is unknown."""
+    started_at: float = 0.0
+    """Seconds since the epoch."""
+    duration_ms: int = 0
+    conversation_url: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return turn_name(self.step, self.round, self.seat, self.about)
+
+
+def turn_name(step: Step, round: int, seat: str, about: Iterable[str] = ()) -> str:
+    """Unique within a run."""
+    from hashlib import sha256
+
+    subject = "\0".join(about)
+    suffix = f"/{sha256(subject.encode()).hexdigest()[:8]}" if subject else ""
+    return f"{step}/{round}/{seat}{suffix}"

@@ -1,0 +1,1 @@
+"""The local entailment model that compares positions."""

@@ -1,0 +1,58 @@
+"""Every test starts with no key, no user config and no agent CLI in reach."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.needs import MACHINE_PATH
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+PRIVATE = re.compile(
+    r"(MOOT_|OPENBRAIN_|BROWSER_AI_|OPENAI_|ANTHROPIC_|GEMINI_|GOOGLE_|OLLAMA_|CLAUDE|CODEX_|OPENCLAW_).*"
+    r"|.*(_API_KEY|_BASE_URL)|DEBATE_MODEL|HF_TOKEN|FORCE_COLOR|NO_COLOR"
+)
+HARMLESS_PROGRAMS = ("git", "sh", "bash", "env", "cat", "sleep", "uname", "dirname", "readlink", "grep")
+
+
+@pytest.fixture(scope="session")
+def bare_path(tmp_path_factory):
+    """A PATH with this Python and a few basic programs. Tests find others with `needs.program`."""
+    folder = tmp_path_factory.mktemp("bin")
+    if os.name == "nt":
+        return os.pathsep.join([str(Path(sys.executable).parent), str(Path(shutil.which("git")).parent)])
+    for name in HARMLESS_PROGRAMS:
+        if found := shutil.which(name, path=MACHINE_PATH):
+            (folder / name).symlink_to(found)
+    return os.pathsep.join([str(folder), str(Path(sys.executable).parent)])
+
+
+@pytest.fixture(autouse=True)
+def home(monkeypatch, tmp_path, bare_path):
+    """MOOT_HOME, not yet created. The working folder is an empty one beside it."""
+    for name in list(os.environ):
+        if PRIVATE.fullmatch(name):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", bare_path)
+    monkeypatch.setenv("MOOT_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg-config"))
+    (tmp_path / "cwd").mkdir()
+    monkeypatch.chdir(tmp_path / "cwd")
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def write_config(home):
+    def write(text):
+        home.mkdir(exist_ok=True)
+        (home / "config.toml").write_text(text, encoding="utf-8")
+
+    return write
