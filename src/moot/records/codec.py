@@ -4,13 +4,14 @@ pydantic does the work, and is imported on first use so that commands which need
 """
 
 from dataclasses import dataclass, field
-from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, dataclass_transform
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
 T = TypeVar("T")
+
+_adapters: dict[type, "TypeAdapter[Any]"] = {}
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True, field_specifiers=(field,))
@@ -23,11 +24,12 @@ def camel(name: str) -> str:
     return first + "".join(word.title() for word in rest)
 
 
-@cache
 def adapter(cls: type) -> "TypeAdapter[Any]":
-    from pydantic import TypeAdapter
+    if cls not in _adapters:
+        from pydantic import TypeAdapter
 
-    return TypeAdapter(cls)
+        _adapters[cls] = TypeAdapter(cls)
+    return _adapters[cls]
 
 
 class Record:
