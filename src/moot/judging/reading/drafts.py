@@ -1,0 +1,44 @@
+"""A draft is plain Markdown; a redraft may end with the reviser's responses."""
+
+import re
+
+from moot.judging.reading import entries, prose
+from moot.judging.reading.values import Unreadable
+from moot.records.reply import Form, Reply
+
+_DIVIDER = re.compile(r"^[ \t*#]*+={2,}+ ?RESPONSES ?={2,}+[ \t*\r]*+$", re.I | re.M)
+_WRAPPER = re.compile(r"(`{3,}+|~{3,}+) ?(?:markdown|md)[ \t\r]*+\n", re.I)
+
+
+def read_draft(text: str, form: Form) -> Reply:
+    draft, answers = _unwrapped(text), ""
+    if form.step == "redraft" and (dividers := list(_DIVIDER.finditer(draft))):
+        draft, answers = _unwrapped(draft[: dividers[-1].start()]), draft[dividers[-1].end() :]
+    if not draft:
+        raise Unreadable("the reply holds no draft")
+    lines = list(prose.response_lines(answers.splitlines()))
+    return Reply(draft=draft, responses=entries.responses(lines, form))
+
+
+def _trimmed(text: str) -> str:
+    """An indented first line keeps its indent, which makes it code in Markdown."""
+    blank = text[: len(text) - len(text.lstrip())]
+    indent = blank.rpartition("\n")[2]
+    return ((indent if indent.startswith(("    ", "\t")) else "") + text.lstrip()).rstrip()
+
+
+def _unwrapped(text: str) -> str:
+    text = _trimmed(text)
+    if not (wrapper := _WRAPPER.match(text)):
+        return text
+    inside, _, last = text[wrapper.end() :].rpartition("\n")
+    if last.strip() != wrapper[1]:
+        return text
+    # A bare fence that closes no inner block ends the first one: it did not wrap the whole.
+    nested = False
+    for line in map(str.strip, inside.split("\n")):
+        if line.startswith(wrapper[1]):
+            if nested and line != wrapper[1]:
+                return text
+            nested = not nested
+    return text if nested else _trimmed(inside)

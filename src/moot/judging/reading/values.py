@@ -1,0 +1,84 @@
+"""Loosely typed JSON values, to the text and lists that a reply holds."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+CONTRADICTED = object()
+"""Stands for the value of a key that one object gives twice, differently."""
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_WRAPPING = " \"'`*_“”‘’«»「」"
+
+
+class Unreadable(Exception):
+    """The message is short, and is shown to the model when it is asked again."""
+
+
+def storable(text: str) -> str:
+    """Without the NULs and lone surrogates that databases and UTF-8 refuse."""
+    if _SURROGATE.search(text):
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.replace("\0", "")
+
+
+def as_object(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
+    for key, value in pairs:
+        found[key] = value if found.get(key, value) == value else CONTRADICTED
+    return found
+
+
+class Fields:
+    """An object whose keys match in any letter case, and in camel or snake form."""
+
+    def __init__(self, value: dict[str, object]) -> None:
+        self.values = as_object((re.sub(r"[\W_]", "", key).lower(), item) for key, item in value.items())
+
+    def has(self, *names: str) -> bool:
+        return any(name in self.values for name in names)
+
+    def get(self, *names: str) -> object:
+        """The value of the first of these keys that is there."""
+        for name in names:
+            if name in self.values:
+                if self.values[name] is CONTRADICTED:
+                    raise Unreadable(f'"{name}" is given twice, with different values')
+                return self.values[name]
+        return None
+
+    def text(self, *names: str) -> str:
+        return next(filter(None, (text_of(self.get(name)) for name in names)), "")
+
+    def texts(self, *names: str) -> list[str]:
+        return [text for item in items_of(self.get(*names)) if (text := text_of(item))]
+
+
+def items_of(value: object) -> list[object]:
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def text_of(value: object) -> str:
+    if value is CONTRADICTED:
+        raise Unreadable("a key is given twice, with different values")
+    if isinstance(value, dict):
+        parts = {storable(key): text for key, item in value.items() if (text := text_of(item))}
+        return "; ".join(text if len(parts) == 1 else f"{key}: {text}" for key, text in parts.items())
+    if isinstance(value, list):
+        return "; ".join(filter(None, map(text_of, value)))
+    return "" if value is None else storable(str(value)).strip()
+
+
+def plain(text: str) -> str:
+    """For comparing: one case and width, without wrapping quotes, emphasis or end punctuation."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).replace("’", "'")
+    return folded.lstrip(_WRAPPING).rstrip(_WRAPPING + ".!,;:。")
+
+
+def meaning(value: object, words: Mapping[str, T]) -> T | None:
+    return words.get(plain(text_of(value)).strip("[]"))
