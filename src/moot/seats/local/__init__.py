@@ -1,0 +1,21 @@
+"""The embedded seat: llama.cpp from the base install, on this machine."""
+
+from importlib.util import find_spec
+
+from moot.engine.ports import Seat
+from moot.records.check import Check
+from moot.seats.local import weights
+from moot.seats.local.seat import LocalSeat
+from moot.settings import SeatConfig, Settings
+
+
+def make_seat(config: SeatConfig, settings: Settings) -> Seat:
+    return LocalSeat(weights.parse(config.model), config)
+
+
+def checks(settings: Settings) -> list[Check]:
+    if find_spec("xllamacpp") is None:
+        return [Check(name="local", ok=False, detail="xllamacpp is not installed. Reinstall moot.")]
+    path = weights.on_disk(weights.parse("local"))
+    state = f"is at {path}" if path else "is downloaded on first use (1.1 GB; 3.4 GB from some mirrors)"
+    return [Check(name="local", ok=True, detail=f"{weights.DEFAULT_REPO} {state}")]

@@ -1,0 +1,134 @@
+"""Turn a SmolLM-style checkpoint (Llama layers, byte-level BPE) into a GGUF file, a tensor at a time."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import gguf
+import ml_dtypes  # noqa: F401 - teaches NumPy the bfloat16 that checkpoints are stored in
+import numpy as np
+from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
+
+Kind = gguf.GGMLQuantizationType
+
+FOUR_BITS_FROM = 1_000_000_000
+"""Parameters. Smaller models lose too much at four bits, and are quick enough at eight."""
+
+
+class Unconvertible(Exception):
+    """Says what about the checkpoint is unsupported or damaged."""
+
+
+def check_config(path: Path) -> None:
+    config = _read_json(path)
+    if config.get("model_type") != "llama":
+        raise Unconvertible(f"its architecture is {config.get('model_type')!r}, not 'llama'")
+    for feature in ("rope_scaling", "attention_bias", "mlp_bias"):
+        if config.get(feature):
+            raise Unconvertible(f"it uses {feature}")
+
+
+def check_tokenizer(path: Path) -> None:
+    tokenizer = _read_json(path)
+    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
+    if [step.get("type") for step in steps] != ["Digits", "ByteLevel"]:
+        raise Unconvertible("its tokenizer is not of the SmolLM kind")
+
+
+def convert(folder: Path, target: Path, progress: Callable[[int, int], None]) -> None:
+    """`folder` holds a checked config.json and tokenizer.json, and model.safetensors."""
+    writer = gguf.GGUFWriter(target, "llama")
+    try:
+        config = _read_json(folder / "config.json")
+        _describe_model(writer, config)
+        _describe_tokenizer(writer, folder, config["vocab_size"])
+        _write_tensors(writer, folder / "model.safetensors", config, progress)
+    except (KeyError, ValueError, SafetensorError) as error:
+        raise Unconvertible(f"its files are damaged or incomplete ({error!r})") from error
+    finally:
+        writer.close()
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise Unconvertible(f"its {path.name} is not a JSON object") from error
+
+
+def _heads(config: dict[str, Any]) -> tuple[int, int]:
+    return config["num_attention_heads"], config.get("num_key_value_heads") or config["num_attention_heads"]
+
+
+def _describe_model(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
+    heads, key_heads = _heads(config)
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_head_count(heads)
+    writer.add_head_count_kv(key_heads)
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_freq_base(float((config.get("rope_parameters") or config)["rope_theta"]))
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+
+
+def _describe_tokenizer(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+    tokenizer = _read_json(folder / "tokenizer.json")
+    tokens = {id: (text, gguf.TokenType.NORMAL) for text, id in tokenizer["model"]["vocab"].items()}
+    for added in tokenizer["added_tokens"]:
+        kind = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+        tokens[added["id"]] = (added["content"], kind)
+    rows = [tokens.get(id, (f"[PAD{id}]", gguf.TokenType.UNUSED)) for id in range(size)]
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm")
+    writer.add_token_list([text for text, _ in rows])
+    writer.add_token_types([kind for _, kind in rows])
+    gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer, quiet=True)
+
+
+def _write_tensors(
+    writer: gguf.GGUFWriter, weights: Path, config: dict[str, Any], progress: Callable[[int, int], None]
+) -> None:
+    with safe_open(weights, "numpy") as file:
+        shapes = {name: file.get_slice(name).get_shape() for name in sorted(file.keys())}
+    large = sum(map(math.prod, shapes.values())) >= FOUR_BITS_FROM
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    kinds = {name: _kind(name, shape, large) for name, shape in shapes.items()}
+    total = 0
+    for name, shape in shapes.items():
+        renamed = names.get_name(name, try_suffixes=(".weight",))
+        if renamed is None:
+            raise Unconvertible(f"it has an unknown tensor, {name}")
+        size = math.prod(gguf.quant_shape_to_byte_shape(shape, kinds[name]))
+        writer.add_tensor_info(renamed, shape, np.dtype(np.float32), size, raw_dtype=kinds[name])
+        total += size
+
+    progress(done := 0, total)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    for name, kind in kinds.items():
+        # Opened afresh for each tensor, or the mapped pages of the whole checkpoint would stay resident.
+        with safe_open(weights, "numpy") as file:
+            tensor = _in_llama_order(name, file.get_tensor(name), config)
+        packed = gguf.quants.quantize(tensor.astype(np.float32), kind)
+        writer.write_tensor_data(packed)
+        progress(done := done + packed.nbytes, total)
+
+
+def _kind(name: str, shape: list[int], large: bool) -> Kind:
+    if len(shape) == 1:
+        return Kind.F32
+    return Kind.Q4_0 if large and ".layers." in name else Kind.Q8_0
+
+
+def _in_llama_order(name: str, tensor: NDArray[Any], config: dict[str, Any]) -> NDArray[Any]:
+    """Checkpoints keep the halves of each rotary pair apart; llama.cpp wants them side by side."""
+    heads = dict(zip(("q_proj", "k_proj"), _heads(config), strict=True)).get(name.split(".")[-2])
+    if heads is None:
+        return tensor
+    return tensor.reshape(heads, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)

@@ -1,0 +1,54 @@
+from moot import hub
+from moot.engine.ports import FREE, Completion, Listener, Request, Seat, Traits
+from moot.records.errors import UsageError
+from moot.records.events import Notify
+from moot.seats.local import chat, server, weights
+from moot.seats.local.line import Line
+from moot.settings import SeatConfig
+
+CONTEXT_TOKENS = 4096
+OUTPUT_TOKENS = 400
+CONTEXT_RANGE = range(256, 2**20 + 1)
+
+_processor = Line()
+"""One turn uses every core, so turns on different models queue too."""
+
+
+class LocalSeat(Seat):
+    def __init__(self, source: weights.Source, config: SeatConfig) -> None:
+        self._source = source
+        self._context = CONTEXT_TOKENS if config.context_tokens is None else config.context_tokens
+        if self._context not in CONTEXT_RANGE:
+            raise UsageError(
+                f"context_tokens is {self._context} for {config.model}. "
+                f"Give a number from {CONTEXT_RANGE[0]} to {CONTEXT_RANGE[-1]}."
+            )
+        self._server: server.Server | None = None
+        name = weights.short_name(source)
+        self.traits = Traits(
+            name=name,
+            provider="local",
+            model=source.repo if isinstance(source, weights.HubModel) else source.name,
+            family=name,
+            price=FREE,
+            embedded=True,
+            constrained=True,
+            context_tokens=self._context,
+            output_tokens=config.output_tokens or OUTPUT_TOKENS,
+        )
+
+    async def prepare(self, notify: Notify) -> None:
+        await self._load(notify)
+
+    async def complete(self, request: Request, listener: Listener) -> Completion:
+        listener.queued()
+        async with _processor.turn():
+            base_url, key = await self._load(lambda notice: None)
+            listener.started()
+            return await chat.ask(base_url, key, request, listener)
+
+    async def _load(self, notify: Notify) -> tuple[str, str | None]:
+        if self._server is None:
+            path = await hub.in_background(lambda: weights.obtain(self._source, notify))
+            self._server = server.shared(path, self._context)
+        return await hub.in_background(self._server.start), self._server.key
