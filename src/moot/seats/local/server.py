@@ -15,8 +15,8 @@ from pathlib import Path
 from moot.records.errors import Code, SeatError
 
 WORKER = Path(__file__).with_name("worker.py")
-SPINS = "3000"
-"""How long an OpenMP thread spins for its peers before it sleeps. At the default, a hundred times
+SPINS = "300"
+"""How long an OpenMP thread spins for its peers before it sleeps. At the default, a thousand times
 this, threads that share a core with other programs spend their time waiting for each other."""
 
 

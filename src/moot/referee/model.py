@@ -1,0 +1,56 @@
+"""The entailment model: how likely one text is to follow from, or contradict, another."""
+
+from functools import cache
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from moot.records.errors import Code, SeatError
+from moot.referee.deberta import Array, Deberta, softmax
+from moot.referee.rules import Odds, is_english
+
+MAX_CHARACTERS = 10_000
+"""Far more than fits the model; it spares tokenising a huge text."""
+
+
+class Model:
+    def __init__(self, config: Path, tokenizer: Path, weights: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
+        self._network = Deberta(config, weights)
+
+    def logits(self, premise: str, hypothesis: str) -> Array:
+        """Contradiction, entailment, neutral."""
+        return self._network.logits(self._ids(premise, hypothesis))
+
+    def odds(self, first: str, second: str) -> tuple[Odds, Odds] | None:
+        """In both orders. None for a pair that the model cannot judge, or not whole."""
+        if (
+            len(first) + len(second) > MAX_CHARACTERS
+            or len(self._ids(first, second)) > self._network.max_tokens
+        ):
+            return None
+        if not (is_english(first, self._knows) and is_english(second, self._knows)):
+            return None
+        return self._odds(first, second), self._odds(second, first)
+
+    def _odds(self, premise: str, hypothesis: str) -> Odds:
+        contradiction, entailment, _ = softmax(self.logits(premise, hypothesis)).tolist()
+        return Odds(contradiction, entailment)
+
+    def _ids(self, *texts: str) -> list[int]:
+        pair = [text.encode(errors="replace").decode() for text in texts]
+        return list(self._tokenizer.encode(pair, encode_special_tokens=True).ids)
+
+    def _knows(self, word: str) -> bool:
+        return self._tokenizer.token_to_id(f"▁{word}") is not None
+
+
+@cache
+def load(config: Path, tokenizer: Path, weights: Path) -> Model:
+    try:
+        return Model(config, tokenizer, weights)
+    except Exception as error:  # tokenizers raises plain Exception.
+        raise SeatError(
+            Code.UNAVAILABLE,
+            f"The referee's model cannot be read: {error}. Delete {weights.parents[2]} to download it again.",
+        ) from error
