@@ -39,7 +39,7 @@ class Odds(NamedTuple):
 
 
 def is_english(text: str, known: Callable[[str], bool]) -> bool:
-    """`known` says whether the model's English vocabulary holds a word whole. Names count for neither side."""
+    """`known` says whether the model's vocabulary holds a word whole. Names count for neither side."""
     if any(char.isalpha() and not unicodedata.name(char, "").startswith(("LATIN", "MICRO")) for char in text):
         return False
     words = WORD.findall(text)
