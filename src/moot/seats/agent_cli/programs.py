@@ -1,0 +1,116 @@
+"""Each agent CLI, and the command that makes it a plain model: no tools, no files, no saved session."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from moot.engine.ports import Completion
+from moot.seats.agent_cli import replies
+from moot.seats.agent_cli.process import Command, Output
+
+CODEX_TOOLS = ("shell_tool", "unified_exec", "view_image", "multi_agent", "goals", "apps", "plugins")
+GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    name: str
+    family: str
+    package: str
+    login: str
+    command: Callable[[str, list[str]], Command]
+    """From the prompt and the flags that choose the model."""
+    read: Callable[[Output], Completion]
+    """Raises `replies.Complaint`."""
+    env: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def missing(self) -> str:
+        return (
+            f"{self.name} is not on PATH. Install it with `npm install -g {self.package}`, then {self.login}."
+        )
+
+    def find(self, env: Mapping[str, str]) -> Path | None:
+        """Unlike `shutil.which`, never in the working folder, which may be someone else's repository."""
+        suffixes = (".exe", ".cmd", ".bat") if os.name == "nt" else ("",)
+        for folder in map(Path, env.get("PATH", "").split(os.pathsep)):
+            for path in (folder / (self.name + suffix) for suffix in suffixes):
+                if folder.is_absolute() and os.access(path, os.X_OK) and path.is_file():
+                    return path
+        return None
+
+
+def _claude(prompt: str, model: list[str]) -> Command:
+    closed = ["--tools", "", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"]
+    return Command(["-p", "--output-format", "json", *closed, "--safe-mode", *model], stdin=prompt)
+
+
+def _codex(prompt: str, model: list[str]) -> Command:
+    closed = ["-s", "read-only", *(word for tool in CODEX_TOOLS for word in ("--disable", tool))]
+    return Command(["exec", "--json", "--skip-git-repo-check", "--ephemeral", *closed, *model, "-"], prompt)
+
+
+def _gemini(prompt: str, model: list[str]) -> Command:
+    policy = Path("policy.toml")
+    return Command(
+        ["-o", "json", "--skip-trust", "-e", "none", "--policy", policy, *model],
+        stdin=prompt.replace("@", r"\@"),  # No flag stops it from reading the file that @path names.
+        files={policy: GEMINI_POLICY},
+    )
+
+
+def _openclaw(prompt: str, model: list[str]) -> Command:
+    return Command(["infer", "model", "run", "--prompt", prompt.replace("\0", "\ufffd"), "--json", *model])
+
+
+def _openclaw_agent(prompt: str, model: list[str]) -> Command:
+    from uuid import uuid4
+
+    message = Path("message.txt")
+    # Without a new session, it would join the user's main chat.
+    args: list[str | Path] = ["agent", "--json", "--message-file", message, "--session-id", str(uuid4())]
+    return Command([*args, *model], files={message: prompt})
+
+
+PROGRAMS = {
+    program.name: program
+    for program in (
+        Program(
+            name="claude",
+            family="anthropic",
+            package="@anthropic-ai/claude-code",
+            login="run `claude` and log in",
+            command=_claude,
+            read=replies.claude,
+            env={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"},  # Else @path is read even with the tools off.
+        ),
+        Program(
+            name="codex",
+            family="openai",
+            package="@openai/codex",
+            login="run `codex login`",
+            command=_codex,
+            read=replies.codex,
+        ),
+        Program(
+            name="gemini",
+            family="google",
+            package="@google/gemini-cli",
+            login="run `gemini` and log in",
+            command=_gemini,
+            read=replies.gemini,
+        ),
+        Program(
+            name="openclaw",
+            family="openclaw",
+            package="openclaw",
+            login="run `openclaw onboard`",
+            command=_openclaw,
+            read=replies.openclaw,
+        ),
+    )
+}
+
+OPENCLAW_AGENT = replace(PROGRAMS["openclaw"], command=_openclaw_agent)
+"""The older route, which gives the model exec and write tools that no flag turns off."""

@@ -1,0 +1,163 @@
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from moot.engine.ports import Completion, Listener, Request, Seat, Traits
+from moot.records.errors import Code, SeatError
+from moot.seats.agent_cli.process import Output, run
+from moot.seats.agent_cli.programs import OPENCLAW_AGENT, Program
+from moot.seats.agent_cli.replies import Complaint, NoReply
+from moot.seats.api.faults import PASSING, classify, read_error, scrubbed
+from moot.seats.vendors import VENDORS, family_of
+from moot.settings import SeatConfig
+
+# Given an API key, a CLI bills it in place of the subscription, where no budget would count the cost.
+BILLED_KEYS = {"CODEX_API_KEY", *(key for vendor in VENDORS.values() for key in vendor.key_envs)}
+OWN_SETTINGS = ("MOOT_", "OPENBRAIN_")
+SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
+NEEDS_LOGIN = re.compile(
+    r"not logged in|/login|(log|sign) ?in again|auth method|unauthorized|no api key", re.I
+)
+TOO_OLD = re.compile(r"(unknown|unrecognized|unexpected) (option|argument|feature|(sub)?command)", re.I)
+PLAN_SPENT = re.compile(r"hit your .{0,20}limit|daily quota", re.I)
+STATUS = re.compile(r"\b(?:status|error|http|code)\W{1,3}([45]\d\d)\b", re.I)
+MAX_ARGUMENT_BYTES = 28_000 if os.name == "nt" else 120_000
+
+
+class TooOld(SeatError):
+    """The program does not know a command or flag that it was given."""
+
+
+class CliSeat(Seat):
+    def __init__(
+        self, program: Program, path: Path, model: str | None, config: SeatConfig, env: Mapping[str, str]
+    ) -> None:
+        self.traits = Traits(
+            name=program.name,
+            provider=f"cli:{program.name}",
+            model=model or program.name,
+            family=family_of(model or "", unknown=program.family),
+            metered=False,
+        )
+        self._program, self._path, self._config = program, path, config
+        self._model_flags = ["--model", model] if model else []
+        self._secrets = [value for name, value in env.items() if SECRET_NAME.search(name) and len(value) > 7]
+        self._env = {
+            name: value
+            for name, value in env.items()
+            if name == config.key_env or not (name in BILLED_KEYS or name.startswith(OWN_SETTINGS))
+        }
+
+    async def complete(self, request: Request, listener: Listener) -> Completion:
+        return await self._ask(self._program, _prompt(request), listener)
+
+    async def _ask(self, program: Program, prompt: str, listener: Listener) -> Completion:
+        command = program.command(prompt, self._model_flags)
+        try:
+            output = await run(self._path, command, {**self._env, **program.env}, listener.alive)
+        except OSError as error:
+            raise SeatError(
+                Code.UNAVAILABLE,
+                f"Cannot run {self._path}: {error.strerror or error}. "
+                "Check that it works by itself, and that the temporary folder has room.",
+            ) from None
+        try:
+            completion = program.read(output)
+        except Complaint as complaint:
+            raise self._failure(complaint) from None
+        except NoReply:
+            raise self._crash(output) from None
+        listener.text(completion.text)
+        return replace(completion, finish="broken") if output.exit_code else completion
+
+    def _failure(self, complaint: Complaint) -> SeatError:
+        message, labels, status = read_error(complaint.said)
+        named = STATUS.search(message)
+        code = classify(
+            complaint.status or status or (int(named[1]) if named else None), f"{labels} {message}"
+        )
+        if NEEDS_LOGIN.search(message):
+            code = Code.AUTH_REQUIRED
+        elif PLAN_SPENT.search(message):
+            code = Code.NO_CREDIT
+        name = self._program.name
+        cure = {
+            Code.AUTH_REQUIRED: f"To mend it, {self._program.login}; or name an API key's variable as key_env.",
+            Code.NO_CREDIT: "Wait until the plan's limit is reset, or choose another seat.",
+            Code.RATE_LIMITED: "Wait, or choose another seat.",
+            Code.MODEL_NOT_FOUND: f"Name a model that it offers, or use cli:{name} alone.",
+            Code.PROMPT_TOO_LARGE: "Send less evidence, or set context_tokens for this seat.",
+            Code.REFUSED: "Reword the question, or choose another seat.",
+        }.get(code, f"Check that `{name}` works by itself.")
+        said = scrubbed(message, self._secrets).rstrip(".") or "no message"
+        return SeatError(code, f"{name} failed: {said}. {cure}", passing=code in PASSING)
+
+    def _crash(self, output: Output) -> SeatError:
+        name, printed = self._program.name, output.stderr.strip() or output.stdout.strip()
+        lines = printed.splitlines()
+        if unknown := next(filter(TOO_OLD.search, lines), None):
+            said = scrubbed(unknown, self._secrets).rstrip(".")
+            cure = f"Update it: `npm install -g {self._program.package}`."
+            return TooOld(
+                Code.UNAVAILABLE, f"This version of {name} cannot run with its tools off: {said}. {cure}"
+            )
+        ending = "\n".join(lines[-3:])
+        if NEEDS_LOGIN.search(ending) or PLAN_SPENT.search(ending) or STATUS.search(ending):
+            return self._failure(Complaint(ending))
+        said = scrubbed(ending, self._secrets).rstrip(".") or "it printed nothing"
+        return SeatError(
+            Code.UNAVAILABLE if printed or output.exit_code else Code.EMPTY_REPLY,
+            f"{name} exited with code {output.exit_code} and no reply: {said}. Check that it works by itself.",
+        )
+
+
+class OpenClawSeat(CliSeat):
+    """`infer` has no tools, but takes the prompt only as an argument. The agent route is the reverse."""
+
+    _lacks_infer = False
+
+    async def complete(self, request: Request, listener: Listener) -> Completion:
+        prompt = _prompt(request)
+        obstacle = self._obstacle(prompt)
+        if obstacle is None:
+            try:
+                completion = await self._ask(self._program, prompt, listener)
+            except TooOld as error:
+                self._lacks_infer, obstacle = True, error
+            else:
+                warning = (
+                    "OpenClaw takes the prompt as an argument, which other users of this machine can see."
+                )
+                return replace(completion, warnings=[warning])
+        if not self._config.allow_agent_tools:
+            raise SeatError(
+                obstacle.code,
+                f"{obstacle} Or set allow_agent_tools = true under [seats.NAME] in config.toml, to go through "
+                "`openclaw agent`, which lets the model run commands and write files.",
+            )
+        completion = await self._ask(OPENCLAW_AGENT, prompt, listener)
+        return replace(completion, warnings=["OpenClaw ran as an agent, with its exec and write tools on."])
+
+    def _obstacle(self, prompt: str) -> SeatError | None:
+        if self._lacks_infer:
+            return SeatError(Code.UNAVAILABLE, "This version of openclaw has no `infer`. Update it.")
+        if self._path.suffix.lower() in (".cmd", ".bat"):
+            return SeatError(
+                Code.UNAVAILABLE,
+                f"{self._path} is a batch file, which would run parts of the prompt as commands. Use WSL.",
+            )
+        if (size := len(prompt.encode())) > MAX_ARGUMENT_BYTES:
+            return SeatError(
+                Code.PROMPT_TOO_LARGE,
+                f"The prompt has {size:,} bytes, and OpenClaw takes it as an argument of at most "
+                f"{MAX_ARGUMENT_BYTES:,}. Send less evidence.",
+            )
+        return None
+
+
+def _prompt(request: Request) -> str:
+    text = f"{request.system}\n\n{request.user}".strip().encode("utf-8", "replace").decode()
+    # At the very start, these would be read as a flag, a slash command or a shell escape.
+    return f"Prompt:\n{text}" if text.startswith(("-", "/", "!")) else text

@@ -1,0 +1,183 @@
+"""From what a server said to a SeatError with a cause and a cure."""
+
+import json
+import math
+import re
+import time
+from collections.abc import Iterable, Mapping
+from email.utils import mktime_tz, parsedate_tz
+
+from moot.records.errors import Code, SeatError
+from moot.seats.api.endpoint import Endpoint
+
+SHOWN_CHARACTERS = 400
+PASSING = frozenset({Code.RATE_LIMITED, Code.SERVER_ERROR, Code.TIMEOUT, Code.UNREACHABLE})
+
+# Vendors disagree on statuses: no credit is a 400, 402, 403 or 429, and a bad key can be a 400.
+BY_WORDS = {
+    Code.NO_CREDIT: r"insufficient.(quota|balance|credits|funds)|credit.balance|billing_|spend(ing)?.limit"
+    r"|usage.limit|(out of|more|available) credits",
+    Code.PROMPT_TOO_LARGE: r"context.(length|window|size|limit)|prompt (is )?too long|input token count"
+    r"|request_too_large|reduce the length|maximum prompt length|input is too long",
+    Code.AUTH_REQUIRED: r"(invalid|incorrect).(x-)?api.key|api.key.(not valid|invalid|expired)"
+    r"|authentication_error",
+    Code.MODEL_NOT_FOUND: r"model_not_found|(unknown|invalid|no such|not a valid) model\b|decommissioned"
+    r"|\bmodel\b.{0,80}(not found|does not exist|not exist|retired|no longer (available|supported))",
+    Code.REFUSED: r"content_(filter|policy)|flagged",
+}
+BY_STATUS = {
+    401: Code.AUTH_REQUIRED,
+    402: Code.NO_CREDIT,
+    403: Code.AUTH_REQUIRED,
+    404: Code.MODEL_NOT_FOUND,
+    408: Code.TIMEOUT,
+    409: Code.SERVER_ERROR,
+    410: Code.MODEL_NOT_FOUND,
+    413: Code.PROMPT_TOO_LARGE,
+    429: Code.RATE_LIMITED,
+    498: Code.SERVER_ERROR,
+}
+
+
+class Rejection(Exception):
+    """A server's answer that is no reply. Its text may hold a key: show it only through `explain`."""
+
+    def __init__(
+        self,
+        status: int,
+        body: object,
+        headers: Mapping[str, str] | None = None,
+        *,
+        code: Code | None = None,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(status)
+        self.status = status
+        self.message, labels, inner_status = read_error(body)
+        self.code = code or classify(status if status >= 300 else inner_status, f"{labels} {self.message}")
+        waited = _retry_after(headers or {})
+        self.retry_after = retry_after if waited is None else waited
+
+
+def read_error(body: object) -> tuple[str, str, int | None]:
+    """The message in an error body, its codes and types, and the HTTP status that it names."""
+    if isinstance(body, str):
+        try:
+            body = json.loads(body)
+        except (ValueError, RecursionError):
+            return _without_markup(str(body)), "", None
+    if isinstance(body, list) and body:
+        body = body[0]
+    if isinstance(body, dict) and body.get("error"):
+        body = body["error"]
+    if not isinstance(body, dict):
+        return str(body or ""), "", None
+    labels = [str(body[key]) for key in ("code", "type", "status", "param") if body.get(key)]
+    status = next((int(label) for label in labels if re.fullmatch(r"[45]\d\d", label)), None)
+    message = str(body.get("message") or body.get("detail") or body)
+    return _without_markup(message), " ".join(labels), status
+
+
+def _without_markup(text: str) -> str:
+    if not text.lstrip().startswith("<"):
+        return text
+    return re.sub(r"(?is)<(script|style)\b.*?</\1>|<[^<>]*>", " ", text[:20_000])
+
+
+def classify(status: int | None, words: str) -> Code:
+    for code, pattern in BY_WORDS.items():
+        # A 429 about "tokens per minute" may advise a shorter prompt, yet waiting cures it.
+        if (status not in (401, 429) or code is Code.NO_CREDIT) and re.search(pattern, words[:4000], re.I):
+            return code
+    if status is None:
+        if re.search(r"rate.?limit|too many requests|resource.exhausted", words, re.I):
+            return Code.RATE_LIMITED
+        return Code.BAD_REQUEST if "invalid_request" in words else Code.SERVER_ERROR
+    return BY_STATUS.get(status, Code.SERVER_ERROR if status >= 500 else Code.BAD_REQUEST)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    text = headers.get("retry-after", "")
+    try:
+        seconds = float(text)
+    except ValueError:
+        if not (date := parsedate_tz(text)):
+            return None
+        try:
+            seconds = mktime_tz(date) - time.time()
+        except (ValueError, OverflowError):
+            return None
+    return max(0.0, seconds) if math.isfinite(seconds) else None
+
+
+def scrubbed(text: str, secrets: Iterable[str | None]) -> str:
+    """One short printable line, without the secrets or the starred parts of keys that vendors quote."""
+    for secret in secrets:
+        if secret:
+            # A placeholder such as "x" or "none" must not eat parts of ordinary words.
+            text = re.sub(
+                re.escape(secret) if len(secret) > 7 else rf"\b{re.escape(secret)}\b", "[key]", text
+            )
+    text = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text[: SHOWN_CHARACTERS * 10])
+    text = re.sub(r"\bsk-[\w*.-]{8,}|\bAIza[\w-]{20,}|[\w-]{2,20}\*{3,}[\w-]{2,}", "[key]", text)
+    text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    return text if len(text) <= SHOWN_CHARACTERS else text[:SHOWN_CHARACTERS] + "…"
+
+
+def explain(error: Rejection, endpoint: Endpoint) -> SeatError:
+    said = scrubbed(error.message, [endpoint.key]).rstrip(".") or "no message"
+    cause = f"answered HTTP {error.status}" if error.status >= 300 else "sent an error in place of a reply"
+    redirected = 300 <= error.status < 400
+    cure = "moot follows no redirect; give the final URL." if redirected else _cure(error.code, endpoint)
+    return SeatError(
+        error.code,
+        f"{endpoint.provider} {cause}: {said}. {cure}",
+        passing=error.code in PASSING,
+        retry_after=error.retry_after,
+        billed=error.status < 300 and error.code in (Code.SERVER_ERROR, Code.TIMEOUT),
+    )
+
+
+def unreachable(error: BaseException, endpoint: Endpoint, *, sent: bool) -> SeatError:
+    while error.__cause__ and (str(error.__cause__) or not str(error)):
+        error = error.__cause__
+    said = scrubbed(str(error) or type(error).__name__, [endpoint.key]).rstrip(".")
+    if sent:
+        message = f"The connection to {endpoint.address} broke: {said}. Try again later."
+        return SeatError(Code.UNREACHABLE, message, passing=True, billed=True)
+    if untrusted := "CERTIFICATE_VERIFY_FAILED" in said:
+        cure = "If a private authority signed its certificate, name that authority's file in SSL_CERT_FILE."
+    elif endpoint.vendor and endpoint.vendor.self_hosted:
+        cure = "Start it with `ollama serve`, or set OLLAMA_HOST."
+    elif endpoint.on_this_machine:
+        cure = "Start the server, or check the URL."
+    else:
+        cure = "Check the URL, the network and any proxy."
+    return SeatError(
+        Code.UNREACHABLE, f"Cannot reach {endpoint.address}: {said}. {cure}", passing=not untrusted
+    )
+
+
+def _cure(code: Code, endpoint: Endpoint) -> str:
+    match code:
+        case Code.AUTH_REQUIRED if endpoint.key_env:
+            return f"Check the key in {endpoint.key_env}, and that it may use {endpoint.model}."
+        case Code.AUTH_REQUIRED:
+            return "Put its key in a variable, and name that as key_env under [seats.NAME] in config.toml."
+        case Code.NO_CREDIT:
+            return "Add credit or raise the account's limit, or choose another seat."
+        case Code.MODEL_NOT_FOUND if endpoint.vendor and endpoint.vendor.self_hosted:
+            return f"Fetch it with `ollama pull {endpoint.model}`, or name one from `ollama list`."
+        case Code.MODEL_NOT_FOUND if endpoint.vendor:
+            return f"Replace {endpoint.model} with a model that your account offers."
+        case Code.MODEL_NOT_FOUND:
+            return f"Check the model name {endpoint.model} and the URL, which usually ends in /v1."
+        case Code.PROMPT_TOO_LARGE:
+            return "Send less evidence, or set context_tokens under [seats.NAME] in config.toml."
+        case Code.RATE_LIMITED:
+            return "Wait, or raise the account's rate limit."
+        case Code.REFUSED:
+            return "Reword the question, or choose another seat."
+        case Code.BAD_REQUEST:
+            return f"Check that {endpoint.model} is a chat model, or choose another."
+    return "Try again later; if it lasts, check the base URL."

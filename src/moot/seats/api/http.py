@@ -1,0 +1,74 @@
+"""The HTTP client under every SDK. It alone holds the key, and it decides which headers leave."""
+
+import json
+import re
+import ssl
+from functools import cache
+
+import httpx2
+
+from moot.records.errors import Code, SeatError
+from moot.seats.api.endpoint import Endpoint
+from moot.seats.api.faults import Rejection
+
+# The engine owns deadlines, so only connecting is limited here.
+TIMEOUT = httpx2.Timeout(None, connect=15)
+# SDKs add headers from the environment (organisations, tokens, custom headers) and about this machine.
+HARMLESS_HEADERS = re.compile(
+    r"host|accept(-encoding)?|connection|content-(type|length)|user-agent|anthropic-(version|beta)"
+)
+KEY_HEADERS = {
+    "openai": ("authorization", "Bearer {}"),
+    "anthropic": ("x-api-key", "{}"),
+    "google": ("x-goog-api-key", "{}"),
+}
+
+
+@cache
+def tls() -> ssl.SSLContext:
+    """Loading the certificates costs tens of milliseconds, so it is done once."""
+    return httpx2.create_ssl_context()
+
+
+def open_client(endpoint: Endpoint) -> httpx2.AsyncClient:
+    own_headers = dict(endpoint.headers)
+    if endpoint.key:
+        name, form = KEY_HEADERS[endpoint.wire]
+        own_headers[name] = form.format(endpoint.key)
+
+    async def sign(request: httpx2.Request) -> None:
+        kept = {name: value for name, value in request.headers.items() if HARMLESS_HEADERS.fullmatch(name)}
+        request.headers = httpx2.Headers(kept | own_headers)
+
+    try:
+        return httpx2.AsyncClient(
+            verify=tls(),
+            timeout=TIMEOUT,
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=4),
+            trust_env=not endpoint.on_this_machine,  # A proxy cannot reach this machine's loopback.
+            event_hooks={"request": [sign], "response": [_screen]},
+        )
+    except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
+        raise SeatError(
+            Code.UNREACHABLE,
+            f"The network settings cannot be used ({type(error).__name__}). "
+            "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE; a SOCKS proxy needs the socksio package.",
+        ) from None
+
+
+async def _screen(response: httpx2.Response) -> None:
+    """Stop redirects, and the error objects and web pages that some servers send with a 200."""
+    status, headers = response.status_code, response.headers
+    if 300 <= status < 400:
+        raise Rejection(status, f"moved to {headers.get('location', 'an unnamed place').partition('?')[0]}")
+    if status >= 400 or "event-stream" in headers.get("content-type", ""):
+        return
+    await response.aread()
+    if response.text.lstrip().startswith(("data:", "event:", ":")):
+        return
+    try:
+        body = json.loads(response.content)
+    except ValueError:
+        raise Rejection(status, response.text, headers, code=Code.SERVER_ERROR) from None
+    if not isinstance(body, dict) or body.get("error") or body.get("object") == "error":
+        raise Rejection(status, body, headers)

@@ -1,0 +1,201 @@
+"""The one file that knows pydantic-ai. Importing it takes a second or more, and so does a first `Caller`."""
+
+from typing import Any, Literal
+
+import httpx2
+from pydantic_ai import exceptions, messages
+from pydantic_ai.direct import model_request, model_request_stream
+from pydantic_ai.models import Model
+from pydantic_ai.settings import ModelSettings
+
+from moot.engine.ports import Completion, Listener, Request
+from moot.records.errors import Code, SeatError
+from moot.seats.api.dialect import Dialect
+from moot.seats.api.endpoint import Endpoint
+from moot.seats.api.faults import Rejection, scrubbed, unreachable
+from moot.seats.api.http import TIMEOUT, tls
+from moot.seats.api.thinking import ReplyText
+
+PLACEHOLDER = "set-by-the-http-client"
+PLAIN_STOPS = ("eos", "eos_token", "end_turn", "stop_sequence")
+CODES = {
+    exceptions.ModelQuotaExceededError: Code.NO_CREDIT,
+    exceptions.ModelContextWindowExceededError: Code.PROMPT_TOO_LARGE,
+}
+
+
+class Caller:
+    def __init__(self, endpoint: Endpoint, http: httpx2.AsyncClient) -> None:
+        self._endpoint = endpoint
+        self._warnings: list[str] = []
+        build = {"openai": self._openai, "anthropic": self._anthropic, "google": self._google}
+        self._model: Model[Any] = build[endpoint.wire](http)
+        profile = self._model.profile
+        self._marks_cache = endpoint.wire == "anthropic" or (
+            endpoint.provider == "openai" and profile.get("openai_supports_prompt_cache_breakpoints")
+        )
+
+    def _profile(self, default: Any) -> Any:
+        vendor = self._endpoint.vendor
+        if retiring := default.get("deprecation"):
+            self._warnings = [
+                f"{self._endpoint.model} is being retired by its vendor. "
+                f"Move to {retiring.replacement or 'a newer model'}."
+            ]
+        return default | {
+            "deprecation": None,
+            # The library would also cut at a <think> that a reply merely quotes; see thinking.py.
+            "thinking_tags": ("\0<", "\0>"),
+            "openai_chat_completion_tokens_omit_reasoning": not vendor or vendor.counts_thinking_apart,
+        }
+
+    def _openai(self, http: httpx2.AsyncClient) -> Model[Any]:
+        from openai import AsyncOpenAI
+        from pydantic_ai.models.openai import OpenAIChatModel
+        from pydantic_ai.providers.openai import OpenAIProvider
+        from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
+
+        endpoint = self._endpoint
+        client = AsyncOpenAI(api_key=PLACEHOLDER, base_url=endpoint.base_url, http_client=http, max_retries=0)
+        _ = client.chat.completions  # The SDK imports this on first use, which would be on the event loop.
+        provider = (
+            OpenAIProvider(openai_client=client)
+            if endpoint.provider == "openai"
+            else OpenAICompatibleProvider("openai-compatible", openai_client=client)
+        )
+        return OpenAIChatModel(endpoint.model, provider=provider, profile=self._profile)
+
+    def _anthropic(self, http: httpx2.AsyncClient) -> Model[Any]:
+        from anthropic import AsyncAnthropic
+        from pydantic_ai.models.anthropic import AnthropicModel
+        from pydantic_ai.providers.anthropic import AnthropicProvider
+
+        endpoint = self._endpoint
+        client = AsyncAnthropic(
+            api_key=PLACEHOLDER, base_url=endpoint.base_url, http_client=http, max_retries=0, timeout=TIMEOUT
+        )
+        _ = client.beta.messages
+        provider = AnthropicProvider(anthropic_client=client)
+        return AnthropicModel(endpoint.model, provider=provider, profile=self._profile)
+
+    def _google(self, http: httpx2.AsyncClient) -> Model[Any]:
+        from google.genai import Client
+        from google.genai.types import HttpOptions
+        from pydantic_ai.models.google import GoogleModel
+        from pydantic_ai.providers.google import GoogleProvider
+
+        options = HttpOptions(
+            base_url=self._endpoint.base_url,
+            api_version="v1beta",
+            httpx_async_client=http,
+            client_args={"verify": tls(), "trust_env": False},
+            async_client_args={"verify": tls(), "ssl": tls()},
+        )
+        provider = GoogleProvider(client=Client(vertexai=False, api_key=PLACEHOLDER, http_options=options))
+        return GoogleModel(self._endpoint.model, provider=provider, profile=self._profile)
+
+    async def call(self, request: Request, dialect: Dialect, listener: Listener) -> Completion:
+        """One HTTP request. Raises Rejection for what the server said, and SeatError for the rest."""
+        text = ReplyText(listener)
+        stream = request.stream and dialect.stream
+        prompt, settings = self._prompt(request), self._settings(request, dialect)
+        try:
+            if stream:
+                async with model_request_stream(
+                    self._model, prompt, model_settings=settings, instrument=False
+                ) as events:
+                    async for event in events:
+                        text.add(_new_text(event))
+                    response = events.get()
+            else:
+                response = await model_request(self._model, prompt, model_settings=settings, instrument=False)
+                text.add("".join(p.content for p in response.parts if isinstance(p, messages.TextPart)))
+        except exceptions.ModelEmptyResponseError:
+            return Completion(text="", finish="broken" if stream else "stop")
+        except Exception as error:
+            if text.begun and _cause(error, httpx2.TransportError):
+                return Completion(text=text.whole(), finish="broken")
+            raise self._translated(error) from None
+        return self._completion(response, text.whole())
+
+    def _prompt(self, request: Request) -> list[messages.ModelMessage]:
+        user: str | list[messages.UserContent] = request.user
+        stable, rest = "\n\n".join(request.stable), "\n\n".join(request.rest)
+        if self._marks_cache and stable.strip() and rest.strip():
+            user = [stable, messages.CachePoint(), rest]
+        system = [messages.SystemPromptPart(request.system)] if request.system else []
+        return [messages.ModelRequest(parts=[*system, messages.UserPromptPart(user)])]
+
+    def _settings(self, request: Request, dialect: Dialect) -> ModelSettings:
+        if dialect.wire != "openai":
+            return {"max_tokens": dialect.limit(request)}
+        from openai import omit
+
+        body: dict[str, object] = {dialect.limit_field: dialect.limit(request)} if dialect.limit_field else {}
+        if request.schema and dialect.schema:
+            schema = {"name": "reply", "schema": request.schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
+        if not dialect.stream_options:
+            body["stream_options"] = omit
+        return {"extra_body": body}
+
+    def _completion(self, response: messages.ModelResponse, text: str) -> Completion:
+        details, usage, endpoint = response.provider_details or {}, response.usage, self._endpoint
+        # The library makes up "stop" where the server gave no reason, so the raw one decides.
+        reason = details.get("finish_reason")
+        if response.finish_reason == "content_filter":
+            why = details.get("refusal") or details.get("block_reason") or reason or "no reason given"
+            raise SeatError(
+                Code.REFUSED,
+                f"{endpoint.provider} declined to answer ({scrubbed(str(why), [endpoint.key])}). "
+                "Reword the question, or choose another seat.",
+                billed=True,
+            )
+        finish: Literal["stop", "length", "broken"] = "broken"
+        if response.finish_reason == "length":
+            finish = "length"
+        elif reason in PLAIN_STOPS or (reason and response.finish_reason == "stop"):
+            finish = "stop"
+        if finish == "broken" or not usage.input_tokens:
+            return Completion(text=text, finish=finish, warnings=list(self._warnings))
+        reported = endpoint.vendor and endpoint.vendor.reports_cost
+        return Completion(
+            text=text,
+            finish=finish,
+            input_tokens=usage.input_tokens,
+            output_tokens=usage.output_tokens or (None if text else 0),
+            cached_tokens=usage.cache_read_tokens,
+            cache_write_tokens=usage.cache_write_tokens,
+            cost_usd=float(usage.cost) if reported and usage.cost is not None else None,
+            warnings=list(self._warnings),
+        )
+
+    def _translated(self, error: Exception) -> Exception:
+        if screened := _cause(error, Rejection):
+            return screened
+        if broken := _cause(error, httpx2.TransportError):
+            unsent = isinstance(broken, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
+            return unreachable(broken, self._endpoint, sent=not unsent)
+        if isinstance(error, exceptions.ModelHTTPError):
+            code = next((code for kind, code in CODES.items() if isinstance(error, kind)), None)
+            status = 200 if error.in_stream else error.status_code
+            return Rejection(status, error.body, error.headers, code=code, retry_after=error.retry_after)
+        if isinstance(error, exceptions.ModelAPIError):
+            return Rejection(200, error.body or error.message)
+        # Whatever else a malformed reply makes an SDK raise.
+        return Rejection(200, f"{type(error).__name__}: {error}", code=Code.SERVER_ERROR)
+
+
+def _new_text(event: object) -> str:
+    match event:
+        case messages.PartStartEvent(part=messages.TextPart(content=text)):
+            return text
+        case messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=text)):
+            return text
+    return ""
+
+
+def _cause(error: BaseException | None, kind: type[Exception]) -> Exception | None:
+    while error is not None and not isinstance(error, kind):
+        error = error.__cause__
+    return error

@@ -1,0 +1,63 @@
+"""What the seats on one endpoint share: connections, the SDK's client and the server's dialect."""
+
+import asyncio
+import threading
+from typing import TYPE_CHECKING
+
+from moot.seats.api.dialect import Dialect
+from moot.seats.api.endpoint import Endpoint
+
+if TYPE_CHECKING:
+    import httpx2
+
+    from moot.seats.api.library import Caller
+
+# Connections belong to the event loop that opened them.
+_links: dict[tuple[asyncio.AbstractEventLoop, Endpoint], "Link"] = {}
+# Two threads that import the same package at once can each see it half made.
+_importing = threading.Lock()
+
+
+class Link:
+    def __init__(self, endpoint: Endpoint) -> None:
+        limit_field = endpoint.vendor.limit_field if endpoint.vendor else "max_tokens"
+        self.dialect = Dialect(wire=endpoint.wire, limit_field=limit_field)
+        self._endpoint = endpoint
+        self._loop = asyncio.get_running_loop()
+        self._holders = 0
+        self._opening = asyncio.Lock()
+        self._opened: tuple[httpx2.AsyncClient, Caller] | None = None
+
+    @staticmethod
+    def hold(endpoint: Endpoint) -> "Link":
+        key = asyncio.get_running_loop(), endpoint
+        if key not in _links:
+            for abandoned in [other for other in list(_links) if other[0].is_closed()]:
+                _links.pop(abandoned, None)
+            _links[key] = Link(endpoint)
+        _links[key]._holders += 1
+        return _links[key]
+
+    @property
+    def usable(self) -> bool:
+        return self._loop is asyncio.get_running_loop()
+
+    async def caller(self) -> "Caller":
+        async with self._opening:
+            self._opened = self._opened or await asyncio.to_thread(self._open)
+        return self._opened[1]
+
+    def _open(self) -> tuple["httpx2.AsyncClient", "Caller"]:
+        with _importing:
+            from moot.seats.api.http import open_client
+            from moot.seats.api.library import Caller
+
+            http = open_client(self._endpoint)
+            return http, Caller(self._endpoint, http)
+
+    async def release(self) -> None:
+        self._holders -= 1
+        if not self._holders:
+            _links.pop((self._loop, self._endpoint), None)
+            if self._opened and self.usable:
+                await self._opened[0].aclose()
