@@ -28,7 +28,18 @@ _EMPHASIS = re.compile(r"\*(?<![\w)\]*]\*)(\*?)([^\s*][^*\n]{0,200})(?<! )\*\1(?
 _ELLIPSIS = re.compile(r"\[(?:\.\.\.|…)\]|\.{3,}|…+|\. \. \.")
 
 _FILLERS = frozenset(re.findall(r"\S+", "a an the that this s also just very は が を に の も へ"))
-_SWAPS = [frozenset(group.split()) for group in ("is are", "was were", "has have", "which that", "in on at")]
+_SWAPS = [
+    frozenset(group.split())
+    for group in (
+        "a an the this that",
+        "is are",
+        "was were",
+        "has have",
+        "which that",
+        "in on at",
+        "は が も",
+    )
+]
 _NEGATIONS = frozenset(
     re.findall(
         r"\S+",
@@ -59,7 +70,7 @@ def tokenized_lines(text: str) -> list[str]:
 
 
 class Needle:
-    """A quote, ready to be looked for in tokenized text. A span runs from the space before to the one after."""
+    """A quote, to look for in tokenized text. A span includes the space on either side."""
 
     def __init__(self, quote: str) -> None:
         self._whole = _Phrase(quote)
@@ -158,7 +169,7 @@ def _slips(quote: list[str], source: list[str], direction: int) -> Iterator[tupl
 
 
 def _same_word(said: str, written: str) -> bool:
-    if {said, written} <= _FILLERS or any({said, written} <= group for group in _SWAPS):
+    if any({said, written} <= group for group in _SWAPS):
         return True
     if said[0] != written[0] or not (_is_aside(said) and _is_aside(written)):
         return False
@@ -172,7 +183,7 @@ def _same_word(said: str, written: str) -> bool:
 
 
 def _same_joined(tokens: list[str], token: str) -> bool:
-    """ "data base" or "data-base" for "database", "do not" for "don't", and `100, 200` for `100,200`."""
+    """As in "data base" or "data-base" for "database", "do not" for "don't", `1, 200` for `1,200`."""
     if token[0].isdigit():
         return ",".join(tokens) == token
     joined = "".join(tokens).replace("-", "")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from moot.judging.reading.values import Unreadable, plain, storable, text_of
 
 _ABSTENTION = re.compile(
-    r"[-?…—]*|n/?a|none|null|nil|tbd|unknown|unsure|uncertain|undecided|unclear|not applicable"
+    r"n/?a|none|null|nil|tbd|unknown|unsure|uncertain|undecided|unclear|not applicable"
     r"|(?:i )?(?:abstain|decline)(?:ed|s)?|abstention|no (?:answer|position|opinion|decision|recommendation)"
     r"|i (?:do not|don't) know|(?:i am |i'm )?not sure|(?:i )?(?:cannot|can't) (?:say|tell|decide|answer)"
 )
@@ -19,9 +19,8 @@ _DOUBT = re.compile(r"\b(?:no|not|never|neither|nor|or|but|unless|if|avoid|wrong
 _LABEL_WORD = re.compile(r"\A(?:answer|seat|model|position|peer|objection|thought|note)[ _:#]+")
 
 
-def abstains(value: object) -> bool:
-    text = text_of(value)
-    return not isinstance(value, list) and bool(_ABSTENTION.fullmatch(plain(text))) if text else True
+def _abstains(text: str) -> bool:
+    return text in ("", "-", "—", "?", "...", "…") or bool(_ABSTENTION.fullmatch(plain(text)))
 
 
 def position_of(value: object, options: Sequence[str]) -> str | None:
@@ -29,7 +28,7 @@ def position_of(value: object, options: Sequence[str]) -> str | None:
     text = text_of(value)
     if options and text and (option := _option(text, options)) is not None:
         return option
-    if abstains(value):
+    if _abstains(text):
         return None
     if options:
         listed = ", ".join(json.dumps(option, ensure_ascii=False) for option in options)

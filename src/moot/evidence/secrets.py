@@ -1,0 +1,144 @@
+"""Keeps credentials out of what is sent. Masking never adds or removes a line."""
+
+import re
+
+MASK = "[masked]"
+
+# Patterns are compiled on first use, to keep the import light.
+_SECRET_FILE = r"""(?xi)(?:\A|/)(?:
+    \.env(?:[._-][^/]*)? | [^/]+\.env | \.envrc | \.dev\.vars | [._]netrc | \.pgpass | \.npmrc | \.pypirc
+  | \.git-credentials | \.htpasswd | \.my\.cnf | \.s3cfg | \.vault-token
+  | id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?
+  | \.?credentials(?:\.(?:json|ya?ml|toml|ini|csv))? | secrets?\.(?:json|ya?ml|toml|ini)
+  | client_secret[^/]*\.json | service[-_]?account[^/]*\.json | kubeconfig | \.kube/config
+  | \.docker/config\.json | \.git/config
+  | [^/]*\.(?:key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(?:\.backup)?)
+)\Z"""
+_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
+
+_TOKEN = r"""(?x)(?:(?<![A-Za-z0-9_])|(?<=\\n))(?:
+    sk-(?=[\w-]{0,60}[0-9A-Z])(?:ant-|proj-|or-|svcacct-|admin-|(?=[A-Za-z0-9]{20}))[\w-]{16,}+
+  | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+ | whsec_[A-Za-z0-9+/]{24,}+
+  | gh[pousr]_[A-Za-z0-9]{30,}+ | github_pat_\w{30,}+ | glpat-[\w-]{20,}+
+  | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,}+ | ya29\.[\w-]{30,}+ | GOCSPX-[\w-]{20,}+
+  | xox[abeprs]-[\w-]{10,}+ | xapp-\d-[\w-]{10,}+ | hooks\.slack\.com/services/T[\w/]{20,}+
+  | (?:hf|gsk|npm|r8|sbp|shpat|dop_v1)_[A-Za-z0-9]{30,}+ | sb_secret_[\w-]{20,}+
+  | (?:xai|pplx)-[A-Za-z0-9]{30,}+ | pypi-Ag[\w-]{40,}+ | SG\.[\w-]{20,30}+\.[\w-]{30,}+
+  | AGE-SECRET-KEY-1[A-Z0-9]{40,}+ | (?<!-)eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+
+)"""
+_URL_PASSWORD = r"""://[^\s:/@"']{0,100}+:(?P<value>[^\s/"']{1,200})@(?=[\w\[])"""
+_AUTHORIZATION = r"(?:Bearer|bearer|Basic) (?P<value>[\w.~+/-]{16,}+={0,2})"
+_ASSIGNMENT = r"""(?xi)
+    (?P<name>pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|secret|private|account|auth
+      |signing|encryption|master|role)[_-]?key(?:_base)?)
+    (?:\\?["'])?\]?(?::[ ]?\w{1,12}(?=[ ]=))?(?P<sign>[ \t]{0,20}+(?:=>|:=|=|:)[ \t]{0,20}+)
+    (?:[br]?\\?(?P<quote>["'])(?P<quoted>[^"'\n\\]{4,500}+)\\?(?P=quote)
+      |(?P<bare>[^\s"'`()\[\]{}<>,;&\\]{4,500}+)(?![(\[{<]))"""
+_PLACEHOLDER = (
+    r"(?i)\A(?:[$%]\(?[a-z_]\w*+\)?[s%]?|%s|\W*+|(.)\1*+|pass|pwd|user|none|null|true|false|test|required)\Z"
+    r"|\$[{(]|\{.*\}|<.*>|\[masked\]|\.\.\.|\*\*\*|xxx|your[-_ ]|example|change[-_]?me|placeholder|redacted"
+)
+_NAME_OF_A_SECRET = r"(?:[a-z_.-]++\d?|[A-Z_]++\d?|[A-Z]?[a-z]++(?:[A-Z][a-z]++)*+):?"
+
+_KEY_HEADER = r"-----? ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-----?"
+_KEY_FOOTER = r"-----? ?END "
+_BASE64 = r"[A-Za-z0-9+/=]"
+_MAX_KEY_CHARS = 20_000
+
+
+def is_secret_file(name: str) -> bool:
+    name = name.replace("\\", "/")
+    return not name.lower().endswith(_TEMPLATE_ENDINGS) and bool(re.search(_SECRET_FILE, name))
+
+
+def mask_secrets(text: str) -> tuple[str, int]:
+    """The text with tokens, private keys and literal passwords masked, and how many there were."""
+    text, count = _mask_private_keys(text)
+    text, tokens = re.subn(_TOKEN, MASK, text)
+    count += tokens
+    for pattern, group_of in (
+        (_URL_PASSWORD, _url_password),
+        (_AUTHORIZATION, _authorization),
+        (_ASSIGNMENT, _assigned_secret),
+    ):
+        spans = [match.span(group) for match in re.finditer(pattern, text) if (group := group_of(match))]
+        starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
+        text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
+        count += len(spans)
+    return text, count
+
+
+def _url_password(match: re.Match[str]) -> str | None:
+    value = match["value"]
+    return None if re.search(_PLACEHOLDER, value) or value.lower() == "password" else "value"
+
+
+def _authorization(match: re.Match[str]) -> str | None:
+    return "value" if _looks_random(match["value"]) else None
+
+
+def _assigned_secret(match: re.Match[str]) -> str | None:
+    group = "quoted" if match["quoted"] else "bare"
+    value, name = match[group], match["name"]
+    if re.search(_PLACEHOLDER, value) or re.match(r"\.{0,2}/[a-z]+/|~/|\w+://", value):
+        return None
+    is_password = bool(re.search("(?i)pass|pwd|secret$", name))
+    # A bare value is a literal in a .env file, but in code it is the name of a variable.
+    literal = group == "quoted" or (name.isupper() and match["sign"] == "=" and not value.isupper())
+    if not literal and not _is_setting(match):
+        return None
+    if re.fullmatch(_NAME_OF_A_SECRET, value) and re.search("(?i)pass|pwd|secret|token|key", value):
+        return None
+    if " " in value:
+        return group if is_password and _is_passphrase(value) else None
+    if is_password:
+        return group if literal or re.search(r"\d", value) else None
+    return group if _looks_random(value) else None
+
+
+def _is_setting(match: re.Match[str]) -> bool:
+    """Whether a bare value reads as data, as in YAML, INI or a query string, rather than as an expression."""
+    value = match["bare"]
+    if re.fullmatch(r"[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+|[a-z]+\d?(?:_[a-z]*\d{0,3})+|[uif]\d+|=.*", value):
+        return False
+    if match["sign"] == " = " and re.fullmatch(r"[\d_.]+", value):
+        return False
+    return not match.string.startswith((",", ")"), match.end())
+
+
+def _is_passphrase(value: str) -> bool:
+    """Not a label or a message, such as "Enter your password"."""
+    return bool(re.fullmatch(r"[a-z0-9]+(?: [a-z0-9]+)+", value)) and not re.search("pass|secret", value)
+
+
+def _looks_random(value: str) -> bool:
+    if len(value) < 12 or re.search(_PLACEHOLDER, value):
+        return False
+    changes = len(re.findall(r"\d[A-Za-z]|[A-Za-z]\d", value))
+    return changes >= 2 or len(re.findall("[a-z][A-Z]", value)) * 5 >= len(value) >= 20
+
+
+def _mask_private_keys(text: str) -> tuple[str, int]:
+    parts, at = [], 0
+    for header in re.finditer(_KEY_HEADER, text):
+        start = header.end()
+        if start < at or not (body := re.compile(rf"{_BASE64}{{24}}").search(text, start, start + 300)):
+            continue
+        if re.search(_KEY_FOOTER, text[start : body.start()]):
+            continue
+        footer = re.compile(_KEY_FOOTER).search(text, start, start + _MAX_KEY_CHARS)
+        end = footer.start() if footer else _unclosed_key_end(text, body.start())
+        lines = text[start:end].split("\n")
+        parts += [text[at:start], "\n".join(map(_masked_key_line, lines))]
+        at = end
+    return "".join([*parts, text[at:]]), len(parts) // 2
+
+
+def _unclosed_key_end(text: str, start: int) -> int:
+    body = re.compile(rf"{_BASE64}*+(?:(?:\\n|[^A-Za-z0-9]){{1,40}}?{_BASE64}{{16,}}+)*+").match(text, start)
+    return body.end() if body else start
+
+
+def _masked_key_line(line: str) -> str:
+    """Keeps what stands round the key's characters: an indent, a diff marker, the quotes of a string."""
+    return re.sub(rf"(?!\A\+)(?<!\\){_BASE64}(?:.*{_BASE64}(?<!\\n))?", MASK, line, count=1)
