@@ -1,0 +1,134 @@
+"""Stand-ins for MCP servers. Open Brain's own may not be redistributed, so its replies are imitated."""
+
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+
+class ToolError(Exception):
+    pass
+
+
+def schema(*required, **optional):
+    properties = {name: {"type": "string"} for name in required}
+    properties |= {name: {"type": kind} for name, kind in optional.items()}
+    return {"type": "object", "properties": properties, "required": list(required)}
+
+
+class ToolServer:
+    """Serves `tools`, {name: (schema, function)}, as server-sent events in a revision of 2025."""
+
+    def __init__(self, tools, key=None):
+        self.tools = tools
+        self.key = key
+        self.calls = []
+        self.can_list = True
+        self.raw = None
+        """A status, content type and body to answer everything with."""
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}/mcp"
+        threading.Thread(target=self._http.serve_forever, args=[0.01], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._http.shutdown()
+        self._http.server_close()
+
+    def answer(self, method, params):
+        if method == "initialize":
+            info = {"name": "stand-in", "version": "1"}
+            return {
+                "result": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": info}
+            }
+        if method == "tools/list" and self.can_list:
+            return {"result": {"tools": [{"name": n, "inputSchema": s} for n, (s, _) in self.tools.items()]}}
+        if method != "tools/call":
+            return {"error": {"code": -32601, "message": "Method not found"}}
+        name, arguments = params["name"], params.get("arguments", {})
+        self.calls.append((name, arguments))
+        try:
+            if name not in self.tools:
+                raise ToolError(f"MCP error -32602: Tool {name} not found")
+            text, failed = self.tools[name][1](**arguments), False
+        except (ToolError, TypeError) as error:
+            text, failed = str(error), True
+        return {"result": {"content": [{"type": "text", "text": text}], "isError": failed}}
+
+
+class OpenBrainServer(ToolServer):
+    """A thought's similarity here is the share of the query's longer words that it holds."""
+
+    def __init__(self, key="brain-key-123", prefix=""):
+        self.thoughts = []
+        """(text, date as M/D/YYYY)"""
+        tools = {
+            "search": (schema("query"), lambda query: '{"results": []}'),
+            "search_thoughts": (schema("query", limit="number", threshold="number"), self.search),
+            "list_thoughts": (schema(limit="number"), lambda limit=10: "No thoughts found."),
+            "capture_thought": (schema("content"), self.capture),
+        }
+        super().__init__({prefix + name: tool for name, tool in tools.items()}, key)
+
+    def search(self, query, limit=10, threshold=0.5):
+        wanted = _long_words(query)
+        scored = [
+            (len(wanted & _long_words(text)) / max(len(wanted), 1), text, date)
+            for text, date in self.thoughts
+        ]
+        hits = [hit for hit in sorted(scored, reverse=True) if hit[0] > threshold][:limit]
+        if not hits:
+            return f'No thoughts found matching "{query}".'
+        results = [
+            f"--- Result {number} ({score:.1%} match) ---\nCaptured: {date}\nType: idea\n\n{text}"
+            for number, (score, text, date) in enumerate(hits, 1)
+        ]
+        return "\n\n".join([f"Found {len(hits)} thought(s):", *results])
+
+    def capture(self, content):
+        self.thoughts.append((content, "12/25/2026"))
+        return "Captured as idea"
+
+
+def _long_words(text):
+    return set(re.findall(r"\w{4,}", text.lower()))
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        owner = self.server.owner
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        keys = [self.headers["x-brain-key"], *parse_qs(urlsplit(self.path).query).get("key", [])]
+        envelope = {"jsonrpc": "2.0", "id": request.get("id")}
+        if owner.raw:
+            self.send(*owner.raw)
+        elif owner.key and owner.key not in keys:
+            error = {"code": -32001, "message": "Unauthorized: missing or invalid authentication."}
+            self.send(200, "application/json", json.dumps(envelope | {"error": error}))
+        elif "id" not in request:
+            self.send(202, "text/plain", "")
+        else:
+            message = envelope | owner.answer(request["method"], request.get("params"))
+            self.send(200, "text/event-stream", f"event: message\ndata: {json.dumps(message)}\n\n")
+
+    def do_GET(self):
+        self.send(405, "text/plain", "")
+
+    def send(self, status, content_type, body):
+        try:
+            self.send_response(status)
+            self.send_header("Content-Type", content_type)
+            self.send_header("Content-Length", str(len(body.encode())))
+            self.end_headers()
+            self.wfile.write(body.encode())
+        except ConnectionError:
+            self.close_connection = True
+
+    def log_message(self, *_):
+        pass
