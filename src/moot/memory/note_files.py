@@ -1,0 +1,116 @@
+"""The notes in one file: a page of Markdown or text, or the rows of a table."""
+
+import re
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+from moot.decoding import decode_text
+from moot.memory.notes import MAX_NOTE_CHARS, Note, fingerprint, storable
+from moot.records.errors import UsageError
+from moot.tables import read_table
+
+PAGE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org")
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
+TITLE_CHARS = 150
+
+_COLUMNS = {
+    "text": ["content"],
+    "id": [],
+    "title": [],
+    "date": ["created_at", "created", "timestamp"],
+}
+_FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
+_NAMES = re.compile(r"^(?:title|tags|aliases):(.*(?:\n *- .*)*)", re.M | re.I)
+_DATE_LINE = re.compile(r"^[-*> ]*(?:date|created(?:[_ ]?at)?)\**:(.*)", re.M | re.I)
+_DATE = re.compile(r"(?<!\d)(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)")
+_DAY_AND_MONTH = re.compile(r"(?<!\d)(\d\d?)([/.])(\d\d?)\2(\d{4})(?!\d)")
+
+
+def origin_of(path: Path) -> str:
+    return storable(str(path.resolve()))
+
+
+def read_notes(path: Path, source: str) -> list[Note]:
+    """`source` is the name that the notes are shown under. Raises UsageError."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in (*TABLE_SUFFIXES, ".json"):
+        return _rows(path, storable(source))
+    return _page(path, storable(source))
+
+
+def _page(path: Path, source: str) -> list[Note]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_NOTE_CHARS + 1)
+        modified = date.fromtimestamp(path.stat().st_mtime).isoformat()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+    if len(data) > MAX_NOTE_CHARS:
+        raise UsageError(f"{path} is over {MAX_NOTE_CHARS // 10**6} MB. Split it into smaller files.")
+    whole = storable(decode_text(data, str(path)))
+    front = _FRONT_MATTER.match(whole)
+    fields, text = (front[0], whole[front.end() :].strip()) if front else ("", whole.strip())
+    if not text:
+        return []
+    # Decision records are often named by their number alone, in a folder that says what they are.
+    numbered = path.stem[:1].isdigit() and path.resolve().parent.name.lower() in ("adr", "adrs", "decisions")
+    names = [("ADR " if numbered else "") + storable(path.stem), *_NAMES.findall(fields)]
+    title = " ".join(" ".join(names).split())[:TITLE_CHARS]
+    stated = next(filter(None, map(_date, [*_DATE_LINE.findall(fields + text[:600]), path.stem])), None)
+    origin = origin_of(path)
+    note = Note(
+        id=fingerprint(origin),
+        text=text,
+        title=title,
+        date=stated or modified,
+        source=source,
+        origin=origin,
+        digest=fingerprint(title, text, stated),  # So a file that was only touched keeps its date.
+    )
+    return [note]
+
+
+def _rows(path: Path, source: str) -> list[Note]:
+    origin = origin_of(path)
+    notes: dict[str, Note] = {}
+    for row in read_table(path, _COLUMNS, required=["text"]):
+        text, key = row.values["text"], row.values.get("id")
+        if isinstance(text, list | dict):
+            raise UsageError(f"{path}, line {row.line}: the text is not a string. Make it one.")
+        text = str(text).replace("\r\n", "\n")
+        if len(text) > MAX_NOTE_CHARS:
+            raise UsageError(f"{path}, line {row.line}: over {MAX_NOTE_CHARS:,} characters. Split that row.")
+        title = str(row.values.get("title", ""))[:TITLE_CHARS]
+        written = _date(str(row.values.get("date", "")))
+        digest = fingerprint(title, text, written)
+        note_id = fingerprint(origin, str(key))
+        if key is None or note_id in notes:
+            note_id = fingerprint(origin, digest)
+        name = source if key is None else f"{source}#{key}"
+        notes[note_id] = Note(
+            id=note_id, text=text, title=title, date=written, source=name, origin=origin, digest=digest
+        )
+    return list(notes.values())
+
+
+def _date(text: str) -> str | None:
+    """None rather than a guess: 3/4/2026 may be in March or in April."""
+    text = text.strip(" \t*\"'")[:100]
+    try:
+        if found := _DATE.search(text):
+            return date(*map(int, found.groups())).isoformat()
+        if found := _DAY_AND_MONTH.search(text):
+            first, second, year = int(found[1]), int(found[3]), int(found[4])
+            if found[2] == "." or first > 12 or first == second:
+                return date(year, second, first).isoformat()
+            return date(year, first, second).isoformat() if second > 12 else None
+    except ValueError:
+        return None
+    if re.fullmatch(r"1\d{9}(\d{3}|\.\d+)?", text):
+        return datetime.fromtimestamp(int(text[:10]), UTC).date().isoformat()
+    for form in ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y"):
+        try:
+            return datetime.strptime(" ".join(text.replace(",", " ").split()[:3]), form).date().isoformat()
+        except ValueError:
+            continue
+    return None

@@ -1,0 +1,94 @@
+"""Reading what the tools answer. An answer that cannot be read is an error, never an empty memory."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+from moot.memory import decisions
+from moot.memory.notes import fingerprint
+from moot.memory.openbrain.connection import ToolFailed
+from moot.records.evidence import Thought
+
+Row = dict[str, Any]
+
+_UNTRUSTED = re.compile(r"^<(untrusted-data-[\w-]+)>\n(.*)\n</\1>$", re.M | re.S)
+_ROW_KEYS = ("result", "rows", "data", "results", "thoughts", "searchDocs", "nodes")
+_FOUND = re.compile(r"Found (\d+) thoughts?\b")
+_NONE_FOUND = re.compile(r"No (matching )?(thoughts|results|memories|notes)\b")
+_HEADER = r"^--- Result {number} \((-?[\d.]+)% match\) ---\n"
+
+
+def rows(text: str) -> list[Row]:
+    """The rows inside however many wrappers: JSON in JSON, and Supabase's "untrusted data" notice."""
+    value: Any = text
+    while not isinstance(value, list):
+        if isinstance(value, dict) and (key := next((key for key in _ROW_KEYS if key in value), None)):
+            value = value[key]
+        elif isinstance(value, str):
+            fenced = _UNTRUSTED.search(value)
+            try:
+                value = json.loads(fenced[2] if fenced else value)
+            except ValueError:
+                break
+        else:
+            break
+    if isinstance(value, list) and all(isinstance(row, dict) for row in value):
+        return value
+    raise ToolFailed("its answer is in a form that moot cannot read")
+
+
+def text_of(row: Row) -> str | None:
+    return next((row[key] for key in ("content", "text") if isinstance(row.get(key), str)), None)
+
+
+def found_thoughts(text: str) -> list[Thought]:
+    """The answer of `search_thoughts`: prose from Open Brain's own server, JSON from some variants."""
+    if _NONE_FOUND.match(text):
+        return []
+    if count := _FOUND.match(text):
+        return _from_prose(text, int(count[1]))
+    thoughts = []
+    for row in rows(text):
+        if (content := text_of(row)) is None:
+            raise ToolFailed("its results hold no `content` or `text`")
+        score = row.get("similarity", row.get("score"))
+        date = str(row.get("created_at") or "")
+        thoughts.append(_thought(content, date, score if isinstance(score, float | int) else None))
+    return thoughts
+
+
+def iso_date(text: str) -> str | None:
+    for form in ("%Y-%m-%d", "%m/%d/%Y"):
+        try:
+            return datetime.strptime(text.strip()[:10], form).date().isoformat()
+        except ValueError:
+            continue
+    return None
+
+
+def _from_prose(text: str, count: int) -> list[Thought]:
+    """Headers are taken in their order, so a thought that quotes one is seldom cut in two."""
+    headers: list[re.Match[str]] = []
+    for number in range(1, count + 1):
+        pattern = re.compile(_HEADER.format(number=number), re.M)
+        if not (header := pattern.search(text, headers[-1].end() if headers else 0)):
+            raise ToolFailed("its answer is in a form that moot cannot read")
+        headers.append(header)
+    thoughts = []
+    for header, end in zip(headers, [*(later.start() for later in headers[1:]), len(text)], strict=False):
+        fields, _, content = text[header.end() : end].partition("\n\n")
+        captured = re.search(r"^Captured: (.*)", fields, re.M)
+        thoughts.append(_thought(content, captured[1] if captured else "", float(header[1]) / 100))
+    return thoughts
+
+
+def _thought(content: str, date: str, score: float | None) -> Thought:
+    return Thought(
+        id=fingerprint(content.strip()),
+        text=content.strip(),
+        kind="decision" if decisions.is_marked(content) else "note",
+        date=iso_date(date),
+        source="Open Brain",
+        score=score,
+    )

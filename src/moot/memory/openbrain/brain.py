@@ -1,0 +1,98 @@
+"""Recalling from Open Brain and writing to it, whichever kind of server it is."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from moot.hub import in_background
+from moot.memory import decisions, ranking
+from moot.memory.openbrain import relevance, tools
+from moot.memory.openbrain.address import DEFAULT_SQL_TOOL, Address
+from moot.memory.openbrain.connection import Connection, Schemas, ToolFailed, ToolTimedOut, connect
+from moot.memory.openbrain.context import DISCLOSURE, fetch_context
+from moot.memory.openbrain.servers import Embed, SqlServer, ThoughtServer
+from moot.memory.openbrain.tools import Tool
+from moot.records.errors import Code, SeatError
+from moot.records.events import Notify
+from moot.records.evidence import Recalled
+from moot.records.result import Result
+
+_READ_CURE = "Check the server and the OPENBRAIN_* variables with `moot doctor`"
+
+
+class OpenBrain:
+    def __init__(self, address: Address, embed: Embed | None, model: str, notify: Notify) -> None:
+        """`embed` is OpenAI's, where the question may be sent there. `model` is the local encoder."""
+        self._address = address
+        self._embed = embed
+        self._model = model
+        self._notify = notify
+
+    async def recall(self, query: str, limit: int) -> Recalled:
+        query = query[: ranking.QUERY_CHARS]
+        async with connect(self._address) as connection:
+            with _failing_as(Code.UNAVAILABLE, "Cannot read thoughts from", self._address, _READ_CURE):
+                schemas = await connection.schemas()
+                server = await _identify(connection, schemas)
+                fetched = await server.fetch(query, limit, self._embed)
+            repeats = self._address.context_tool == server.reader.name
+            context = Recalled() if repeats else await fetch_context(connection, schemas, query)
+        ranked = await in_background(
+            lambda: relevance.related(query, fetched.candidates, self._model, self._notify)
+        )
+        return Recalled(
+            thoughts=decisions.most_related(fetched.related + ranked.thoughts, limit) + context.thoughts,
+            warnings=fetched.warnings + ranked.warnings + context.warnings,
+        )
+
+    async def remember(self, result: Result) -> None:
+        cure = f"It is kept here: once the server takes writes, `moot resume {result.id}` sends it"
+        async with connect(self._address) as connection:
+            with _failing_as(Code.WRITE_FAILED, "Cannot store the outcome in", self._address, cure):
+                server = await _identify(connection, await connection.schemas())
+                await server.store(result)
+
+
+async def describe(address: Address) -> str:
+    async with connect(address) as connection:
+        with _failing_as(Code.UNAVAILABLE, "Cannot read thoughts from", address, "Check the server"):
+            schemas = await connection.schemas()
+            found = await (await _identify(connection, schemas)).describe()
+    asks_supabase = "graphql_query" in (schemas or {}).get(address.context_tool or "", {}).get(
+        "properties", {}
+    )
+    return f"{found}. {DISCLOSURE}" if asks_supabase else found
+
+
+async def _identify(connection: Connection, schemas: Schemas | None) -> SqlServer | ThoughtServer:
+    name = connection.address.sql_tool
+    if schemas is None:
+        try:
+            return await SqlServer.open(Tool.assumed(connection, name, "query"))
+        except ToolFailed as error:
+            if not error.no_such_tool or name != DEFAULT_SQL_TOOL:
+                raise
+        search = Tool.assumed(connection, "search_thoughts", "query", "limit", "threshold")
+        return ThoughtServer(search, Tool.assumed(connection, "capture_thought", "content"))
+
+    if name in schemas:
+        return await SqlServer.open(Tool(connection, name, schemas[name]))
+    if name == DEFAULT_SQL_TOOL:
+        if found := tools.find_sql(connection, schemas):
+            return await SqlServer.open(found)
+        if found := tools.find_search(connection, schemas):
+            return ThoughtServer(found, tools.find_capture(connection, schemas))
+    raise SeatError(
+        Code.UNAVAILABLE,
+        f"Open Brain at {connection.address.shown} has no tool {name}, only: "
+        f"{', '.join(schemas)[:400] or 'none'}. Set OPENBRAIN_SQL_TOOL to the one that runs SQL, "
+        "or unset it if the server has search_thoughts.",
+    )
+
+
+@contextmanager
+def _failing_as(code: Code, what: str, address: Address, cure: str) -> Iterator[None]:
+    try:
+        yield
+    except ToolFailed as error:
+        code = Code.TIMEOUT if isinstance(error, ToolTimedOut) else code
+        raise SeatError(code, f"{what} Open Brain at {address.shown}: {error}. {cure}.") from None

@@ -1,0 +1,76 @@
+"""Searching past runs. They are indexed when a search is made, so that ending a run loads no model."""
+
+from moot.memory.notes import Note, put
+from moot.records.codec import Record, record
+from moot.records.events import Notify
+from moot.store.database import Database
+
+INDEX_PAGE = 200
+INDEXED_CHARS = 20_000
+
+_TEXT = f"substr(r.question, 1, {INDEXED_CHARS}) || ? || substr(r.conclusion, 1, {INDEXED_CHARS})"
+_UNFINISHED = ("running", "interrupted", "cancelled", "failed")
+
+
+@record
+class FoundRun(Record):
+    id: str
+    kind: str
+    question: str
+    status: str
+    conclusion: str
+    outcome: str | None
+    """What `moot outcome` recorded."""
+    created_at: str
+    score: float
+
+    @property
+    def decided(self) -> bool:
+        return bool(self.conclusion) and self.status not in _UNFINISHED
+
+
+@record
+class FoundRuns(Record):
+    runs: list[FoundRun]
+    warnings: list[str]
+
+
+def find_runs(database: Database, query: str, limit: int, model: str, notify: Notify) -> FoundRuns:
+    from moot.memory.index import search
+
+    _index_runs(database)
+    hits, warnings = search(database, "runs", query, limit, model, notify)
+    runs = [
+        FoundRun(
+            id=hit.id.removeprefix("run:"),
+            kind=kind,
+            question=question,
+            status=status,
+            conclusion=conclusion,
+            outcome=outcome,
+            created_at=created_at,
+            score=hit.score,
+        )
+        for hit in hits
+        for kind, question, status, conclusion, outcome, created_at in database.execute(
+            "SELECT kind, question, status, conclusion, outcome, created_at FROM runs WHERE id = ?",
+            [hit.id.removeprefix("run:")],
+        )
+    ]
+    return FoundRuns(runs=runs, warnings=warnings)
+
+
+def _index_runs(database: Database) -> None:
+    stale = (
+        f"SELECT r.id, {_TEXT} FROM runs r LEFT JOIN notes n ON n.run_id = r.id "
+        f"WHERE r.id > ? AND (n.id IS NULL OR n.text <> {_TEXT}) ORDER BY r.id LIMIT ?"
+    )
+    after = ""
+    # Looked for outside the transaction first, so that a search with nothing to do takes no write lock.
+    while database.execute(stale, ["\n\n", after, "\n\n", 1]):
+        with database.transaction() as session:
+            rows = session.execute(stale, ["\n\n", after, "\n\n", INDEX_PAGE])
+            put(
+                session, "runs", [Note(id=f"run:{run_id}", run_id=run_id, text=text) for run_id, text in rows]
+            )
+        after = rows[-1][0] if rows else after
