@@ -91,7 +91,7 @@ def _wide_without_bom(data: bytes) -> str | None:
             if "".join(sample.split()).replace("\u200d", "").isprintable():
                 readings.append((len(sample.encode("ascii", "ignore")) / len(sample), text))
     share, text = max(readings, default=(0, ""))
-    return text if share >= 0.5 or (share and ("\n" in text or " " in text)) else None
+    return text if share >= 0.5 or (share and re.search(r"[\r\n ]", text)) else None
 
 
 def _legacy(data: bytes) -> str | None:
@@ -110,7 +110,7 @@ def _legacy(data: bytes) -> str | None:
         kana = len(re.findall("[\u3041-\u30ff]", sample.decode(codec, "ignore")))
         if kana * 10 >= high and (text := _strictly(data, codec)):
             return text
-    if in_runs * 4 <= high:
+    if in_runs * 2 <= high:
         return data.decode(_latin_code_page(sample), "replace")
 
     from charset_normalizer import from_bytes

@@ -15,7 +15,7 @@ from moot.decoding import decode_text
 from moot.records.errors import UsageError
 
 MAX_BYTES = 50_000_000
-MAX_ROWS = 200_000
+MAX_ROWS = 100_000
 HEADER_WITHIN = 30
 """How many rows are searched for the header."""
 FAULTS_SHOWN = 10

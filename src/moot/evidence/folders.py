@@ -4,17 +4,45 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from moot.decoding import NotText, decode_text
 
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
 
-# Each set of patterns with the folder that it is relative to, outermost first.
-_Rules = list[tuple[Path, "GitIgnoreSpec"]]
+
+class _Rule:
+    """One line of a .gitignore.
+
+    pathspec matches a path by its parents too, and so disagrees with git about what is in a folder that a
+    `!` line lets back in. Here it matches one name at a time.
+    """
+
+    def __init__(self, folder: Path, line: str) -> None:
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+        self.ignores = not line.startswith("!")
+        line = line.removeprefix("!")
+        line = line if line.endswith("\\ ") else line.rstrip(" ")
+        self._folders_only = line.endswith("/")
+        line = line.removesuffix("/")
+        steps = line.removeprefix("/").split("/") if "/" in line else ["**", line]
+        if steps[-1] == "**":
+            steps.append("*")
+        # None stands for "**": any number of folders.
+        self._steps = [None if step == "**" else GitIgnoreSpecPattern(f"/{step}") for step in steps]
+        self._depth = len(folder.parts)
+
+    def names(self, path: Path, is_folder: bool) -> bool:
+        names, last = path.parts[self._depth :], self._steps[-1]
+        if not names or (self._folders_only and not is_folder) or not (last and last.match_file(names[-1])):
+            return False
+        reached = [0]
+        for step in self._steps:
+            if step is None:
+                reached = list(range(min(reached, default=len(names)), len(names)))
+            else:
+                reached = [at + 1 for at in reached if at < len(names) and step.match_file(names[at])]
+        return len(names) in reached
 
 
 def walk(folder: Path) -> Iterator[Path]:
@@ -41,7 +69,7 @@ def walk(folder: Path) -> Iterator[Path]:
         pending += reversed(folders)
 
 
-def _inherited(folder: Path) -> _Rules:
+def _inherited(folder: Path) -> list[_Rule]:
     """The rules of the repository around the folder, unless they ignore the very folder that was named."""
     top = next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
     if top is None:
@@ -50,10 +78,11 @@ def _inherited(folder: Path) -> _Rules:
     for above in reversed(folder.parents):
         if above.is_relative_to(top):
             rules += _read(above, above / ".gitignore")
-    return [rule for rule in rules if rule[0] == folder or not _ignored(folder, True, [rule])]
+    steps = [step for step in (folder, *folder.parents) if top in step.parents]
+    return [] if any(_ignored(step, True, rules) for step in steps) else rules
 
 
-def _read(folder: Path, file: Path) -> _Rules:
+def _read(folder: Path, file: Path) -> list[_Rule]:
     try:
         if file.is_symlink() or not file.is_file():
             return []
@@ -61,19 +90,14 @@ def _read(folder: Path, file: Path) -> _Rules:
     except (OSError, NotText):
         return []
 
-    from pathspec import GitIgnoreSpec
-
-    valid = []
+    rules = []
     for line in lines:
+        if not line.strip() or line.startswith("#"):
+            continue
         with suppress(ValueError):  # git passes over a malformed pattern too
-            GitIgnoreSpec.from_lines([line], backend="simple")
-            valid.append(line)
-    return [(folder, GitIgnoreSpec.from_lines(valid, backend="simple"))]
+            rules.append(_Rule(folder, line))
+    return rules
 
 
-def _ignored(path: Path, is_folder: bool, rules: _Rules) -> bool:
-    for folder, spec in reversed(rules):
-        verdict = spec.check_file(path.relative_to(folder).as_posix() + "/" * is_folder).include
-        if verdict is not None:
-            return verdict
-    return False
+def _ignored(path: Path, is_folder: bool, rules: list[_Rule]) -> bool:
+    return next((rule.ignores for rule in reversed(rules) if rule.names(path, is_folder)), False)

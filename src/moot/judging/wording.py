@@ -107,9 +107,10 @@ class _Phrase:
         self.tokens = self.key.split()
         count = len(self.tokens)
         self._slips = min(1 + count // 12, MAX_SLIPS) if count >= 4 else 0
-        # Each slip spoils one piece, so with one piece more than slips, one of them is there exactly.
+        # With one piece more than slips, one piece is there exactly. A token is left out between pieces,
+        # so that a slip of two tokens cannot spoil both.
         cuts = [count * piece // (self._slips + 1) for piece in range(self._slips + 2)]
-        pieces = [(cuts[at], cuts[at + 1]) for at in range(self._slips + 1)]
+        pieces = [(cuts[at], cuts[at + 1] - (at < self._slips)) for at in range(self._slips + 1)]
         self._anchors = [(first, last, f" {' '.join(self.tokens[first:last])} ") for first, last in pieces]
 
     def spans(self, text: str, start: int, end: int) -> Iterator[Span]:

@@ -9,7 +9,9 @@ _FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)(?!.*`)")
 _BULLET = r"[\s#*_•+-]*+(?:\d{1,3}[.)])?[\s*_]*+"
 _LEVEL = "high|medium|low|critical|blocker|major|minor"
 _TAGGED = re.compile(rf"{_BULLET}(?:[\[(]({_LEVEL})[\])]|({_LEVEL})[*_]*+:)[\s*_:–—-]*+(.*)", re.I)
-_TAG_INSIDE = re.compile(rf"\[({_LEVEL})\]", re.I)
+# After a label or at the end of the line, but not as in "No [HIGH] issues remain".
+_TAG_INSIDE = re.compile(rf"(?:(?<=[:|*–—-] )|(?=\[\w++\][*.]*+\Z))\[({_LEVEL})\]", re.I)
+_NO_ISSUE = ("", "none", "none found", "n/a", "no issues")
 _POSITION = re.compile(rf"{_BULLET}(?:final |my )?(?:position|answer)[*_]*+ ?:[\s*_]*+(.+)", re.I)
 _VERDICT = re.compile(rf"{_BULLET}(?:final |overall |my )?verdict[*_]*+ ?[:–—-](.+)", re.I)
 _RESPONSE = re.compile(rf"{_BULLET}\[?(\w{{1,20}})[\]*_]*+\s*+[:.)–—-]?[\s*_]*+(\w++)[*_]*+(.*)")
@@ -55,7 +57,7 @@ def tagged_objections(lines: list[str], verdicts: Mapping[str, str]) -> list[obj
         elif continues:
             found[-1][1].append(line)
     texts = [(severity, " ".join(parts).strip()) for severity, parts in found]
-    return [{"severity": level, "text": text} for level, text in texts if plain(text) not in ("", "none")]
+    return [{"severity": level, "text": text} for level, text in texts if plain(text) not in _NO_ISSUE]
 
 
 def stated_position(lines: list[str]) -> str | None:

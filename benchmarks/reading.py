@@ -1,0 +1,108 @@
+"""How often the reader gets the right answer out of real models' recorded replies."""
+
+import gzip
+import json
+import re
+import time
+from collections import Counter
+
+from moot.judging.reading import Unreadable, read_reply
+from moot.records.reply import Form
+from tests.support.needs import SHARED
+
+RECORDED = SHARED / "data" / "recorded"
+HOSTILE = {
+    "open braces": "{",
+    "open objects": '{"a":',
+    "broken objects": '{"a":]',
+    "small objects": '{"a":1}',
+    "quotation marks": '" ',
+    "think tags": "<think>a</think>",
+    "closing tags": "a </think> b",
+    "fences": "```\n",
+    "tagged lines": "[HIGH] the claim has no source\n",
+    "comments": '"//',
+    "spaces": " ",
+    "stars": "*",
+}
+
+
+def rows(name):
+    with gzip.open(RECORDED / f"{name}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def position(text, form):
+    try:
+        return read_reply(text, form).position
+    except Unreadable:
+        return None
+
+
+def boolq_outcomes(questions):
+    """A reply is readable when its answer field starts with True, False, Yes or No.
+
+    That is found here with one pattern, since the source's own parser leaves some plain answers blank.
+    """
+    form = Form(step="answer", options=["True", "False"])
+    outcomes = Counter()
+    for question in questions:
+        for reply in question["replies"].values():
+            stated = re.findall(r'"answer"\s*:\s*"?(true|false|yes|no)\b', reply["text"], re.I)
+            expected = str(stated[-1].lower() in ("true", "yes")) if stated else None
+            if reply["answer"] in ("True", "False"):
+                expected = reply["answer"]
+            got = position(reply["text"], form)
+            if got is None:
+                outcomes["missed" if expected else "refused"] += 1
+            else:
+                outcomes["right" if got == expected else "wrong"] += 1
+    return outcomes
+
+
+def crux_outcomes(questions):
+    """Open answers, compared with the string that closes the reply."""
+    outcomes = Counter()
+    for question in questions:
+        for text in question["replies"].values():
+            stated = re.search(r'"answer":\s*("(?:[^"\\]|\\["\\/nrtu])*")\s*}[\s`]*$', text)
+            if stated and (expected := json.loads(stated[1], strict=False).strip()):
+                got = position(text, Form(step="answer"))
+                outcomes["missed" if got is None else "right" if got == expected else "wrong"] += 1
+    return outcomes
+
+
+def slowest_hostile():
+    timings = []
+    for name, unit in HOSTILE.items():
+        for opening in ("", '</think>{"verdict":"', '{"verdict":"PASS","objections":['):
+            text = opening + unit * (1_000_000 // len(unit)) + "x"
+            started = time.perf_counter()
+            position(text, Form(step="assess"))
+            timings.append((time.perf_counter() - started, name))
+    return max(timings)
+
+
+def main():
+    seconds, name = slowest_hostile()
+    print(f"slowest hostile reply of 1 MB: {seconds:.2f} s ({name})")
+    if not RECORDED.exists():
+        print("recorded replies skipped: ../shared/data is absent")
+        return
+    boolq = boolq_outcomes(rows("boolq_replies"))
+    readable = boolq["right"] + boolq["missed"] + boolq["wrong"]
+    share = boolq["right"] / readable
+    print(
+        f"BoolQ: {boolq['right']} of {readable} readable replies read right, {share:.2%} "
+        f"(target 99%: {'met' if share >= 0.99 else 'MISSED'}); {boolq['wrong']} wrong, "
+        f"{boolq['missed']} called unreadable; {boolq['refused']} with no answer refused"
+    )
+    crux = crux_outcomes(rows("crux_replies"))
+    print(
+        f"CRUXEval: {crux['right']} of {crux.total()} read right; "
+        f"{crux['wrong']} wrong, {crux['missed']} called unreadable"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,209 @@
+import io
+import os
+import random
+import sys
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+from pypdf import PdfWriter
+from pypdf.generic import ContentStream, DictionaryObject, NameObject
+
+from moot.evidence import changed_files, gather, read_text
+from moot.evidence.folders import walk
+from moot.evidence.items import MAX_CHARS, MAX_FILE_BYTES, MAX_FILES
+from moot.records.errors import UsageError
+
+posix = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and named pipes")
+
+
+def texts(evidence):
+    return {document.name: document.text for document in evidence.documents}
+
+
+def states(evidence):
+    return {receipt.name: receipt.state for receipt in evidence.receipts}
+
+
+def pipe_in(monkeypatch, data):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="ascii"))
+
+
+def pdf(*pages, password=None):
+    def entries(**values):
+        return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
+
+    writer, saved = PdfWriter(), io.BytesIO()
+    for text in pages:
+        page = writer.add_blank_page(200, 200)
+        font = entries(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+        page[NameObject("/Resources")] = entries(Font=entries(F1=font))
+        content = ContentStream(None, writer)
+        content.set_data(f"BT /F1 12 Tf 10 100 Td ({text}) Tj ET".encode())
+        page.replace_contents(content)
+    if password:
+        writer.encrypt(password)
+    writer.write(saved)
+    return saved.getvalue()
+
+
+def test_a_file_stdin_and_an_upload_get_the_same_treatment(write, monkeypatch, token):
+    data = f"“café”\r\nuse {token}\r\n".encode("cp1252")
+    write({"my notes/é.txt": data})
+    pipe_in(monkeypatch, data)
+    evidence = gather(files=["my notes/é.txt", "-", "./my notes"], uploads=[("up\n.txt", data)] * 2)
+    names = ["my notes/é.txt", "stdin", "up?.txt", "up?.txt (2)"]
+    assert texts(evidence) == dict.fromkeys(names, "“café”\nuse [masked]\n")
+    receipt = evidence.receipts[0]
+    assert (receipt.path, receipt.sha256) == (str(Path(names[0]).resolve()), sha256(data).hexdigest())
+    assert (receipt.state, receipt.reason, receipt.chars) == ("sent", "secrets masked", 20)
+    assert "--allow-secrets" in evidence.warnings[0]
+
+
+def test_secret_files_and_binaries_are_withheld_and_warned_of(write, token):
+    write({".env": "A=1", "logo.png": b"\x89PNG\0", "a.py": token, "empty.py": ""})
+    evidence = gather(files=["."], uploads=[("id_rsa", b"x")])
+    assert list(texts(evidence)) == ["a.py"]
+    assert len(evidence.receipts) == 5 and not any(receipt.for_size for receipt in evidence.receipts)
+    assert all(name in " ".join(evidence.warnings) for name in (".env", "logo.png", "id_rsa"))
+    assert texts(gather(files=["."], allow_secrets=True)) == {".env": "A=1", "a.py": token}
+
+
+IGNORING = {
+    ".gitignore": "*.log\r\n/top.txt\nbuild/\n!build/keep.txt\n\\\ndata/*\n!data/keep/\n",
+    "src/.gitignore": "!keep.log\n*.tmp\n",
+    "lib/.gitignore": "!build/\n",
+    "only/.gitignore": "*\n!*/\n!*.py\n",
+    **dict.fromkeys(["a.log", "top.txt", "a.tmp", "build/keep.txt", "data/x", "data/keep/y"], "x"),
+    **dict.fromkeys(["src/top.txt", "src/keep.log", "src/b.log", "src/b.tmp", "src/build/c"], "x"),
+    **dict.fromkeys(["only/deep/a.py", "only/deep/a.txt", "lib/build/a", "data/keep/z.log"], "x"),
+}
+
+
+def test_a_folder_holds_what_git_would_list_with_or_without_a_repository(write, git):
+    write(IGNORING)
+    listed = set(git("ls-files", "--others", "--exclude-standard").split())
+    assert set(texts(gather(files=["."]))) == listed
+    assert set(texts(gather(files=["src"]))) == {name for name in listed if name.startswith("src/")}
+    assert list(texts(gather(files=["a.log", "build"]))) == ["a.log", "build/keep.txt"]
+    Path(".git").rename("../away")
+    assert set(texts(gather(files=["."]))) == listed
+
+
+def test_random_ignore_rules_agree_with_git(write, git):
+    folders = ["", "a/", "b/", "a/a/", "a/b/", "b/a/", "a/b/a/"]
+    write({folder + name: "x" for folder in folders for name in ("x.py", "y.log")})
+    patterns = "* */ a a/ /a a/b/ a/* a/** **/a/ a/**/x.py *.log /*.py /* a/*/ **/b/* a/**/ [ab] ** / ["
+    chance = random.Random(1)
+    for _ in range(40):
+        lines = [chance.choice(["", "!"]) + chance.choice(patterns.split()) for _ in range(6)]
+        write({".gitignore": "\n".join(lines[:4]), "a/.gitignore": "\n".join(lines[4:])})
+        walked = {path.relative_to(Path.cwd()).as_posix() for path in walk(Path.cwd())}
+        assert walked == set(git("ls-files", "--others", "--exclude-standard").split()), lines
+
+
+@posix
+def test_links_and_pipes_in_a_folder_are_not_opened(write):
+    write({"../outside/private.txt": "private", "in/a.txt": "a"})
+    Path("in/file").symlink_to("../../outside/private.txt")
+    Path("in/folder").symlink_to("../../outside")
+    Path("in/loop").symlink_to("loop")
+    os.mkfifo("in/pipe")
+    os.mkfifo("in/.gitignore")
+    evidence = gather(files=["in"])
+    assert texts(evidence) == {"in/a.txt": "a"}
+    assert list(states(evidence).values()).count("withheld") == 5
+
+
+@posix
+def test_within_confines_every_path(write):
+    write({"../outside.txt": "private", "a.txt": "a", ".env": "A=1", "../cwd-2/b.txt": "b"})
+    Path("link").symlink_to("../outside.txt")
+    Path("harmless.txt").symlink_to(".env")
+    os.mkfifo("pipe")
+    within = [Path.cwd()]
+    assert texts(gather(files=["a.txt", "harmless.txt"], within=within)) == {"a.txt": "a"}
+    for name in ("../outside.txt", "link", "..", "../cwd-2/b.txt", "../missing"):
+        with pytest.raises(UsageError, match="outside the folders"):
+            gather(files=[name], within=within)
+    for name, message in (("-", "stdin"), ("pipe", "not a file")):
+        with pytest.raises(UsageError, match=message):
+            gather(files=[name], within=within)
+    with pytest.raises(UsageError, match="outside the folders"):
+        gather(files=["a.txt"], within=[])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8_is_still_storable(write):
+    write({os.fsdecode(b"caf\xe9.txt"): "x"})
+    (receipt,) = gather(files=["."]).receipts
+    assert (receipt.name, receipt.state, receipt.path) == ("caf\\xe9.txt", "sent", None)
+
+
+def test_pdfs(write):
+    write({"a.pdf": pdf("First words", ""), "scan.pdf": pdf(""), "locked.pdf": pdf("x", password="pw")})
+    write({"torn.pdf": pdf("x")[:60]})
+    evidence = gather(files=["a.pdf"])
+    assert texts(evidence) == {"a.pdf": "[page 1]\nFirst words\n[page 2]\n\n"}
+    assert "1 of 2 pages" in evidence.warnings[0]
+    for name, message in (("scan", "no text layer"), ("locked", "encrypted"), ("torn", "damaged")):
+        with pytest.raises(UsageError, match=message):
+            gather(files=[f"{name}.pdf"])
+    assert list(texts(gather(files=["."]))) == ["a.pdf"]
+
+
+def test_the_longest_text_is_cut_at_a_line_and_the_rest_kept_whole(write):
+    write({"big.txt": "a line of text\n" * (MAX_CHARS // 12), "small.txt": "whole\n"})
+    evidence = gather(files=["."], allow_secrets=True)
+    assert [(receipt.state, receipt.for_size) for receipt in evidence.receipts] == [
+        ("cut", True),
+        ("sent", False),
+    ]
+    assert texts(evidence)["big.txt"].endswith("text\n[the rest was cut for size]\n")
+    assert abs(sum(map(len, texts(evidence).values())) - MAX_CHARS) < 100
+    assert "big.txt" in evidence.warnings[0]
+
+
+def test_huge_inputs(write):
+    write({"huge/log.txt": "あ\n" * 4000, "huge/video.bin": bytes(range(256))})
+    for name in ("huge/log.txt", "huge/video.bin"):
+        os.truncate(name, MAX_FILE_BYTES + 1)
+    with pytest.raises(UsageError, match="20 MB"):
+        gather(files=["huge/log.txt"])
+    receipts = gather(files=["huge"]).receipts
+    assert [(receipt.state, receipt.for_size) for receipt in receipts] == [
+        ("withheld", True),
+        ("withheld", False),
+    ]
+    write({f"many/{number}": "" for number in range(MAX_FILES + 1)})
+    with pytest.raises(UsageError, match="2,000 files"):
+        gather(files=["many"])
+    for number in range(6):
+        os.truncate(f"many/{number}", MAX_FILE_BYTES)
+    with pytest.raises(UsageError, match="100 MB"):
+        gather(files=[f"many/{number}" for number in range(6)])
+
+
+@pytest.mark.parametrize(
+    "name", ["missing.txt", "", "a\0b", "x" * 5000, "~nobody-at-all/x", "."], ids=range(6)
+)
+def test_a_bad_path_is_a_usage_error(name):
+    with pytest.raises(UsageError):
+        gather(files=[name])
+
+
+def test_read_text(write, monkeypatch):
+    write({"draft.md": "é\r\n".encode("utf-16")})
+    pipe_in(monkeypatch, "é".encode())
+    assert (read_text("draft.md"), read_text("-")) == ("é\n", "é")
+    with pytest.raises(UsageError, match="Cannot read"):
+        read_text(".")
+
+
+def test_changed_files(write):
+    write({"same": "a", "edited": "a", "removed": "a", ".env": "a"})
+    receipts = gather(files=["."], uploads=[("upload", b"a")]).receipts
+    assert changed_files(receipts) == []
+    write({"edited": "b", ".env": "b"})
+    Path("removed").unlink()
+    assert changed_files(receipts) == ["edited", "removed"]

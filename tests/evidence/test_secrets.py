@@ -1,0 +1,81 @@
+import json
+import textwrap
+
+import pytest
+
+from moot.evidence import mask_secrets
+from moot.evidence.secrets import is_secret_file
+
+RANDOM = "a1B2c3D4" * 5
+
+
+@pytest.mark.parametrize(
+    ("around", "secret"),
+    [
+        *(
+            ("use {} here", start + RANDOM)
+            for start in ("sk-", "sk-ant-api03-", "ghp_", "AIza", "hf_", "xoxb-")
+        ),
+        ("id={}", "AK" + "IA" + "A1B2" * 4),
+        ("cookie {};", ".".join(["ey" + "J" + RANDOM] * 3)),
+        ("postgres://app:{}@db:5432/x", "hunter" + "2"),
+        ("redis://:{}@db", "p@ss" + "w0rd"),
+        ("Authorization: Bearer {}", RANDOM),
+        ('password = "{}"', "hunter" + "two"),
+        ('db_password: str = "{}"', "Super" + "Secret1!"),
+        ('{{"apiKey": "{}", "a": 1}}', RANDOM),
+        ("+export DB_PASSWORD={}", "hunter" + "two"),
+        ("aws_secret_access_key = {}", RANDOM + "/x"),
+        ("  password: {}", "hunter" + "22"),
+        ("https://example.com/?token={}&a=1", RANDOM),
+        ("passphrase = '{}'", "correct horse " + "battery"),
+    ],
+)
+def test_a_secret_is_masked_once_and_nothing_else_is(around, secret):
+    masked = around.format("[masked]")
+    assert mask_secrets(around.format(secret)) == (masked, 1)
+    assert mask_secrets(masked) == (masked, 0)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "password = read_password()",
+        "def login(user, password: str, token: Token2 = None):",
+        "connect(password=password1, token=self.oauth2_token_v2)",
+        'if password == "":',
+        'api_key = os.environ["OPENAI_API_KEY"]',
+        'API_KEY = "OPENAI_API_KEY"',
+        'PASSWORD = "password"',
+        'label = {"password": "Enter your password"}',
+        'token = "<your token>"',
+        'eos_token = "endoftext"',
+        "LONGEST_SECRET = 20_000",
+        "DB_PASSWORD=${DB_PASSWORD}",
+        "password: ${{ secrets.DB_PASSWORD }}",
+        'url = f"postgres://{user}:{password}@{host}"',
+        "https://example.com:8080/a@b",
+        "pip install sk-learn-extras-for-everyone task-1234567890abcdefghijklmnop",
+        "commit = '" + "3f2a" * 10 + "'",
+        "Basic internationalization/localization",
+        'if line == "-----BEGIN PRIV' + 'ATE KEY-----":\n    return parse(line)',
+    ],
+)
+def test_ordinary_code_is_untouched(code):
+    assert mask_secrets(code) == (code, 0)
+
+
+def test_a_private_key_is_masked_in_any_wrapping_and_lines_keep_their_numbers(private_key):
+    unclosed = "\n".join(private_key.split("\n")[:9])
+    for key in (private_key, json.dumps(private_key), textwrap.indent(private_key, "+  "), unclosed):
+        text = f"before\n{key}\nafter()"
+        masked, count = mask_secrets(text)
+        assert count == 1 and "Qk9E" not in masked
+        assert masked.count("\n") == text.count("\n")
+        assert masked.startswith("before\n") and masked.endswith("\nafter()")
+
+
+def test_secret_files():
+    secret = [".env", "a/.env.local", "prod.env", "C:\\me\\id_rsa", "tls.KEY", ".aws/credentials", ".npmrc"]
+    plain = [".env.example", "id_rsa.pub", "secrets.py", "environment.md", "keys.py", "credentials.ts"]
+    assert [name for name in secret + plain if is_secret_file(name)] == secret
