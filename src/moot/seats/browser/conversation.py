@@ -1,0 +1,127 @@
+"""One conversation on a site, and what it has been told so far."""
+
+import asyncio
+import re
+import secrets
+from contextlib import suppress
+
+from moot.engine.ports import Completion, Listener, Request
+from moot.records.errors import Code, SeatError
+from moot.seats.browser.answer import Blocked, Watch
+from moot.seats.browser.cdp import Connection, TabLost
+from moot.seats.browser.chat import POLL, Chat
+from moot.seats.browser.messages import blocks_of, compose
+from moot.seats.browser.relay import Relay
+from moot.seats.browser.sites import Site
+from moot.seats.browser.tab import Tab
+
+STOP_TIMEOUT = 2
+ADDRESS_TIMEOUT = 3
+
+
+class Conversation:
+    def __init__(self, tab: Tab) -> None:
+        self.chat = Chat(tab)
+        self._name = secrets.token_hex(2)
+        self._sent = 0
+        self._answered: str | None = None
+        self._known: set[str] = set()
+        self._system = ""
+        self._blocked = False
+
+    @staticmethod
+    async def start(connection: Connection, site: Site, listener: Listener) -> "Conversation":
+        conversation = Conversation(await Tab.open(connection, site))
+        try:
+            await conversation.chat.tab.visit(site.url)
+            if (await conversation.chat.wait_for_composer(listener)).has_messages:
+                raise SeatError(
+                    Code.BAD_REQUEST,
+                    f"{site.title}'s address opens an old conversation. Set it to the page for a new chat.",
+                )
+        except BaseException:
+            await conversation.aclose()
+            raise
+        return conversation
+
+    async def usable(self) -> bool:
+        """Whether the tab is open, idle, and still shows this conversation."""
+        try:
+            view = await self.chat.tab.look(self._answered)
+        except TabLost:
+            return False
+        here = view.user_message if self._answered else bool(self._sent) or not view.has_messages
+        return here and not (self._blocked or view.generating or view.choice)
+
+    async def ask(self, request: Request, listener: Listener) -> Completion:
+        if request.system != self._system:
+            self._known.discard(request.system)  # Rules that were replaced must be given again.
+        *parts, last = compose(request, self._known, self.chat.site)
+        warnings: list[str] = []
+        relay = Relay(listener.text)
+        try:
+            for part in parts:
+                await self._exchange(part, listener, None, warnings)
+            text = await self._exchange(last, listener, relay, warnings)
+        except Blocked:
+            self._blocked = True
+            raise
+        except asyncio.CancelledError:
+            relay.flush()
+            await self._stop()
+            raise
+        finally:
+            relay.flush()
+        if not self._known and not request.fresh:
+            await self._wait_for_address(listener)
+        self._known.update(blocks_of(request))
+        self._system = request.system
+        return Completion(text=text, warnings=list(dict.fromkeys(warnings)))
+
+    async def aclose(self) -> None:
+        await self.chat.tab.aclose()
+
+    @property
+    def _tag(self) -> str:
+        """Opens the latest message. The sites' own keys are positional, and old turns can leave the page."""
+        return f"(moot {self._name}-{self._sent})"
+
+    async def _exchange(self, text: str, listener: Listener, relay: Relay | None, warnings: list[str]) -> str:
+        chat = self.chat
+        self._sent += 1
+        await chat.enter(f"{self._tag}\n{text}", listener)
+        await chat.press_send(listener)
+        watch = Watch(chat, self._tag, listener, relay)
+        answer = await watch.answer()
+        self._answered = self._tag
+        warnings += watch.warnings
+        # Only a warning: the site may have folded a long message away rather than cut it.
+        if _letters(text)[-40:] not in _letters(await chat.tab.run("sent", self._tag) or ""):
+            warnings.append(
+                f"{chat.site.title} does not show the end of a message, and may have cut it. "
+                f"Lower max_chars under [browser.sites.{chat.site.name}]."
+            )
+        return answer
+
+    async def _wait_for_address(self, listener: Listener) -> None:
+        """A quick first answer can finish before the temporary address is replaced."""
+        deadline = self.chat.clock() + ADDRESS_TIMEOUT
+        with suppress(SeatError):
+            while not self.chat.url and self.chat.clock() < deadline:
+                await asyncio.sleep(POLL)
+                await self.chat.look(listener, self._tag)
+
+    async def _stop(self) -> None:
+        tab = self.chat.tab
+        with suppress(SeatError, TimeoutError):
+            async with asyncio.timeout(STOP_TIMEOUT):
+                view = await tab.look(self._tag)
+                # With text in the composer, the same button would send it.
+                if self._tag in view.draft:
+                    await tab.run("clear")
+                elif view.generating and not view.draft.strip():
+                    await tab.click("stop")
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W\d_]+", "", text)

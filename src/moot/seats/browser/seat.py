@@ -1,0 +1,75 @@
+"""A chat site as a seat."""
+
+import asyncio
+
+from moot.engine.ports import Completion, Listener, Request, Seat, Traits
+from moot.seats.browser.conversation import Conversation
+from moot.seats.browser.messages import capacity, compose
+from moot.seats.browser.routes import given_address
+from moot.seats.browser.shared import SharedBrowser, browser_of_run
+from moot.seats.browser.sites import Site, load_site
+from moot.settings import SeatConfig, Settings
+
+CHARS_PER_TOKEN = 4
+FRESH_AT_ONCE = 2
+"""Enough for a referee's two orders; more would only meet the site's rate limit sooner."""
+
+
+def make_seat(config: SeatConfig, settings: Settings) -> Seat:
+    site = load_site(config.model.removeprefix("web:"), settings)
+    given_address(settings)  # A malformed one is bad usage, to be found before any call.
+    return WebSeat(site, config, browser_of_run(settings))
+
+
+class WebSeat(Seat):
+    def __init__(self, site: Site, config: SeatConfig, browser: SharedBrowser) -> None:
+        sendable = capacity(site) // CHARS_PER_TOKEN
+        self.traits = Traits(
+            name=site.name,
+            provider=f"web:{site.name}",
+            model=site.name,
+            family=site.family,
+            metered=False,
+            context_tokens=min(config.context_tokens or sendable, sendable),
+        )
+        self._site = site
+        self._browser = browser
+        self._main: Conversation | None = None
+        self._main_turn = asyncio.Lock()
+        self._fresh_turns = asyncio.Semaphore(FRESH_AT_ONCE)
+
+    async def complete(self, request: Request, listener: Listener) -> Completion:
+        # The turn's clock starts when the page is ready: until then the wait is for other runs or the user.
+        listener.queued()
+        if request.fresh:
+            async with self._fresh_turns:
+                conversation = await self._start(request, listener)
+                try:
+                    listener.started()
+                    return await conversation.ask(request, listener)
+                finally:
+                    await conversation.aclose()
+        async with self._main_turn:
+            if self._main and not await self._main.usable():
+                listener.notice(f"Starting a new {self._site.title} conversation: the last one cannot go on.")
+                await self._main.aclose()
+                self._main = None
+            main = self._main = self._main or await self._start(request, listener)
+            try:
+                listener.started()
+                return await main.ask(request, listener)
+            finally:
+                self.conversation_url = main.chat.url or self.conversation_url
+
+    async def aclose(self) -> None:
+        try:
+            if self._main:
+                await self._main.aclose()
+        finally:
+            self._main = None
+            await self._browser.leave(self)
+
+    async def _start(self, request: Request, listener: Listener) -> Conversation:
+        compose(request, (), self._site)  # A prompt that cannot fit is refused before any waiting.
+        connection = await self._browser.join(self, listener.notice)
+        return await Conversation.start(connection, self._site, listener)

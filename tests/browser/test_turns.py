@@ -1,0 +1,218 @@
+"""Turns that end in an answer."""
+
+import asyncio
+import logging
+import re
+
+import pytest
+
+from moot.settings import Settings
+from tests.support.listener import Heard
+from tests.support.replicas.calls import ask, failure, layouts, until
+
+LONG_CODE = "\n".join(f"row_{n} = {n}" if n % 9 else "" for n in range(1, 121))
+ANSWER = f"""## 1. The *plan*
+
+Use **bold**, ~~old~~, `a|b`, snake_case_name, 2 * 3 and [a link](https://example.com/x).
+
+- one
+  - nested
+    1. deeper
+- two
+
+  ```sh
+  ls  -l
+  ```
+
+3. third
+4. fourth
+
+> quoted
+>
+> twice
+
+| Name | Pipe |
+| --- | --- |
+| a | x \\| y |
+
+Inline $a_1 \\le \\{{b\\}}$ and:
+
+$$
+\\frac{{1}}{{2}} \\\\ x^2
+$$
+
+```python
+def f():
+
+    return "<b>"
+
+
+{LONG_CODE}
+```
+
+````
+```
+````
+
+```json
+{{"quote": "a \\"b\\"  c\\n", "path": "C:\\\\tmp"}}
+```
+
+{{"position": "use_this [1] <T>  twice", "n": 1}}
+
+---
+
+[Sign in](https://accounts.google.com/ServiceLogin) is only a link. Sorry, something went wrong is only a quote."""
+
+
+@layouts()
+async def test_markdown_comes_back_as_written(replicas, layout, seat):
+    replicas.script = lambda site, conversation: ANSWER
+    layout.page |= {"draft": "an old draft", "title": "Just a moment of doubt"}
+    task = 'Two  spaces,\n\n\ttabs, <b>tags</b>, "quotes", 日本語 and 😀'
+    one, heard = seat(layout.name), Heard()
+
+    reply = await ask(one, task, heard)
+
+    assert (reply.text, reply.finish, reply.warnings) == (ANSWER, "stop", [])
+    assert "".join(heard.deltas).endswith("only a quote.")
+    assert heard.calls[:2] == ["queued", "started"]
+    (message,) = layout.messages
+    assert message.endswith(f"The rules.\n\n{task}") and "old draft" not in message
+    (conversation,) = layout.conversations
+    assert re.fullmatch(f"{layout.origin}/(c|u/1/app)/{conversation}", one.conversation_url)
+
+
+@layouts()
+async def test_a_preamble_and_a_pause_are_not_the_answer(replicas, layout, seat):
+    replicas.script = lambda site, conversation: "The real answer."
+    layout.plan = ["preamble"]
+    assert (await ask(seat(layout.name))).text == "The real answer."
+
+
+async def test_a_slow_start_and_a_late_address_are_waited_for(replicas, seat):
+    replicas.script = lambda site, conversation: "one two three four"
+    replicas.chatgpt.page["frames"] = 25
+    replicas.chatgpt.plan = ["late-address"]
+    one, heard = seat("chatgpt"), Heard()
+    assert (await ask(one, heard=heard)).text == "".join(heard.deltas) == "one two three four"
+    assert one.conversation_url == f"{replicas.chatgpt.origin}/c/{next(iter(replicas.chatgpt.conversations))}"
+
+
+async def test_text_is_sent_once_and_a_fresh_turn_gets_all_of_it(replicas, seat):
+    site, one = replicas.chatgpt, seat("chatgpt")
+    site.page["keepTurns"] = 1
+    replicas.script = lambda name, conversation: f"Answer {len(site.messages)}"
+
+    await ask(one, "TASK", stable=("EVIDENCE",))
+    address = one.conversation_url
+    audit = await ask(one, "AUDIT", stable=("EVIDENCE",), fresh=True)
+    second = await ask(one, "TASK", stable=("EVIDENCE",), earlier=("ROUND",), system="OTHER")
+    third = await ask(one, "TASK", stable=("EVIDENCE",), earlier=("ROUND",))
+
+    assert (audit.text, second.text, third.text) == ("Answer 2", "Answer 3", "Answer 4")
+    assert [re.findall("rules|OTHER|EVIDENCE|ROUND|TASK|AUDIT", text) for text in site.messages] == [
+        ["rules", "EVIDENCE", "TASK"],
+        ["rules", "EVIDENCE", "AUDIT"],
+        ["OTHER", "ROUND", "TASK"],
+        ["rules", "TASK"],
+    ]
+    assert [len(turns) for turns in site.conversations.values()] == [3, 1]
+    assert one.conversation_url == address
+    assert sum(url.startswith(site.origin) for url in replicas.browser.tabs().values()) == 1
+
+
+@pytest.mark.parametrize(("name", "lines", "parts"), [("chatgpt", 700, 3), ("gemini", 1100, 2)])
+async def test_a_long_prompt_goes_in_parts(replicas, seat, name, lines, parts):
+    site, heard = getattr(replicas, name), Heard()
+    evidence = [f"line {n:04} of the evidence 😀😀😀" for n in range(lines)]
+    replicas.script = lambda _, conversation: "Done." if conversation.endswith("Your turn.") else "OK"
+
+    reply = await ask(seat(name), heard=heard, stable=("\n".join(evidence),))
+
+    assert (reply.text, "".join(heard.deltas), reply.warnings) == ("Done.", "Done.", [])
+    assert len(site.messages) == parts
+    assert re.findall("^line .*", "\n".join(site.messages), re.MULTILINE) == evidence
+
+
+async def test_a_message_that_the_site_cut_after_sending_is_warned_of(replicas, seat):
+    replicas.gemini.page["dropAfter"] = 60
+    (warning,) = (await ask(seat("gemini"))).warnings
+    assert "may have cut it" in warning
+
+
+async def test_seats_of_a_run_work_at_once_and_calls_on_a_seat_take_turns(replicas, seat):
+    settings, waiting = Settings.load(), Heard()
+    seats = [seat(name, settings) for name in ("chatgpt", "chatgpt", "gemini")]
+    replicas.script = lambda site, conversation: conversation.split()[-1]
+    replicas.chatgpt.plan, replicas.gemini.plan = ["hold", "hold"], ["hold"]
+    calls = [asyncio.create_task(ask(one, f"task{n}")) for n, one in enumerate(seats)]
+    calls.append(asyncio.create_task(ask(seats[2], "task3", waiting)))
+
+    await until(lambda: (replicas.chatgpt.saw("held"), replicas.gemini.saw("held")) == (2, 1))
+    assert waiting.calls == ["queued"]
+    replicas.chatgpt.release.set()
+    replicas.gemini.release.set()
+
+    assert [reply.text for reply in await asyncio.gather(*calls)] == ["task0", "task1", "task2", "task3"]
+    assert len({one.conversation_url for one in seats}) == 3
+
+
+@layouts("chatgpt", "classic")
+async def test_a_failed_turn_is_reported_and_then_ignored(layout, seat):
+    layout.plan = ["failed", "preamble"]
+    one = seat("chatgpt")
+    error = await failure(ask(one))
+    assert (error.code, error.passing) == ("SERVER_ERROR", True)
+    assert "Jotain meni vikaan" in str(error)
+    assert (await ask(one)).text == "OK"
+    assert "The rules." in layout.messages[1]
+
+
+async def test_a_snackbar_is_reported_and_then_ignored(replicas, seat):
+    replicas.gemini.plan = ["snackbar"]
+    one = seat("gemini")
+    error = await failure(ask(one))
+    assert (error.code, error.passing) == ("SERVER_ERROR", True)
+    assert (await ask(one)).text == "OK"
+    assert replicas.gemini.messages[1].count("Your turn.") == 1
+
+
+async def test_an_interrupted_connection_is_reloaded_and_not_resent(replicas, seat, impatient):
+    replicas.script = lambda site, conversation: "The whole of the answer."
+    replicas.chatgpt.plan = ["interrupted"]
+    assert (await ask(seat("chatgpt"))).text == "The whole of the answer."
+    assert len(replicas.chatgpt.messages) == 1
+
+
+async def test_geminis_two_answers_are_closed_without_a_vote(replicas, seat):
+    replicas.gemini.plan = ["choice"]
+    reply = await ask(seat("gemini"))
+    assert reply.text == "OK" and "no vote" in reply.warnings[0]
+    assert not replicas.gemini.saw("voted")
+
+
+async def test_a_quota_banner_alone_is_a_warning(replicas, seat):
+    replicas.gemini.page["rateLimit"] = True
+    assert "smaller model" in (await ask(seat("gemini"))).warnings[0]
+
+
+@layouts("chatgpt", "gemini")
+async def test_a_bot_check_is_left_to_the_user(layout, seat):
+    layout.check, heard = True, Heard()
+    call = asyncio.create_task(ask(seat(layout.name), heard=heard))
+    await until(lambda: heard.notices and heard.calls.count("alive") > 2)
+    assert "bot check" in heard.notices[-1] and "started" not in heard.calls
+    layout.check = False
+    assert (await call).text == "OK"
+    assert not layout.saw("check-clicked")
+
+
+async def test_logs_hold_nothing_of_the_conversation(replicas, seat, caplog):
+    caplog.set_level(logging.DEBUG)
+    replicas.script = lambda site, conversation: "secret-answer"
+    one = seat("gemini")
+    await ask(one, "secret-question")
+    await one.aclose()
+    for private in ("secret-", *replicas.gemini.conversations, "/devtools/browser/", "Runtime.evaluate"):
+        assert private not in caplog.text
