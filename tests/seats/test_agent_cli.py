@@ -202,7 +202,7 @@ async def test_a_program_that_cannot_start(clis):
 async def test_openclaw_says_that_its_prompt_is_visible_and_refuses_one_that_does_not_fit(clis):
     clis.install("openclaw")
     [warning] = (await ask("cli:openclaw", "a\0b" + "é" * 59_000, allow_agent_tools=True)).warnings
-    assert "other users" in warning
+    assert "other local users" in warning
     error = await failure("cli:openclaw", "é" * 70_000)
     assert error.code is Code.PROMPT_TOO_LARGE and "120,000" in str(error)
     assert [call["args"][0] for call in clis.calls] == ["infer"]

@@ -12,9 +12,12 @@ from moot.engine.ports import Request
 from moot.records.errors import Code, SeatError
 from moot.seats.api import make_seat
 from moot.settings import SeatConfig
+from tests.support import vendor_seats
 from tests.support.listener import Heard
-from tests.support.vendor_seats import ask, eventually, server, settings_with  # noqa: F401
+from tests.support.vendor_seats import ask, eventually, settings_with
 from tests.support.vendor_server import Drop, Fail, Hang, Raw, Say
+
+server = vendor_seats.server
 
 
 @pytest.fixture(params=["openai:m", "anthropic:m", "google:m"])
@@ -219,20 +222,13 @@ async def test_cached_tokens_are_part_of_the_input(server):
     assert (reply.input_tokens, reply.cached_tokens, reply.cache_write_tokens) == (95, 70, 20)
 
 
-@pytest.mark.parametrize(
-    ("spec", "usage", "output_tokens", "cost"),
-    [
-        ("openrouter:m", {"total_tokens": 12, "cost": 0.25}, 2, 0.25),
-        ("xai:m", {"total_tokens": 42}, 32, None),
-    ],
-)
-async def test_vendors_own_ways_of_counting(server, spec, usage, output_tokens, cost):
+async def test_an_odd_finish_reason_and_thinking_that_is_counted_apart(server):
     choice = {"index": 0, "message": {"role": "assistant", "content": "Hi"}, "finish_reason": "eos"}
     body = {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
-    body["usage"] = {"prompt_tokens": 10, "completion_tokens": 2} | usage
+    body["usage"] = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 42}
     server.script = lambda call: Raw(json.dumps(body), "application/json")
-    reply = await ask(server, spec)
-    assert (reply.finish, reply.output_tokens, reply.cost_usd) == ("stop", output_tokens, cost)
+    reply = await ask(server, "xai:m")
+    assert (reply.finish, reply.output_tokens) == ("stop", 32)
 
 
 @pytest.mark.filterwarnings("error::UserWarning", "ignore::DeprecationWarning")

@@ -25,8 +25,8 @@ class FakeClis:
         return os.pathsep.join([str(self.folder), os.environ.get("PATH", "")])
 
     def install(self, name, reply="Hello.", **plan):
-        """`stdout`, `stderr` and `exit_code` replace the reply. `children` starts a child in the process group and
-        one outside it; `hang` never ends; `old` is an OpenClaw without `infer`."""
+        """`stdout`, `stderr` and `exit_code` replace the reply. `children` starts a child;
+        `hang` never ends, and adds a child outside the group; `old` is an OpenClaw without `infer`."""
         plan_file = self.folder / f"{name}.json"
         plan_file.write_text(json.dumps({"reply": reply} | plan))
         command = f'"{sys.executable}" -S -I "{Path(__file__)}" "{plan_file}"'

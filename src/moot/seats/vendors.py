@@ -25,7 +25,6 @@ class Vendor:
     """The vendor's name in the price table, where that differs."""
     self_hosted: bool = False
     """Serves small models that need a schema to keep to JSON, and costs nothing on this machine."""
-    reports_cost: bool = False
     counts_thinking_apart: bool = False
     """Bills thinking, but leaves it out of `completion_tokens`."""
 
@@ -64,7 +63,6 @@ VENDORS: dict[str, Vendor] = {
             key_envs=("OPENROUTER_API_KEY",),
             base_url_envs=("OPENROUTER_BASE_URL",),
             base_url="https://openrouter.ai/api/v1",
-            reports_cost=True,
         ),
         Vendor(
             name="ollama",

@@ -84,7 +84,7 @@ class CliSeat(Seat):
             code = Code.NO_CREDIT
         name = self._program.name
         cure = {
-            Code.AUTH_REQUIRED: f"To mend it, {self._program.login}; or name an API key's variable as key_env.",
+            Code.AUTH_REQUIRED: f"First {self._program.login}, or name an API key's variable as key_env.",
             Code.NO_CREDIT: "Wait until the plan's limit is reset, or choose another seat.",
             Code.RATE_LIMITED: "Wait, or choose another seat.",
             Code.MODEL_NOT_FOUND: f"Name a model that it offers, or use cli:{name} alone.",
@@ -100,16 +100,14 @@ class CliSeat(Seat):
         if unknown := next(filter(TOO_OLD.search, lines), None):
             said = scrubbed(unknown, self._secrets).rstrip(".")
             cure = f"Update it: `npm install -g {self._program.package}`."
-            return TooOld(
-                Code.UNAVAILABLE, f"This version of {name} cannot run with its tools off: {said}. {cure}"
-            )
+            return TooOld(Code.UNAVAILABLE, f"This {name} lacks a flag that moot needs: {said}. {cure}")
         ending = "\n".join(lines[-3:])
         if NEEDS_LOGIN.search(ending) or PLAN_SPENT.search(ending) or STATUS.search(ending):
             return self._failure(Complaint(ending))
         said = scrubbed(ending, self._secrets).rstrip(".") or "it printed nothing"
         return SeatError(
             Code.UNAVAILABLE if printed or output.exit_code else Code.EMPTY_REPLY,
-            f"{name} exited with code {output.exit_code} and no reply: {said}. Check that it works by itself.",
+            f"{name} exited with code {output.exit_code} and no reply: {said}. Try it by itself.",
         )
 
 
@@ -127,14 +125,12 @@ class OpenClawSeat(CliSeat):
             except TooOld as error:
                 self._lacks_infer, obstacle = True, error
             else:
-                warning = (
-                    "OpenClaw takes the prompt as an argument, which other users of this machine can see."
-                )
+                warning = "OpenClaw takes the prompt as an argument, which other local users can see."
                 return replace(completion, warnings=[warning])
         if not self._config.allow_agent_tools:
             raise SeatError(
                 obstacle.code,
-                f"{obstacle} Or set allow_agent_tools = true under [seats.NAME] in config.toml, to go through "
+                f"{obstacle} Or set allow_agent_tools = true under [seats.NAME] in config.toml, to use "
                 "`openclaw agent`, which lets the model run commands and write files.",
             )
         completion = await self._ask(OPENCLAW_AGENT, prompt, listener)

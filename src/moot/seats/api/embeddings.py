@@ -7,7 +7,7 @@ import httpx2
 from moot.records.errors import Code, SeatError, UsageError
 from moot.seats.api.endpoint import Endpoint, resolve
 from moot.seats.api.faults import Rejection, explain, unreachable
-from moot.seats.api.http import open_client
+from moot.seats.api.http import UNSENT, open_client
 from moot.settings import SeatConfig, Settings
 
 MODEL = "text-embedding-3-small"
@@ -30,7 +30,7 @@ async def embed(texts: list[str], settings: Settings) -> list[list[float]]:
     except Rejection as error:
         raise explain(error, endpoint) from None
     except httpx2.RequestError as error:
-        raise unreachable(error, endpoint, sent=not isinstance(error, httpx2.ConnectError)) from None
+        raise unreachable(error, endpoint, sent=not isinstance(error, UNSENT)) from None
     except TimeoutError:
         message = f"{endpoint.address} sent no embeddings within {TIMEOUT} s. Try again later."
         raise SeatError(Code.TIMEOUT, message, passing=True) from None

@@ -39,9 +39,10 @@ class Endpoint:
     def on_this_machine(self) -> bool:
         host = urlsplit(self.base_url).hostname or ""
         try:
-            return ipaddress.ip_address(host).is_loopback
+            address = ipaddress.ip_address(host)
         except ValueError:
             return host == "localhost"
+        return address.is_loopback or address.is_unspecified
 
 
 def resolve(config: SeatConfig, env: Mapping[str, str]) -> Endpoint:

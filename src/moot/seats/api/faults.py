@@ -59,6 +59,13 @@ class Rejection(Exception):
         self.retry_after = retry_after if waited is None else waited
 
 
+class NotStreamed(Rejection):
+    """A whole reply came where a stream was asked for. The SDKs would read it as an empty stream."""
+
+    def __init__(self) -> None:
+        super().__init__(200, "it does not stream, and will be asked without", code=Code.SERVER_ERROR)
+
+
 def read_error(body: object) -> tuple[str, str, int | None]:
     """The message in an error body, its codes and types, and the HTTP status that it names."""
     if isinstance(body, str):

@@ -9,10 +9,11 @@ import httpx2
 
 from moot.records.errors import Code, SeatError
 from moot.seats.api.endpoint import Endpoint
-from moot.seats.api.faults import Rejection
+from moot.seats.api.faults import NotStreamed, Rejection
 
 # The engine owns deadlines, so only connecting is limited here.
 TIMEOUT = httpx2.Timeout(None, connect=15)
+UNSENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 # SDKs add headers from the environment (organisations, tokens, custom headers) and about this machine.
 HARMLESS_HEADERS = re.compile(
     r"host|accept(-encoding)?|connection|content-(type|length)|user-agent|anthropic-(version|beta)"
@@ -44,7 +45,7 @@ def open_client(endpoint: Endpoint) -> httpx2.AsyncClient:
         return httpx2.AsyncClient(
             verify=tls(),
             timeout=TIMEOUT,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32, keepalive_expiry=4),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=4),
             trust_env=not endpoint.on_this_machine,  # A proxy cannot reach this machine's loopback.
             event_hooks={"request": [sign], "response": [_screen]},
         )
@@ -72,3 +73,5 @@ async def _screen(response: httpx2.Response) -> None:
         raise Rejection(status, response.text, headers, code=Code.SERVER_ERROR) from None
     if not isinstance(body, dict) or body.get("error") or body.get("object") == "error":
         raise Rejection(status, body, headers)
+    if b'"stream":true' in response.request.content:
+        raise NotStreamed

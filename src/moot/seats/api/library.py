@@ -13,7 +13,7 @@ from moot.records.errors import Code, SeatError
 from moot.seats.api.dialect import Dialect
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import Rejection, scrubbed, unreachable
-from moot.seats.api.http import TIMEOUT, tls
+from moot.seats.api.http import TIMEOUT, UNSENT, tls
 from moot.seats.api.thinking import ReplyText
 
 PLACEHOLDER = "set-by-the-http-client"
@@ -158,7 +158,6 @@ class Caller:
             finish = "stop"
         if finish == "broken" or not usage.input_tokens:
             return Completion(text=text, finish=finish, warnings=list(self._warnings))
-        reported = endpoint.vendor and endpoint.vendor.reports_cost
         return Completion(
             text=text,
             finish=finish,
@@ -166,7 +165,6 @@ class Caller:
             output_tokens=usage.output_tokens or (None if text else 0),
             cached_tokens=usage.cache_read_tokens,
             cache_write_tokens=usage.cache_write_tokens,
-            cost_usd=float(usage.cost) if reported and usage.cost is not None else None,
             warnings=list(self._warnings),
         )
 
@@ -174,8 +172,7 @@ class Caller:
         if screened := _cause(error, Rejection):
             return screened
         if broken := _cause(error, httpx2.TransportError):
-            unsent = isinstance(broken, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError)
-            return unreachable(broken, self._endpoint, sent=not unsent)
+            return unreachable(broken, self._endpoint, sent=not isinstance(broken, UNSENT))
         if isinstance(error, exceptions.ModelHTTPError):
             code = next((code for kind, code in CODES.items() if isinstance(error, kind)), None)
             status = 200 if error.in_stream else error.status_code

@@ -12,8 +12,10 @@ if TYPE_CHECKING:
 
     from moot.seats.api.library import Caller
 
-# Connections belong to the event loop that opened them.
-_links: dict[tuple[asyncio.AbstractEventLoop, Endpoint], "Link"] = {}
+SEATS_PER_LINK = 32
+"""A pool walks all of its connections twice for each request. With 600 in one, that doubled a call's cost."""
+
+_links: set["Link"] = set()
 # Two threads that import the same package at once can each see it half made.
 _importing = threading.Lock()
 
@@ -30,16 +32,16 @@ class Link:
 
     @staticmethod
     def hold(endpoint: Endpoint) -> "Link":
-        key = asyncio.get_running_loop(), endpoint
-        if key not in _links:
-            for abandoned in [other for other in list(_links) if other[0].is_closed()]:
-                _links.pop(abandoned, None)
-            _links[key] = Link(endpoint)
-        _links[key]._holders += 1
-        return _links[key]
+        _links.difference_update([link for link in list(_links) if link._loop.is_closed()])
+        fitting = (link for link in list(_links) if link.usable and link._endpoint == endpoint)
+        link = next((link for link in fitting if link._holders < SEATS_PER_LINK), None) or Link(endpoint)
+        link._holders += 1
+        _links.add(link)
+        return link
 
     @property
     def usable(self) -> bool:
+        """Connections belong to the event loop that opened them."""
         return self._loop is asyncio.get_running_loop()
 
     async def caller(self) -> "Caller":
@@ -58,6 +60,6 @@ class Link:
     async def release(self) -> None:
         self._holders -= 1
         if not self._holders:
-            _links.pop((self._loop, self._endpoint), None)
+            _links.discard(self)
             if self._opened and self.usable:
                 await self._opened[0].aclose()

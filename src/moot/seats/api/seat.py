@@ -4,7 +4,7 @@ from moot.engine.ports import Completion, Listener, Request, Seat
 from moot.records.events import Notify
 from moot.seats.api.dialect import Dialect, room_left
 from moot.seats.api.endpoint import Endpoint
-from moot.seats.api.faults import Rejection, explain
+from moot.seats.api.faults import NotStreamed, Rejection, explain
 from moot.seats.api.link import Link
 from moot.seats.api.traits import traits_of
 
@@ -34,6 +34,9 @@ class ApiSeat(Seat):
             dialect = link.dialect
             try:
                 completion = await caller.call(request, dialect, listener)
+            except NotStreamed as error:  # That reply was paid for, so the retry is the engine's.
+                link.dialect = replace(link.dialect, stream=False)
+                raise explain(error, self._endpoint) from None
             except Rejection as error:
                 if room := room_left(error, dialect.limit(request)):
                     request = replace(request, max_tokens=room)

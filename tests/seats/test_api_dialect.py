@@ -1,0 +1,120 @@
+"""A server that refuses part of a request is asked again without it, and not sent it again."""
+
+import asyncio
+import json
+
+import pytest
+
+from moot.engine.ports import Request
+from moot.records.errors import Code, SeatError
+from moot.seats.api import make_seat
+from moot.settings import SeatConfig
+from tests.support import vendor_seats
+from tests.support.listener import Heard
+from tests.support.vendor_seats import ask, settings_with
+from tests.support.vendor_server import Fail, Raw, Say
+from tests.support.vendor_wires import WIRES
+
+server = vendor_seats.server
+SCHEMA = {"type": "object", "properties": {"position": {"enum": ["A", "B"]}}}
+REQUEST = Request(system="Rules", rest=("Task",), schema=SCHEMA, stream=True)
+
+
+def refusing(*fields):
+    def script(call):
+        named = next((field for field in fields if call.body.get(field)), None)
+        return Fail(400, f"Unsupported parameter: '{named}'") if named else "Fine"
+
+    return script
+
+
+def limit(call):
+    google = call.body.get("generationConfig", {}).get("maxOutputTokens")
+    return call.body.get("max_tokens") or call.body.get("max_completion_tokens") or google
+
+
+async def twice(server, spec):
+    seat = make_seat(SeatConfig(model=spec), settings_with(server.env()))
+    try:
+        return [await seat.complete(REQUEST, Heard()) for _ in range(2)]
+    finally:
+        await seat.aclose()
+
+
+@pytest.mark.parametrize("field", ["max_tokens", "response_format", "stream_options", "stream"])
+async def test_what_was_named_is_dropped_and_remembered(server, field):
+    server.script = refusing(field)
+    replies = await twice(server, f"m@{server.url}")
+    assert [(reply.text, reply.finish, reply.warnings) for reply in replies] == [("Fine", "stop", [])] * 2
+    assert [bool(call.body.get(field)) for call in server.calls] == [True, False, False]
+    assert [limit(call) for call in server.calls] == [8192] * 3
+    assert server.calls[0].body["response_format"]["json_schema"]["schema"] == SCHEMA
+
+
+async def test_a_limit_that_had_to_be_dropped_is_warned_of(server):
+    server.script = refusing("max_tokens", "max_completion_tokens")
+    replies = await twice(server, "openai:m")
+    assert [limit(call) for call in server.calls] == [8192, 8192, None, None]
+    assert all("no output limit" in reply.warnings[0] for reply in replies)
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("openai:m", "max_tokens is too large: 8192. This model supports at most 4,096 completion tokens."),
+        ("deepseek:m", "Invalid max_tokens value, the valid range of max_tokens is [1, 4096]"),
+        ("anthropic:m", "max_tokens: 8192 > 4096, the maximum number of output tokens for m-3-5000"),
+        ("google:m", "maxOutputTokens is 8192, but the range is from 1 (inclusive) to 4097 (exclusive)."),
+    ],
+)
+async def test_a_limit_that_is_too_high_is_lowered(server, spec, message):
+    server.script = lambda call: Fail(400, message) if limit(call) > 4096 else "Fine"
+    await twice(server, spec)
+    assert [limit(call) for call in server.calls] == [8192, 4096, 4096]
+
+
+@pytest.mark.parametrize("prompt_tokens", [1000, 4000])
+async def test_the_limit_gives_way_to_the_prompt_in_a_small_context(server, prompt_tokens):
+    def script(call):
+        if prompt_tokens + limit(call) <= 4096:
+            return "Fine"
+        counts = f"({prompt_tokens} in the messages, {limit(call)} in the completion)"
+        return Fail(400, f"This model's maximum context length is 4096 tokens. You requested more {counts}.")
+
+    server.script = script
+    if prompt_tokens == 1000:
+        assert (await ask(server, "ollama:m")).text == "Fine"
+        assert [limit(call) for call in server.calls] == [8192, 3096]
+    else:
+        with pytest.raises(SeatError) as caught:
+            await ask(server, "ollama:m")
+        assert (caught.value.code, len(server.calls)) == (Code.PROMPT_TOO_LARGE, 1)
+
+
+@pytest.mark.parametrize("spec", ["openai:m", "anthropic:m", "google:m"])
+async def test_a_complaint_that_nothing_mends_ends_the_call(server, spec):
+    server.script = lambda call: Fail(400, "Bad max_tokens, response_format, stream_options or stream")
+    with pytest.raises(SeatError, match="Bad max_tokens"):
+        await twice(server, spec)
+    bodies = [json.dumps([call.path, call.body]) for call in server.calls]
+    assert len(set(bodies)) == len(bodies) <= 6
+
+
+async def test_overlapping_calls_learn_a_lesson_once(server):
+    server.script = refusing("max_tokens")
+    replies = await asyncio.gather(*(ask(server, "ollama:m") for _ in range(5)))
+    assert [(reply.text, reply.warnings) for reply in replies] == [("Fine", [])] * 5
+    assert all(limit(call) == 8192 for call in server.calls)
+
+
+@pytest.mark.parametrize("spec", ["ollama:m", "anthropic:m"])
+async def test_a_server_that_ignores_the_wish_to_stream_works_from_the_next_attempt(server, spec):
+    server.script = lambda call: Raw(
+        json.dumps(WIRES[call.wire].reply(call, Say("Fine"))), "application/json"
+    )
+    seat = make_seat(SeatConfig(model=spec), settings_with(server.env()))
+    with pytest.raises(SeatError, match="does not stream") as caught:
+        await seat.complete(REQUEST, Heard())
+    assert caught.value.passing and caught.value.billed
+    assert (await seat.complete(REQUEST, Heard())).text == "Fine"
+    await seat.aclose()
