@@ -26,7 +26,7 @@ MULTILINGUAL_VOCABULARY = 100_000
 RETRY_SECONDS = 60
 
 _loading = threading.Lock()
-_running = threading.Lock()
+_running = threading.RLock()
 _loaded: dict[tuple[Path, ...], "Encoder"] = {}
 _failed: dict[str, tuple[float, SeatError]] = {}
 
@@ -35,7 +35,7 @@ class Encoder:
     def __init__(self, name: str, tokenizer: Path, weights: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         # An interpreter that exits while a background thread is inside onnxruntime aborts.
-        atexit.register(_running.acquire, timeout=2 if not _loaded else 0)
+        atexit.register(_running.acquire, timeout=2)
         with _running:
             import onnxruntime
             from tokenizers import Tokenizer, Truncation
