@@ -72,6 +72,20 @@ class RunEnded(Record):
     result: Result
 
 
+@record
+class LiveTurn(Record):
+    """A turn in flight, as other processes see it in the store."""
+
+    name: str
+    step: Step
+    round: int
+    seat: str
+    started_at: float
+    text: str = ""
+    note: str = ""
+    """Why it waits, when it is being retried."""
+
+
 Event = RunStarted | TurnStarted | TextArrived | Retrying | TurnEnded | Notice | RunEnded
 OnEvent = Callable[[Event], None]
 Notify = Callable[[Notice], None]

@@ -29,6 +29,8 @@ class Form(Record):
     """Labels of the answers that objections may be aimed at."""
     ids: list[str] = field(default_factory=list)
     """Ids of the objections, or thoughts, that the turn may refer to."""
+    held: list[str] = field(default_factory=list)
+    """The positions that a chair can choose from. It shapes constrained decoding, not reading."""
 
 
 @record

@@ -1,0 +1,113 @@
+"""How a challenger's position compares with the user's earlier thoughts."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from moot.judging.transcript import Transcript
+from moot.records.evidence import Thought
+from moot.records.reply import Reply
+from moot.records.result import CitedThought, Exchange, Move, Position, Result, Status
+
+
+@dataclass(frozen=True)
+class Contest:
+    thoughts: list[Thought]
+    """All that was recalled, under the ids that the seats see."""
+    held: Reply | None
+    """The advocate's opening statement. Whatever it says later, this is the thoughts' position."""
+    exchanges: list[Exchange]
+
+    @property
+    def own(self) -> list[Thought]:
+        """The user's own thoughts, without what models wrote."""
+        return [thought for thought in self.thoughts if thought.kind == "note"]
+
+
+def contest_of(transcript: Transcript) -> Contest:
+    brief = transcript.brief
+    recalled = [thought for turn, _ in transcript.replies("recall") for thought in turn.thoughts]
+    if brief.thoughts:
+        recalled = [Thought(id="", text=brief.thoughts, source="--thoughts")]
+    thoughts = [replace(thought, id=f"T{number}") for number, thought in enumerate(recalled, 1)]
+    held = next((reply for turn, reply in transcript.replies("advocate") if turn.round == 0), None)
+    similarities = {turn.round: turn.similarity for turn, _ in transcript.replies("measure")}
+
+    exchanges = []
+    for turn, reply in transcript.replies("challenge"):
+        position, similarity = reply.position or "", similarities.get(turn.round)
+        threshold = brief.agreement_threshold
+        close = threshold is None or (similarity is not None and similarity >= threshold)
+        agreed = bool(held and held.position and transcript.same(held.position, position) and close)
+        text = f"{position}\n\n{reply.reasoning}".strip()
+        exchanges.append(
+            Exchange(round=turn.round, position=position, reply=text, similarity=similarity, agreed=agreed)
+        )
+    return Contest(thoughts, held, exchanges)
+
+
+def score_challenge(transcript: Transcript, result: Result) -> Result:
+    contest = contest_of(transcript)
+    thoughts, warnings = _cited(transcript, contest)
+    result = replace(result, thoughts=thoughts, warnings=[*result.warnings, *warnings])
+    if not contest.exchanges:
+        return replace(result, status="failed")
+    last, roles = contest.exchanges[-1], transcript.brief.roles
+    status: Status = "consensus" if last.agreed else "disagreement" if contest.own else "decision"
+    positions = [_challenger(transcript, roles["challenger"], contest.exchanges)]
+    stance = []
+    if contest.held and (held := contest.held.position):
+        history = [Move(round=0, position=held)]
+        positions.append(Position(seat=roles["advocate"], first=held, final=held, history=history))
+        stance = [
+            f"Your thoughts, as {roles['advocate']} reads them: {held} {contest.held.reasoning}".strip()
+        ]
+    return replace(
+        result,
+        status="partial" if result.status == "partial" else status,
+        conclusion=last.reply,
+        choice=last.position if transcript.brief.options else None,
+        positions=positions,
+        agreements=stance if last.agreed else [],
+        disagreements=[] if last.agreed else stance,
+        exchanges=contest.exchanges,
+    )
+
+
+def _challenger(transcript: Transcript, seat: str, exchanges: list[Exchange]) -> Position:
+    first, final = exchanges[0], exchanges[-1]
+    history = [Move(round=first.round, position=first.position)] + [
+        Move(
+            round=now.round, position=now.position, changed=not transcript.same(before.position, now.position)
+        )
+        for before, now in pairwise(exchanges)
+    ]
+    changed = not transcript.same(first.position, final.position)
+    return Position(seat=seat, first=first.position, final=final.position, changed=changed, history=history)
+
+
+def _cited(transcript: Transcript, contest: Contest) -> tuple[list[CitedThought], list[str]]:
+    """Each thought with the advocate's reading of it, and a warning for each citation that does not hold."""
+    own = {thought.id for thought in contest.own}
+    cited = {
+        each.id: CitedThought(id=each.id, text=each.text, kind=each.kind, date=each.date, source=each.source)
+        for each in contest.thoughts
+    }
+    warnings = []
+    for _, reply in transcript.replies("advocate"):
+        for citation in reply.citations:
+            if citation.id not in own:
+                warnings.append(f"The advocate cited {citation.id}, which is not one of your thoughts.")
+                continue
+            thought = cited[citation.id]
+            found = (
+                bool(transcript.find_in(citation.quote, thought.id, thought.text)) if citation.quote else None
+            )
+            if found is False:
+                warnings.append(f"The advocate quoted words that are not in {thought.id}.")
+            if not thought.quote_found:
+                cited[thought.id] = replace(
+                    thought, stance=citation.stance, quote=citation.quote, quote_found=found
+                )
+    if contest.held and not any(thought.quote_found for thought in cited.values()):
+        warnings.append("No checked quote backs the advocate's reading of your thoughts.")
+    return list(cited.values()), list(dict.fromkeys(warnings))

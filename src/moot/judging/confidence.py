@@ -1,0 +1,92 @@
+"""The confidence of a debate: a heuristic, computed from the turns and never asked of a model.
+
+It starts from the vote, and every later factor can only lower it. Shares are of the seats that were
+seated, not of those that survived, and a missing turn costs as much as the worst that it could have
+said. So losing a seat never helps, not even when that seat was the dissenter.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from moot.records.brief import Member
+from moot.records.result import Factor
+
+# The vote. docs/benchmarks.md says how these three were set and how well they hold.
+FLOOR = 0.10
+BLIND_WEIGHT = 0.65
+FINAL_WEIGHT = 0.15
+
+# The rest are a judgement. Each multiplies the score.
+ONE_MODEL = 0.75
+ONE_MAKER = 0.90
+ALL_EMBEDDED = 0.50
+OPEN_HIGH = 0.75
+UNEXPLAINED_CHANGE = 0.90
+AUDIT_FINDINGS = 0.90
+INCOMPLETE = OPEN_HIGH * UNEXPLAINED_CHANGE * AUDIT_FINDINGS
+NOT_UPHELD = 0.50
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grounds:
+    panel: list[Member]
+    final_backers: int
+    """Seats whose final vote is the conclusion."""
+    blind_backers: int
+    """Those of them that already held it before seeing any other answer."""
+    open_high: int = 0
+    unexplained: int = 0
+    audit_verdict: str | None = "upheld"
+    audit_findings: int = 0
+    incomplete: bool = False
+
+
+def confidence_of(grounds: Grounds) -> tuple[float, list[Factor]]:
+    seats, blind, final = len(grounds.panel), grounds.blind_backers, grounds.final_backers
+    steps = [
+        ("base", FLOOR, "Where every run starts"),
+        (
+            "blind vote",
+            FLOOR + BLIND_WEIGHT * blind / seats,
+            f"{blind} of {seats} seats held the conclusion blind, and kept to it",
+        ),
+        (
+            "final vote",
+            FLOOR + (BLIND_WEIGHT * blind + FINAL_WEIGHT * final) / seats,
+            f"{final} of {seats} seats held it at the end",
+        ),
+    ]
+    for name, multiplier, detail in (*_panel_doubts(grounds.panel), *_debate_doubts(grounds)):
+        steps.append((name, steps[-1][1] * multiplier, detail))
+
+    score, basis = 0.0, []
+    for name, exact, detail in steps:
+        basis.append(Factor(factor=name, effect=round(round(exact, 2) - score, 2), detail=detail))
+        score = round(exact, 2)
+    return score, basis
+
+
+def _panel_doubts(panel: list[Member]) -> Iterator[tuple[str, float, str]]:
+    if len({member.model for member in panel}) == 1:
+        yield "one model", ONE_MODEL, "Every seat is the same model, so the views are not independent"
+    elif len({member.family for member in panel}) == 1:
+        yield "one vendor", ONE_MAKER, "Every model has the same maker"
+    if embedded := sum(member.embedded for member in panel):
+        multiplier = 1 - (1 - ALL_EMBEDDED) * embedded / len(panel)
+        yield "embedded models", multiplier, f"{embedded} of {len(panel)} seats are small embedded models"
+
+
+def _debate_doubts(grounds: Grounds) -> Iterator[tuple[str, float, str]]:
+    if grounds.incomplete:
+        yield "incomplete", INCOMPLETE, "A seat or a step is missing; what it might have said is assumed"
+    else:
+        if grounds.open_high:
+            yield "open objections", OPEN_HIGH, f"High objections still open: {grounds.open_high}"
+        if grounds.unexplained:
+            detail = f"Seats that changed their mind and named no objection: {grounds.unexplained}"
+            yield "unexplained change", UNEXPLAINED_CHANGE, detail
+        if grounds.audit_findings:
+            yield "audit findings", AUDIT_FINDINGS, f"Faults that the auditor found: {grounds.audit_findings}"
+    if grounds.audit_verdict != "upheld":
+        detail = "The auditor rejected the conclusion" if grounds.audit_verdict else "There was no audit"
+        yield "audit", NOT_UPHELD, detail

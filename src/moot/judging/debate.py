@@ -1,0 +1,82 @@
+"""The verdict of a debate."""
+
+from dataclasses import replace
+
+from moot.judging.confidence import Grounds, confidence_of
+from moot.judging.ledger import blocking_high
+from moot.judging.standing import Standing, standing_of
+from moot.judging.transcript import Transcript
+from moot.records.reply import Reply
+from moot.records.result import Audit, Position, Result, Status
+
+
+def score_debate(transcript: Transcript, result: Result) -> Result:
+    standing = standing_of(transcript)
+    if not standing.positions:
+        return replace(result, status="failed")
+    concluded = transcript.replies("conclude")
+    chair = concluded[-1][1] if concluded else _without_a_chair(transcript, standing)
+    audit = _audit(transcript) if concluded else Audit()
+
+    def backs(position: str) -> bool:
+        return chair.position is not None and transcript.same(chair.position, position)
+
+    backers = [vote for vote in standing.votes if concluded and backs(vote.final)]
+    open_high = blocking_high(standing.objections)
+    panel = [member for member in transcript.brief.members if member.votes]
+    incomplete = result.status == "partial" or audit.verdict is None or len(standing.votes) < len(panel)
+    confidence, basis = confidence_of(
+        Grounds(
+            panel=panel,
+            final_backers=len(backers),
+            blind_backers=sum(not vote.changed for vote in backers),
+            open_high=len(open_high),
+            unexplained=sum(position.unexplained for position in standing.positions),
+            audit_verdict=audit.verdict,
+            audit_findings=len(audit.findings),
+            incomplete=incomplete,
+        )
+    )
+    status: Status = "disagreement"
+    if incomplete:
+        status = "partial"
+    elif backers and audit.verdict == "upheld":
+        status = "consensus" if standing.agreed else "decision"
+
+    dissent = [_own_words(standing, position) for position in standing.positions if not backs(position.final)]
+    return replace(
+        result,
+        status=status,
+        conclusion=chair.conclusion or chair.position or "The chair declined to pick a course.",
+        choice=chair.position if transcript.brief.options else None,
+        confidence=confidence,
+        confidence_basis=basis,
+        rationale=chair.rationale,
+        agreements=chair.agreements,
+        disagreements=[*dissent, *chair.disagreements],
+        remaining_risks=[*chair.remaining_risks, *(f"{each.id} is open: {each.text}" for each in open_high)],
+        next_actions=chair.next_actions,
+        positions=standing.positions,
+        objections=standing.objections,
+        audit=audit,
+    )
+
+
+def _audit(transcript: Transcript) -> Audit:
+    for turn, reply in reversed(transcript.replies("audit")):
+        return Audit(auditor=turn.seat, verdict=reply.verdict, findings=reply.findings)
+    return Audit()
+
+
+def _without_a_chair(transcript: Transcript, standing: Standing) -> Reply:
+    """What is left stands for itself where it is of one mind. Code never picks a side."""
+    left = standing.votes or standing.positions
+    if not all(transcript.same(left[0].final, other.final) for other in left):
+        return Reply(conclusion="No seat could conclude, and the last positions differ.")
+    answer = standing.answers[left[0].seat]
+    return Reply(position=answer.position, conclusion=f"{answer.position}\n\n{answer.reasoning}".strip())
+
+
+def _own_words(standing: Standing, position: Position) -> str:
+    reasoning = standing.answers[position.seat].reasoning
+    return f"{position.seat}: {position.final}" + (f" — {reasoning}" if reasoning else "")

@@ -1,0 +1,77 @@
+"""A run's turns, in an order that does not depend on which finished first."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+from moot.judging.quotes import Found, QuoteFinder
+from moot.records.brief import LOCAL_REFEREE, Brief
+from moot.records.evidence import Document
+from moot.records.reply import Reply, Step
+from moot.records.turn import Turn
+
+_STEP_ORDER = {step: index for index, step in enumerate(get_args(Step))}
+_STEP_ORDER["referee"] = len(_STEP_ORDER)
+_STEP_ORDER["remember"] = len(_STEP_ORDER) + 1
+
+
+class Transcript:
+    """All that the score is computed from. A later turn replaces an earlier one of the same name."""
+
+    def __init__(self, brief: Brief, turns: Iterable[Turn] = ()) -> None:
+        self.brief = brief
+        self._turns: dict[str, Turn] = {}
+        self._seat_order = {member.name: index for index, member in enumerate(brief.members)}
+        self._verdicts: dict[tuple[str, str], str | None] = {}
+        self._evidence = QuoteFinder(brief.evidence.documents)
+        self._found: dict[tuple[object, ...], Found | None] = {}
+        for turn in turns:
+            self.add(turn)
+
+    def add(self, turn: Turn) -> None:
+        self._turns[turn.name] = turn
+        if turn.step == "referee" and turn.reply:
+            first, second = turn.about
+            self._verdicts[first, second] = turn.reply.verdict
+            if turn.seat == LOCAL_REFEREE:  # It judges both orders in one turn.
+                self._verdicts[second, first] = turn.reply.verdict
+
+    @property
+    def turns(self) -> list[Turn]:
+        return sorted(self._turns.values(), key=self._order)
+
+    def replies(self, *steps: Step) -> list[tuple[Turn, Reply]]:
+        """The turns of these steps that were answered. A failed turn is never a vote or an approval."""
+        return [(turn, turn.reply) for turn in self.turns if turn.step in steps and turn.reply]
+
+    def settled(self, first: str, second: str) -> bool:
+        """Whether `same` can answer without asking the referee."""
+        if self.brief.options or _fold(first) == _fold(second):
+            return True
+        return (first, second) in self._verdicts and (second, first) in self._verdicts
+
+    def same(self, first: str, second: str) -> bool:
+        if self.brief.options:
+            return first == second
+        if _fold(first) == _fold(second):
+            return True
+        return self._verdicts.get((first, second)) == self._verdicts.get((second, first)) == "same"
+
+    def find_in_evidence(self, quote: str, prefer: str | None = None) -> Found | None:
+        key = (quote, prefer)
+        if key not in self._found:
+            self._found[key] = self._evidence.find(quote, prefer)
+        return self._found[key]
+
+    def find_in(self, quote: str, name: str, text: str) -> Found | None:
+        key = (quote, name, text)
+        if key not in self._found:
+            self._found[key] = QuoteFinder([Document(name=name, text=text)]).find(quote)
+        return self._found[key]
+
+    def _order(self, turn: Turn) -> tuple[int, int, int, list[str]]:
+        seat = self._seat_order.get(turn.seat, len(self._seat_order))
+        return turn.round, _STEP_ORDER[turn.step], seat, turn.about
+
+
+def _fold(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".。")
