@@ -1,0 +1,140 @@
+"""What each seat of a debate is shown. Peers have labels instead of names, in a shuffled order."""
+
+from collections.abc import Iterable, Mapping
+from random import Random
+from string import ascii_uppercase
+
+from moot.judging.standing import Standing, may_rule, standing_of
+from moot.judging.transcript import Transcript
+from moot.protocols.floor import Ask
+from moot.records.brief import Brief
+from moot.records.reply import Form, Reply
+from moot.records.result import Objection
+
+View = Mapping[str, object]
+
+
+def answer(brief: Brief, seat: str) -> Ask:
+    return Ask(seat=seat, round=0, form=Form(step="answer", options=brief.options))
+
+
+def critique(transcript: Transcript, seat: str, round: int, peers: list[str]) -> Ask:
+    """The first critique shows nothing of the seat's own, so that it need not wait for its own answer."""
+    standing = standing_of(transcript)
+    labels = _labels(transcript.brief, seat, hidden=seat)
+    shown = {label: peer for peer, label in labels.items() if peer in peers}
+    mine = [
+        each for each in _open(standing) if each.by == seat and each.against in peers and each.round < round
+    ]
+    return Ask(
+        seat=seat,
+        round=round,
+        form=Form(step="critique", targets=list(shown), ids=[each.id for each in mine]),
+        view={"answers": _answers(standing, shown), "objections": _objections(mine, labels)},
+        history=_history(standing, labels, range(1, round)),
+        labels=shown,
+    )
+
+
+def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> Ask:
+    standing = standing_of(transcript)
+    labels = _labels(transcript.brief, seat, hidden=seat)
+    shown = {label: peer for peer, label in labels.items() if peer in peers}
+    against_me = [each for each in _open(standing) if each.against == seat]
+    return Ask(
+        seat=seat,
+        round=round,
+        form=Form(step="revise", options=transcript.brief.options, ids=[each.id for each in against_me]),
+        view={
+            "own": standing.answers[seat],
+            "answers": _answers(standing, shown),
+            "objections": _objections(against_me, labels),
+        },
+        history=_history(standing, labels, range(1, round)),
+        labels=shown,
+    )
+
+
+def conclude(transcript: Transcript, seat: str, round: int) -> Ask:
+    standing = standing_of(transcript)
+    held = list(dict.fromkeys(position.final for position in standing.positions))
+    form = Form(step="conclude", options=transcript.brief.options, held=held)
+    return _closing(transcript.brief, standing, seat, round, form, {})
+
+
+def audit(transcript: Transcript, seat: str, round: int, conclusion: Reply) -> Ask:
+    standing = standing_of(transcript)
+    disputed = [each.id for each in standing.objections if may_rule(seat, each)]
+    view = {"conclusion": conclusion, "disputed": disputed}
+    return _closing(transcript.brief, standing, seat, round, Form(step="audit", ids=disputed), view)
+
+
+def _closing(brief: Brief, standing: Standing, seat: str, round: int, form: Form, view: View) -> Ask:
+    """The chair and the auditor see every answer, and are not told which is their own."""
+    labels = _labels(brief, seat)
+    shown = {label: peer for peer, label in labels.items() if peer in standing.answers}
+    return Ask(
+        seat=seat,
+        round=round,
+        form=form,
+        view={
+            "answers": _answers(standing, shown),
+            "objections": _objections(_open(standing), labels),
+            **view,
+        },
+        history=_history(standing, labels, range(round + 1)),
+        labels=shown,
+    )
+
+
+def _labels(brief: Brief, viewer: str, hidden: str | None = None) -> dict[str, str]:
+    """Label by seat: different for each viewer, and the same in every round and after a resume."""
+    seats = [seat for seat in brief.panel if seat != hidden]
+    Random(f"{brief.id}/{viewer}").shuffle(seats)
+    return dict(zip(seats, ascii_uppercase, strict=False))
+
+
+def _open(standing: Standing) -> list[Objection]:
+    return [objection for objection in standing.objections if objection.state == "open"]
+
+
+def _answers(standing: Standing, shown: dict[str, str]) -> list[View]:
+    return [
+        {
+            "label": label,
+            "position": standing.answers[seat].position,
+            "reasoning": standing.answers[seat].reasoning,
+        }
+        for label, seat in shown.items()
+    ]
+
+
+def _objections(objections: Iterable[Objection], labels: dict[str, str]) -> list[View]:
+    return [
+        {
+            **vars(objection),
+            "by": labels.get(objection.by, "you"),
+            "against": labels.get(objection.against or "", "you"),
+            "raised_by": [],
+            "remarks": [{**vars(remark), "by": labels.get(remark.by, "you")} for remark in objection.remarks],
+        }
+        for objection in objections
+    ]
+
+
+def _history(standing: Standing, labels: dict[str, str], rounds: range) -> list[View]:
+    return [
+        {
+            "round": round,
+            "positions": sorted(
+                (labels.get(position.seat, "you"), move.position)
+                for position in standing.positions
+                for move in position.history
+                if move.round == round
+            ),
+            "objections": _objections(
+                (each for each in standing.objections if each.round == round and each.state != "open"), labels
+            ),
+        }
+        for round in rounds
+    ]
