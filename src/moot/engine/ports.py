@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from moot.records.events import Notify
+from moot.records.events import LiveTurn, Notify
 from moot.records.evidence import Recalled
 from moot.records.result import Result
+from moot.records.turn import Turn
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -145,3 +146,18 @@ class Memory(Protocol):
 
     async def remember(self, result: Result) -> None:
         """Store an outcome, once for its id however often this is called."""
+
+
+class Lease(Protocol):
+    """The right to write one run. Its methods block; they raise LeaseLost once another process has it."""
+
+    def save(self, turn: Turn, released_usd: float) -> None:
+        """Append a turn, and release what was held for it."""
+
+    def hold(self, usd: float) -> None: ...
+
+    def renew(self, live: list[LiveTurn]) -> bool:
+        """Keep the lease and publish the turns in flight. Returns whether someone asked to cancel."""
+
+    def finish(self, result: Result) -> None:
+        """Store the result and give the lease up."""

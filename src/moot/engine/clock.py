@@ -1,0 +1,149 @@
+"""Time: the run's deadline, each turn's, and the grace given to a silent seat."""
+
+import asyncio
+import math
+from collections import defaultdict, deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from moot.records.brief import Limits
+from moot.records.errors import Code, SeatError
+from moot.records.reply import Step
+
+LEAST_GRACE = 60.0
+GRACE_TIMES_SLOWEST = 3
+PACE_MARGIN = 1.2
+CLOSING_STEPS = 2
+_GIVE_WAY_TO_CLOSING = ("critique", "revise")
+
+
+class OutOfTime(SeatError):
+    """The run's limit cut a turn. That is no fault of the seat, which stays in."""
+
+    def __init__(self, timeout: float) -> None:
+        message = f"The run's {timeout:g} s left no time for this turn. Resume it, or raise --timeout."
+        super().__init__(Code.TIMEOUT, message, billed=True)
+
+
+@dataclass(frozen=True)
+class _Finish:
+    at: float
+    took: float
+
+
+class Clock:
+    """One run's clock, started when it is made."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.now = asyncio.get_running_loop().time
+        self.limits = limits
+        self.turn_timeout = limits.turn_timeout or limits.timeout / 4
+        self.end = self.now() + limits.timeout
+        self.watches: set[Watch] = set()
+        self._finished: dict[tuple[Step, int], dict[str, _Finish]] = defaultdict(dict)
+        self._recent: deque[float] = deque(maxlen=16)
+
+    def has_time_for(self, steps: int) -> bool:
+        return self.now() + steps * self._pace < self.end
+
+    def finished(self, step: Step, round: int, seat: str, took: float, *, reused: bool) -> None:
+        self._finished[step, round][seat] = _Finish(self.now(), took)
+        if not reused:
+            self._recent.append(took)
+        for watch in self.watches:
+            watch.rearm()
+
+    def end_for(self, step: Step) -> float:
+        if step in _GIVE_WAY_TO_CLOSING:
+            return self.end - min(self.limits.timeout / 3, CLOSING_STEPS * self._pace)
+        return self.end
+
+    def grace_for(self, step: Step, round: int, seat: str) -> tuple[float, float] | None:
+        """Since when, and for how long, a silent seat is awaited; None until two others are done."""
+        others = [finish for name, finish in self._finished[step, round].items() if name != seat]
+        if len(others) < 2:
+            return None
+        default = max(LEAST_GRACE, math.ceil(GRACE_TIMES_SLOWEST * max(each.took for each in others)))
+        return others[1].at, default if self.limits.grace is None else self.limits.grace
+
+    @property
+    def _pace(self) -> float:
+        return PACE_MARGIN * max(self._recent, default=0.0)
+
+
+class Watch:
+    """Ends one turn at the first deadline that it meets."""
+
+    def __init__(self, clock: Clock, step: Step, round: int, seat: str) -> None:
+        self._clock, self._step, self._round, self.seat = clock, step, round, seat
+        self._started = self._last_sign = clock.now()
+        self._timer: asyncio.TimerHandle | None = None
+        self._scope = asyncio.timeout(None)
+        self._cause: SeatError | None = None
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        if self._clock.now() >= self._clock.end_for(self._step):
+            raise OutOfTime(self._clock.limits.timeout)
+        self._clock.watches.add(self)
+        try:
+            async with self._scope:
+                self.rearm()
+                yield
+        except TimeoutError:
+            if self._cause is None:
+                raise
+            raise self._cause from None
+        finally:
+            self._clock.watches.discard(self)
+            if self._timer:
+                self._timer.cancel()
+
+    @property
+    def seconds_left(self) -> float:
+        return (
+            min(self._clock.end_for(self._step), self._started + self._clock.turn_timeout) - self._clock.now()
+        )
+
+    def queued(self) -> None:
+        self._started = self._last_sign = math.inf
+
+    def started(self) -> None:
+        self._started = self._last_sign = self._clock.now()
+        self.rearm()
+
+    def alive(self, for_seconds: float = 0.0) -> None:
+        self._last_sign = self._clock.now() + for_seconds
+
+    def cut(self, cause: SeatError) -> None:
+        if self._cause is None:
+            self._cause = cause
+            self._scope.reschedule(self._clock.now())
+
+    def rearm(self) -> None:
+        """Signs of life only move a deadline later, so the timer just looks again when it fires."""
+        if self._timer:
+            self._timer.cancel()
+        if self not in self._clock.watches:
+            return
+        when, cause = self._first_deadline()
+        if when <= self._clock.now():
+            self.cut(cause)
+        else:
+            self._timer = asyncio.get_running_loop().call_at(when, self.rearm)
+
+    def _first_deadline(self) -> tuple[float, SeatError]:
+        clock = self._clock
+        late = f"No complete reply within {clock.turn_timeout:g} s. Check the seat, or raise --turn-timeout."
+        deadlines: list[tuple[float, SeatError]] = [
+            (clock.end_for(self._step), OutOfTime(clock.limits.timeout)),
+            (self._started + clock.turn_timeout, SeatError(Code.TIMEOUT, late, billed=True)),
+        ]
+        if grace := clock.grace_for(self._step, self._round, self.seat):
+            since, seconds = grace
+            silent = f"Silent for {seconds:g} s after two others finished. Check the seat, or raise --grace."
+            deadlines.append(
+                (max(since, self._last_sign) + seconds, SeatError(Code.TIMEOUT, silent, billed=True))
+            )
+        return min(deadlines, key=lambda deadline: deadline[0])

@@ -1,0 +1,186 @@
+"""Drives one run from its brief to a stored result, however it ends."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from moot.engine.budget import Budget
+from moot.engine.clock import Clock
+from moot.engine.floor import LiveFloor
+from moot.engine.journal import Journal
+from moot.engine.ports import Lease, Memory, Referee, Seat
+from moot.engine.prompts import Prompts
+from moot.engine.throttle import Throttle
+from moot.engine.turn import Means
+from moot.judging.score import score, score_unfinished
+from moot.judging.transcript import Transcript
+from moot.protocols.challenge import challenge
+from moot.protocols.debate import debate
+from moot.protocols.floor import Floor
+from moot.protocols.refine import refine
+from moot.protocols.review import review
+from moot.records.brief import LOCAL_REFEREE, Brief, Kind
+from moot.records.errors import SeatError
+from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted
+from moot.records.result import Result
+from moot.records.stop import Stop
+from moot.records.turn import Turn
+
+log = logging.getLogger("moot")
+
+PROTOCOLS: dict[Kind, Callable[[Floor], Awaitable[Stop]]] = {
+    "debate": debate,
+    "refine": refine,
+    "review": review,
+    "challenge": challenge,
+}
+
+
+class Broadcast:
+    """Hands events to listeners on the event loop. A listener's bug never harms the run."""
+
+    def __init__(self, on_event: OnEvent | None) -> None:
+        self.listeners = [on_event] if on_event else []
+        self.watched = on_event is not None
+        self._loop = asyncio.get_running_loop()
+
+    def __call__(self, event: Event) -> None:
+        for listener in list(self.listeners):
+            try:
+                if asyncio.iscoroutine(pending := listener(event)):
+                    asyncio.run_coroutine_threadsafe(pending, self._loop)
+            except Exception:
+                self.listeners.remove(listener)
+                log.exception("on_event raised, and gets no more events")
+
+    def notify(self, notice: Notice) -> None:
+        if not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self, notice)
+
+
+@dataclass(kw_only=True)
+class Run:
+    """A stored run that this process holds the lease on. Call `drive` once."""
+
+    brief: Brief
+    seats: Mapping[str, Seat]
+    referee: Referee
+    memory: Memory | None
+    prompts: Prompts
+    lease: Lease
+    emit: Broadcast
+    earlier: list[Turn] = field(default_factory=list)
+    budget: Budget | None = None
+    throttle: Throttle | None = None
+    _cancelled: asyncio.Event = field(default_factory=asyncio.Event, init=False)
+    _floor: LiveFloor | None = field(default=None, init=False)
+
+    @property
+    def id(self) -> str:
+        return self.brief.id
+
+    def cancel(self) -> None:
+        """`drive` returns a `cancelled` result. Cancelling its task instead leaves it `interrupted`."""
+        self._cancelled.set()
+
+    async def drive(self) -> Result:
+        brief, began = self.brief, time.monotonic()
+        journal = Journal(self.lease, self.earlier)
+        self.emit.listeners.append(journal.observe)
+        self.emit(
+            RunStarted(
+                id=brief.id,
+                kind=brief.kind,
+                question=brief.question,
+                members=brief.members,
+                roles=brief.roles,
+            )
+        )
+        work = asyncio.create_task(self._work(journal))
+        pulse = asyncio.create_task(journal.keep_lease())
+        cancel = asyncio.create_task(self._cancelled.wait())
+        done: set[asyncio.Task[object]] = set()
+        try:
+            done, _ = await asyncio.wait([work, pulse, cancel], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            ending = asyncio.create_task(self._end(journal, [work, pulse, cancel], done, began))
+            result = await _see_through(ending)
+        for task in done:
+            task.result()  # A lost lease, or a bug.
+        return result
+
+    async def _work(self, journal: Journal) -> Result:
+        unready = await self._prepare()
+        means = Means(
+            run_id=self.brief.id,
+            clock=Clock(self.brief.limits),
+            prompts=self.prompts,
+            emit=self.emit,
+            stream=self.emit.watched or len(self.brief.panel) > 2,
+            budget=self.budget,
+            hold=journal.hold,
+            throttle=self.throttle,
+        )
+        floor = self._floor = LiveFloor(
+            self.brief, self.seats, self.referee, self.memory, journal, means, unready
+        )
+        stop = await PROTOCOLS[self.brief.kind](floor)
+        await asyncio.gather(*floor.tasks.values())
+        return score(floor.transcript, stop, journal.spent)
+
+    async def _prepare(self) -> dict[str, SeatError]:
+        """Downloads and imports come before the clock starts. A seat that fails here fails its turns."""
+        brief = self.brief
+        if brief.kind == "review" and not brief.evidence.documents:
+            return {}
+        parts: dict[str, Seat | Referee] = dict(self.seats)
+        if brief.roles.get("referee") == LOCAL_REFEREE and not brief.options:
+            parts[LOCAL_REFEREE] = self.referee
+        unready = {}
+        for name, part in parts.items():
+            try:
+                await part.prepare(self.emit.notify)
+            except SeatError as error:
+                unready[name] = error
+        return unready
+
+    async def _end(
+        self,
+        journal: Journal,
+        tasks: list[asyncio.Task[object]],
+        done: set[asyncio.Task[object]],
+        began: float,
+    ) -> Result:
+        work = tasks[0]
+        leftovers = [*tasks, *(self._floor.tasks.values() if self._floor else ())]
+        for task in leftovers:
+            task.cancel()
+        outcomes = await asyncio.gather(*leftovers, return_exceptions=True)
+        await asyncio.gather(*(seat.aclose() for seat in self.seats.values()), return_exceptions=True)
+
+        if isinstance(outcomes[0], Result):
+            result = outcomes[0]
+        else:
+            asked_to_stop = done and work not in done and not any(task.exception() for task in done)
+            transcript = self._floor.transcript if self._floor else Transcript(self.brief, self.earlier)
+            result = score_unfinished(
+                transcript, "cancelled" if asked_to_stop else "interrupted", journal.spent
+            )
+        result = await journal.finish(replace(result, duration_ms=round((time.monotonic() - began) * 1000)))
+        self.emit(RunEnded(result=result))
+        return result
+
+
+async def _see_through(task: asyncio.Task[Result]) -> Result:
+    """Await a task to its end even if the caller is cancelled meanwhile; the cancel is raised after."""
+    cancelled = None
+    while not task.done():
+        try:
+            await asyncio.wait([task])
+        except asyncio.CancelledError as error:
+            cancelled = error
+    if cancelled:
+        raise cancelled
+    return task.result()

@@ -1,0 +1,91 @@
+"""JSON schemas for seats whose decoding can be constrained. Reasons come before conclusions."""
+
+from typing import Any
+
+from moot.records.brief import SEVERITIES
+from moot.records.reply import Form
+
+Schema = dict[str, Any]
+
+# A small model that has started to loop never closes its string. This is far past an honest reply.
+RUNAWAY_CHARS = 600
+
+_DECISIONS = {
+    "critique": ["maintain", "withdraw"],
+    "revise": ["accept", "rebut"],
+    "audit": ["objection", "rebuttal"],
+    "assess": ["fixed", "open"],
+    "examine": ["confirm", "refute"],
+}
+
+
+def schema_for(form: Form, *, compact: bool) -> Schema | None:
+    """None for a draft, which is plain Markdown. A compact schema asks for less of everything."""
+    text: Schema = (
+        {"type": "string", "minLength": 1, "maxLength": RUNAWAY_CHARS} if compact else {"type": "string"}
+    )
+    position = _one_of(form.options) if form.options else text
+    quote = text if compact else _or_null(text)
+    texts = _array(text, most=1 if compact else 6)
+
+    responses = {}
+    if form.ids and form.step in _DECISIONS:
+        response = _object(id=_one_of(form.ids), text=text, decision=_one_of(_DECISIONS[form.step]))
+        responses["responses"] = _array(response, least=1, most=min(len(form.ids), 2 if compact else 100))
+    against = {"against": _one_of(form.targets)} if len(form.targets) > 1 else {}
+    objection = _object(**against, quote=quote, text=text, severity=_one_of(list(SEVERITIES)))
+
+    match form.step:
+        case "answer" | "challenge" | "revise":
+            return _object(**responses, reasoning=text, position=position)
+        case "critique":
+            most = 1 if compact else 3 * len(form.targets)
+            return _object(**responses, objections=_array(objection, most=most))
+        case "inspect":
+            return _object(objections=_array(objection, most=2 if compact else 12))
+        case "examine":
+            return _object(**responses)
+        case "assess":
+            objections = _array(objection, most=2 if compact else 12)
+            return _object(**responses, objections=objections, verdict=_one_of(["PASS", "REVISE"]))
+        case "conclude" if compact:
+            # A small model's text drifts from a position that it has not yet chosen.
+            return _object(position=_one_of(form.held), conclusion=text, remainingRisks=texts)
+        case "conclude":
+            lists = dict.fromkeys(
+                ["rationale", "agreements", "disagreements", "remainingRisks", "nextActions"], texts
+            )
+            return _object(**lists, conclusion=text, position=_or_null(_one_of(form.options or form.held)))
+        case "audit" if compact:
+            return _object(reasoning=text, verdict=_one_of(["upheld", "rejected"]))
+        case "audit":
+            return _object(**responses, findings=texts, verdict=_one_of(["upheld", "rejected"]))
+        case "referee":
+            return _object(reasoning=text, verdict=_one_of(["same", "partly", "opposed", "unclear"]))
+        case "advocate":
+            citation = _object(id=_one_of(form.ids), quote=text, stance=_one_of(["supports", "conflicts"]))
+            citations = _array(citation, least=1, most=min(len(form.ids), 2 if compact else 100))
+            return _object(citations=citations, reasoning=text, position=position)
+        case _:
+            return None
+
+
+def _object(**properties: Schema) -> Schema:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _array(items: Schema, *, least: int = 0, most: int) -> Schema:
+    return {"type": "array", "items": items, "minItems": least, "maxItems": most}
+
+
+def _one_of(values: list[str]) -> Schema:
+    return {"type": "string", "enum": values}
+
+
+def _or_null(schema: Schema) -> Schema:
+    return {"anyOf": [schema, {"type": "null"}]}

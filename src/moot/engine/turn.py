@@ -1,0 +1,252 @@
+"""One turn of one seat: its attempts, their completeness, their reading and their cost."""
+
+import asyncio
+import json
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, replace
+from zlib import crc32
+
+from moot.engine.budget import Budget, cost_of, most_it_can_cost
+from moot.engine.clock import Clock, OutOfTime, Watch
+from moot.engine.fitting import BYTES_PER_TOKEN, fit
+from moot.engine.ports import Completion, Request, Seat
+from moot.engine.prompts import Prompts
+from moot.engine.retry import wait_before_retry
+from moot.engine.schemas import schema_for
+from moot.engine.throttle import Throttle
+from moot.judging.reading import Unreadable, read_reply, without_thinking
+from moot.protocols.floor import Ask
+from moot.records.errors import Code, SeatError
+from moot.records.events import Notice, OnEvent, Retrying, TextArrived, TurnStarted
+from moot.records.reply import Reply
+from moot.records.turn import Turn, Usage, turn_name
+
+LEAST_USEFUL_OUTPUT = 1000
+"""A budget may lower a call's output limit this far; below it the reply would only be cut off."""
+_DRAFTS = ("draft", "redraft")
+_FRESH = ("audit", "referee")
+_POSITIONS = ("answer", "revise")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Means:
+    """What the turns of one run share."""
+
+    run_id: str
+    clock: Clock
+    prompts: Prompts
+    emit: OnEvent
+    stream: bool
+    budget: Budget | None
+    hold: Callable[[float], Awaitable[None]]
+    """Records a reservation durably, so that it counts even if the process is killed."""
+    throttle: Throttle | None
+
+
+class TurnTaker:
+    """Takes one turn, and listens to the seat while it does."""
+
+    def __init__(self, means: Means, seat: Seat, ask: Ask) -> None:
+        self._means, self._seat, self._ask, self._traits = means, seat, ask, seat.traits
+        self.name = turn_name(ask.form.step, ask.round, ask.seat, ask.about)
+        self.held = 0.0
+        self._whole = means.prompts.build(ask, compact=self._traits.embedded)
+        self._prompt = self._whole
+        self._context = self._traits.context_tokens
+        self._max_tokens = self._traits.output_tokens
+        if self._traits.embedded and ask.form.step in _DRAFTS:
+            self._max_tokens *= 3
+        self.prompt_hash = f"{self._whole.digest}/{self._context or 0}"
+        self._watch = Watch(means.clock, ask.form.step, ask.round, ask.seat)
+        self._deltas: list[str] = []
+        self._usages: list[Usage] = []
+        self._charged = 0.0
+        self._warnings: list[str] = []
+
+    async def take(self, known_fault: SeatError | None = None) -> Turn:
+        started_at, began = time.time(), time.monotonic()
+        reply, failure = None, known_fault
+        if not failure:
+            try:
+                async with self._watch.running():
+                    reply = await self._until_read()
+            except SeatError as error:
+                failure = error
+        return Turn(
+            step=self._ask.form.step,
+            round=self._ask.round,
+            seat=self._ask.seat,
+            about=self._ask.about,
+            labels=self._ask.labels,
+            prompt_hash=self.prompt_hash,
+            text=without_thinking("".join(self._deltas)),
+            reply=reply,
+            error=failure.fault if failure else None,
+            lost=failure is not None and self._loses_the_seat(failure),
+            cut=self._prompt.evidence_cut,
+            usage=Usage.total(self._usages),
+            charged_usd=self._charged,
+            started_at=started_at,
+            duration_ms=round((time.monotonic() - began) * 1000),
+            conversation_url=self._seat.conversation_url,
+            warnings=list(dict.fromkeys([*self._prompt.warnings, *self._warnings])),
+        )
+
+    def _loses_the_seat(self, failure: SeatError) -> bool:
+        if isinstance(failure, OutOfTime) or failure.code == Code.BUDGET_SPENT:
+            return False
+        # A seat that works but garbled one reply stays in, unless that leaves it with no position.
+        return failure.code not in (Code.UNREADABLE, Code.TRUNCATED) or self._ask.form.step in _POSITIONS
+
+    async def _until_read(self) -> Reply:
+        failures: Counter[Code] = Counter()
+        while True:
+            request = self._request(attempt=failures.total())
+            try:
+                return self._read(await self._pay_for(request))
+            except SeatError as error:
+                if error.code == Code.PROMPT_TOO_LARGE:
+                    error.passing = self._shrink()
+                wait = wait_before_retry(error, failures[error.code])
+                if wait is None:
+                    raise
+                if wait >= self._watch.seconds_left:
+                    raise SeatError(
+                        error.code, f"{error} A wait of {wait:.0f} s does not fit the time left."
+                    ) from None
+                failures[error.code] += 1
+                await self._wait(error, wait)
+
+    async def _wait(self, error: SeatError, seconds: float) -> None:
+        self._means.emit(
+            Retrying(name=self.name, seat=self._ask.seat, reason=f"{error.code}: {error}", wait=seconds)
+        )
+        if error.code == Code.RATE_LIMITED and self._means.throttle:
+            self._means.throttle.back_off(self._traits.provider, seconds)
+        self._watch.alive(seconds)
+        await asyncio.sleep(seconds)
+
+    def _request(self, attempt: int) -> Request:
+        max_tokens = min(self._max_tokens, self._context // 2) if self._context else self._max_tokens
+        prompt = self._prompt = fit(self._whole, self._context - max_tokens) if self._context else self._whole
+        return Request(
+            system=prompt.system,
+            stable=(prompt.question, *prompt.evidence),
+            rest=(*prompt.history, prompt.task),
+            max_tokens=max_tokens,
+            schema=schema_for(self._ask.form, compact=self._traits.embedded)
+            if self._traits.constrained
+            else None,
+            stream=self._means.stream,
+            fresh=self._ask.form.step in _FRESH,
+            seed=crc32(f"{self._means.run_id}/{self.name}/{attempt}".encode()) >> 1,
+        )
+
+    def _shrink(self) -> bool:
+        """The seat takes less than was thought. Returns whether anything is left to give way."""
+        tokens = self._prompt.size // BYTES_PER_TOKEN * 6 // 10
+        self._context = tokens + min(self._max_tokens, tokens)
+        return bool(self._prompt.history or self._prompt.evidence)
+
+    async def _pay_for(self, request: Request) -> Completion:
+        budget, price, throttle = self._means.budget, self._traits.price, self._means.throttle
+        async with AsyncExitStack() as stack:
+            if throttle:
+                self._watch.queued()
+                await stack.enter_async_context(throttle.slot(self._traits.provider))
+                self._watch.started()
+            if not (budget and price):
+                return await self._call(request, reserved=0.0)
+
+            size = self._prompt.size + len(json.dumps(request.schema or ""))
+            most = most_it_can_cost(price, size, request.max_tokens)
+            least = most_it_can_cost(price, size, min(request.max_tokens, LEAST_USEFUL_OUTPUT))
+            self._watch.queued()
+            reserved = await budget.reserve(most, least)
+            before = self._charged
+            stack.callback(lambda: budget.settle(reserved, self._charged - before))
+            self._watch.started()
+            if reserved < most:
+                affordable = (reserved - most_it_can_cost(price, size, 0)) * 1e6 / price.output
+                request = replace(request, max_tokens=int(affordable))
+            self.held += reserved
+            await self._means.hold(reserved)
+            return await self._call(request, reserved)
+
+    async def _call(self, request: Request, reserved: float) -> Completion:
+        ask = self._ask
+        self._deltas.clear()
+        self._means.emit(TurnStarted(name=self.name, step=ask.form.step, round=ask.round, seat=ask.seat))
+        # Until the far end says otherwise, the call may have been charged for and its cost is unknown.
+        completion = Completion(text="")
+        try:
+            completion = await self._seat.complete(request, self)
+            self._deltas[:] = [completion.text]
+            self._warnings += completion.warnings
+            return completion
+        except SeatError as error:
+            if not error.billed:
+                completion = Completion(text="", input_tokens=0, output_tokens=0)
+            raise
+        except Exception as error:
+            # A seat's own bug must not take the other seats' work with it. Its text could hold a key.
+            message = f"The seat raised {type(error).__name__}, which is a bug in moot. Please report it."
+            raise SeatError(Code.INTERNAL, message) from error
+        finally:
+            cost = cost_of(completion, self._traits.price)
+            self._charged += reserved if cost is None else cost if self._traits.metered else 0.0
+            self._usages.append(
+                Usage(
+                    calls=1,
+                    input_tokens=completion.input_tokens,
+                    output_tokens=completion.output_tokens,
+                    cost_usd=cost,
+                )
+            )
+
+    def _read(self, completion: Completion) -> Reply:
+        if completion.finish == "length":
+            self._max_tokens *= 2
+            message = (
+                "The reply ran into its output limit. Raise `output_tokens` for this seat in the config."
+            )
+            raise SeatError(Code.TRUNCATED, message, passing=True)
+        if completion.finish == "broken":
+            raise SeatError(
+                Code.TRUNCATED, "The reply broke off before its end. Resume to try again.", passing=True
+            )
+        if not completion.text.strip():
+            raise SeatError(
+                Code.EMPTY_REPLY, "The reply was empty. Resume, or try another model.", passing=True
+            )
+        try:
+            return read_reply(completion.text, self._ask.form)
+        except Unreadable as reason:
+            again = self._means.prompts.render("again", self._traits.embedded, reason=str(reason))
+            self._whole = replace(self._whole, task=f"{self._whole.task}\n\n{again}")
+            message = (
+                f"The reply could not be read: {str(reason).rstrip('.')}. Resume, or try a stronger model."
+            )
+            raise SeatError(Code.UNREADABLE, message, passing=True) from None
+
+    # The Listener port
+
+    def queued(self) -> None:
+        self._watch.queued()
+
+    def started(self) -> None:
+        self._watch.started()
+
+    def alive(self) -> None:
+        self._watch.alive()
+
+    def text(self, delta: str) -> None:
+        self._watch.alive()
+        self._deltas.append(delta)
+        self._means.emit(TextArrived(name=self.name, seat=self._ask.seat, text=delta))
+
+    def notice(self, text: str) -> None:
+        self._means.emit(Notice(text=f"{self._ask.seat}: {text}"))

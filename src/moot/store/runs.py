@@ -1,0 +1,155 @@
+"""Stored runs. The large records are imported on use, so that listing runs starts fast."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from moot.records.codec import camel
+from moot.records.errors import UsageError
+from moot.store.database import Database, Row, Session
+from moot.store.leases import RunLease, is_held
+
+if TYPE_CHECKING:
+    from moot.records.brief import Brief
+    from moot.records.events import LiveTurn
+    from moot.records.result import Result
+    from moot.records.turn import Turn
+
+T = TypeVar("T")
+
+_COLUMNS = (
+    "id, kind, question, status, conclusion, confidence, cost_usd, created_at, follows, outcome, outcome_note"
+)
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    kind: str
+    question: str
+    status: str
+    conclusion: str
+    confidence: float | None
+    cost_usd: float | None
+    created_at: str
+    follows: str | None
+    outcome: str | None
+    outcome_note: str | None
+
+    def to_dict(self) -> dict[str, object]:
+        return {camel(name): value for name, value in vars(self).items()}
+
+
+class Runs:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def create(self, brief: "Brief") -> RunLease:
+        with self.database.transaction() as session:
+            session.execute(
+                "INSERT INTO runs (id, kind, question, status, created_at, follows) "
+                "VALUES (?, ?, ?, 'running', ?, ?)",
+                [brief.id, brief.kind, brief.question, brief.created_at, brief.follows],
+            )
+            session.execute("INSERT INTO briefs (run_id, brief) VALUES (?, ?)", [brief.id, brief.to_json()])
+            return RunLease(self.database, session, brief.id)
+
+    def reopen(self, brief: "Brief") -> RunLease:
+        """Take a run that is not running, to drive it again under this brief's limits."""
+        with self.database.transaction() as session:
+            self._lock_idle(session, brief.id)
+            session.execute(
+                "UPDATE runs SET status = 'running', conclusion = '', confidence = NULL WHERE id = ?",
+                [brief.id],
+            )
+            session.execute("UPDATE briefs SET brief = ? WHERE run_id = ?", [brief.to_json(), brief.id])
+            session.execute("DELETE FROM results WHERE run_id = ?", [brief.id])
+            return RunLease(self.database, session, brief.id)
+
+    def delete(self, id: str) -> None:
+        with self.database.transaction() as session:
+            self._lock_idle(session, id)
+            session.execute("DELETE FROM runs WHERE id = ?", [id])
+
+    def ask_to_cancel(self, id: str) -> None:
+        """Whichever process drives the run stops it within a second or so."""
+        self.database.execute("UPDATE leases SET cancel = 1 WHERE run_id = ?", [id])
+
+    def resolve(self, prefix: str) -> str:
+        """The id that starts with `prefix`."""
+        start = prefix.strip().lower()
+        rows = []
+        if re.fullmatch("[0-9a-f]+", start):
+            sql = "SELECT id FROM runs WHERE id >= ? AND id < ? ORDER BY id LIMIT 4"
+            rows = self.database.execute(sql, [start, start + "g"])
+        if not rows:
+            raise UsageError(f"No run has an id that starts with {prefix!r}. `moot list` shows the ids.")
+        if len(rows) > 1:
+            ids = ", ".join(row[0] for row in rows)
+            raise UsageError(f"{prefix!r} starts several ids ({ids}). Give more of it.")
+        return str(rows[0][0])
+
+    def summary(self, id: str) -> Summary:
+        return self._one(self._summaries(self.database, "WHERE id = ?", [id]), id)
+
+    def newest(self, limit: int) -> list[Summary]:
+        return self._summaries(self.database, "ORDER BY created_at DESC LIMIT ?", [limit])
+
+    def brief(self, id: str) -> "Brief":
+        from moot.records.brief import Brief
+
+        return Brief.from_json(
+            self._one(self.database.execute("SELECT brief FROM briefs WHERE run_id = ?", [id]), id)[0]
+        )
+
+    def turns(self, id: str) -> "list[Turn]":
+        """Every turn ever taken for the run, oldest first."""
+        from moot.records.turn import Turn
+
+        rows = self.database.execute("SELECT turn FROM turns WHERE run_id = ? ORDER BY seq", [id])
+        return [Turn.from_json(text) for (text,) in rows]
+
+    def result(self, id: str) -> "Result | None":
+        """None while the run is running, and after its process died."""
+        from moot.records.result import Result
+
+        rows = self.database.execute("SELECT result FROM results WHERE run_id = ?", [id])
+        return Result.from_json(rows[0][0]) if rows else None
+
+    def live(self, id: str) -> "list[LiveTurn]":
+        from moot.records.events import LiveTurn
+
+        rows = self.database.execute("SELECT live FROM leases WHERE run_id = ?", [id])
+        return [LiveTurn.from_json(json.dumps(turn)) for (text,) in rows for turn in json.loads(text)]
+
+    def charged_usd(self, id: str) -> float:
+        """What counts against the run's budget, including calls that a kill left unaccounted for."""
+        held = self._one(self.database.execute("SELECT held_usd FROM runs WHERE id = ?", [id]), id)[0]
+        return max(float(held), 0.0) + sum(turn.charged_usd for turn in self.turns(id))
+
+    def _lock_idle(self, session: Session, id: str) -> None:
+        session.execute("UPDATE runs SET status = status WHERE id = ?", [id])  # Takes the row's lock.
+        if self._one(self._summaries(session, "WHERE id = ?", [id]), id).status == "running":
+            raise UsageError(f"Run {id} is still running. Wait for it to end, or stop it first.")
+
+    def _summaries(self, session: Session, clause: str, params: list[object]) -> list[Summary]:
+        rows = session.execute(
+            f"SELECT {_COLUMNS}, process, expires_at > {self.database.now} "
+            f"FROM runs LEFT JOIN leases ON run_id = id {clause}",
+            params,
+        )
+        return [_summary(row) for row in rows]
+
+    @staticmethod
+    def _one(rows: list[T], id: str) -> T:
+        if not rows:
+            raise UsageError(f"There is no run {id}. `moot list` shows the ids.")
+        return rows[0]
+
+
+def _summary(row: Row) -> Summary:
+    *fields, process, unexpired = row
+    if fields[3] == "running" and not is_held(process, unexpired):
+        fields[3] = "interrupted"
+    return Summary(*fields)
