@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.cast import Cast
 from tests.support.needs import MACHINE_PATH
+from tests.support.vendor_server import VendorServer
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -56,3 +58,26 @@ def write_config(home):
         (home / "config.toml").write_text(text, encoding="utf-8")
 
     return write
+
+
+class Stage(VendorServer):
+    """A server whose models follow a Cast."""
+
+    def __init__(self):
+        self.cast = Cast()
+        super().__init__(self.cast)
+
+    def play(self, lines):
+        self.cast.lines = lines
+
+    def models(self, *names):
+        return [f"{name}@{self.url}" for name in names or "ab"]
+
+    def flags(self, *names):
+        return [part for spec in self.models(*names) for part in ("-m", spec)]
+
+
+@pytest.fixture
+def stage():
+    with Stage() as server:
+        yield server

@@ -1,1 +1,48 @@
-"""Make AI models argue before you act."""
+"""Make AI models argue before you act, and learn how far to trust the result.
+
+These names are the public surface; everything else is private. Each is imported on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from moot.api.functions import challenge, debate, refine, resume, review
+    from moot.records.errors import MootError, StoreError, UsageError
+    from moot.records.events import Event
+    from moot.records.result import Plan, Result
+
+__all__ = [
+    "Event",
+    "MootError",
+    "Plan",
+    "Result",
+    "StoreError",
+    "UsageError",
+    "challenge",
+    "debate",
+    "refine",
+    "resume",
+    "review",
+]
+__version__ = "0.1.0"
+
+_HOMES = {
+    "api.functions": ("challenge", "debate", "refine", "resume", "review"),
+    "records.errors": ("MootError", "StoreError", "UsageError"),
+    "records.events": ("Event",),
+    "records.result": ("Plan", "Result"),
+}
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if not TYPE_CHECKING:  # A type checker would take any misspelt name for one of these.
+
+    def __getattr__(name: str) -> object:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"moot.{module}"), name)
+        raise AttributeError(f"module 'moot' has no attribute {name!r}")

@@ -23,3 +23,13 @@ def say(text: str) -> None:
 def tell(text: str) -> None:
     """Progress, warnings and errors."""
     print(plain(text), file=sys.stderr, flush=True)
+
+
+def print_markdown(text: str) -> None:
+    """Laid out for a terminal; as it is for a pipe."""
+    if not sys.stdout.isatty():
+        print(text, end="", flush=True)
+        return
+    from moot.cli.pretty import print_pretty
+
+    print_pretty(text)

@@ -1,0 +1,99 @@
+"""Runs that go on in the background of a server, shared by MCP and the web page."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from moot.api.history import result_of
+from moot.api.launch import Launcher
+from moot.api.material import Sources
+from moot.engine.run import Run
+from moot.records.brief import Kind
+from moot.records.errors import UsageError
+from moot.records.events import OnEvent
+from moot.records.result import Result
+from moot.settings import Settings
+from moot.store import open_database
+from moot.store.runs import Runs
+
+log = logging.getLogger("moot")
+
+MOST_RUNS_AT_ONCE = 16
+POLL_SECONDS = 0.25
+CANCEL_SECONDS = 10.0
+
+
+class Host:
+    """`models` is the owner's default panel. What a caller may name is for the server to check."""
+
+    def __init__(self, settings: Settings, models: Sequence[str] = ()) -> None:
+        self.settings = settings
+        self.models = list(models)
+        self.runs = Runs(open_database(settings))
+        self._active: dict[str, tuple[Run, asyncio.Task[Result]]] = {}
+        self._starting = 0
+
+    async def start(
+        self,
+        kind: Kind,
+        question: str,
+        options: Mapping[str, Any],
+        sources: Sources,
+        on_event: OnEvent | None = None,
+    ) -> str:
+        options = {**options, "models": options.get("models") or self.models}
+        return await self._adopt(lambda launcher: launcher.start(kind, question, options, sources), on_event)
+
+    async def resume(self, id: str, limits: Mapping[str, Any], on_event: OnEvent | None = None) -> str:
+        return await self._adopt(lambda launcher: launcher.resume(id, limits), on_event)
+
+    async def wait(self, id: str, seconds: float) -> Result:
+        """The result as soon as the run ends, whichever process drives it; else what it has so far."""
+        if id in self._active:
+            task = self._active[id][1]
+            await asyncio.wait([task], timeout=seconds)
+            if task.done() and not task.cancelled() and not task.exception():
+                return task.result()  # It reaches the caller even if it could not be stored.
+        else:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    while (await asyncio.to_thread(self.runs.summary, id)).status == "running":
+                        await asyncio.sleep(POLL_SECONDS)
+        return await asyncio.to_thread(result_of, self.runs, id)
+
+    async def cancel(self, id: str) -> Result:
+        if id in self._active:
+            self._active[id][0].cancel()
+        else:
+            await asyncio.to_thread(self.runs.ask_to_cancel, id)
+        return await self.wait(id, CANCEL_SECONDS)
+
+    async def aclose(self) -> None:
+        """Leaves every run `interrupted`, and so resumable."""
+        tasks = [task for _, task in self._active.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _adopt(self, open_run: Callable[[Launcher], Awaitable[Run]], on_event: OnEvent | None) -> str:
+        if len(self._active) + self._starting >= MOST_RUNS_AT_ONCE:
+            raise UsageError(f"{MOST_RUNS_AT_ONCE} runs are going, which is the limit. Wait, or cancel one.")
+        self._starting += 1
+        try:
+            # With a listener the seats stream, which the live page needs.
+            run = await open_run(Launcher(on_event or (lambda event: None), settings=self.settings))
+        finally:
+            self._starting -= 1
+        task = asyncio.create_task(run.drive())
+        self._active[run.id] = run, task
+        task.add_done_callback(lambda _: self._forget(run.id, task))
+        await asyncio.sleep(0)  # Once `drive` has begun, a cancel still stores the run and frees its lease.
+        return run.id
+
+    def _forget(self, id: str, task: asyncio.Task[Result]) -> None:
+        if id in self._active and self._active[id][1] is task:
+            del self._active[id]
+        if not task.cancelled() and (error := task.exception()):
+            log.error("Run %s stopped: %s", id, error)

@@ -1,0 +1,71 @@
+"""Drives a run from the terminal: progress on stderr, the result on stdout, the status as exit code."""
+
+import os
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+import typer
+
+from moot.api.launch import Launcher
+from moot.cli.output import print_json, print_markdown, tell
+from moot.cli.progress import progress_display
+from moot.cli.signals import run_until_stopped
+from moot.engine.run import Run
+from moot.records.errors import UsageError
+from moot.records.events import Event, RunEnded
+from moot.records.result import EXIT_CODES, Plan, Result
+from moot.report.markdown import render_plan, render_result
+
+
+def drive(open_run: Callable[[Launcher], Awaitable[Run]], *, as_json: bool, output: Path | None) -> None:
+    if output and (output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK)):
+        raise UsageError(f"Cannot write to {output}. Give -o a file in a folder that exists and is writable.")
+    results: list[Result] = []
+
+    async def work() -> None:
+        with progress_display() as show:
+
+            def on_event(event: Event) -> None:
+                if isinstance(event, RunEnded):
+                    results.append(event.result)
+                show(event)
+
+            await (await open_run(Launcher(on_event))).drive()
+
+    try:
+        run_until_stopped(work())
+    except KeyboardInterrupt:
+        if not results:
+            raise
+    result = results[0]
+    written = _write_text(result, output) if output else True
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_markdown(render_result(result))
+    raise typer.Exit(EXIT_CODES[result.status] if written else EXIT_CODES["partial"])
+
+
+def show_plan(make_plan: Callable[[Launcher], Awaitable[Plan]], *, as_json: bool) -> None:
+    async def work() -> Plan:
+        with progress_display() as show:
+            return await make_plan(Launcher(show))
+
+    plan = run_until_stopped(work())
+    if as_json:
+        print_json(plan.to_dict())
+    else:
+        print_markdown(render_plan(plan))
+
+
+def _write_text(result: Result, output: Path) -> bool:
+    """Returns False if there was text and it could not be written. With no text, the file is left alone."""
+    if not result.conclusion:
+        tell(f"There is no final text, so {output} was not written.")
+        return True
+    try:
+        output.write_text(result.conclusion.removesuffix("\n") + "\n", encoding="utf-8")
+    except OSError as error:
+        tell(f"Cannot write to {output}: {error.strerror}. The text is in the report and in the store.")
+        return False
+    return True

@@ -1,0 +1,131 @@
+"""The live view: finished turns scroll away above, and those in flight show their text as it arrives."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Self
+
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.padding import Padding
+from rich.progress_bar import ProgressBar
+from rich.spinner import Spinner
+from rich.table import Table
+from rich.text import Text
+
+from moot.records.events import Event, Notice, Retrying, RunStarted, TextArrived, TurnEnded, TurnStarted
+from moot.report.progress import DOING, describe, gist, prose_so_far, seat_with_roles, step_label
+from moot.report.text import one_line
+
+_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "bright_cyan", "bright_magenta", "bright_green")
+_MOST_TEXT_LINES = 3
+_TAIL_CHARS = 1500
+
+
+@dataclass
+class _Flight:
+    turn: TurnStarted
+    since: float = field(default_factory=time.monotonic)
+    spinner: Spinner = field(default_factory=lambda: Spinner("dots"))
+    text: str = ""
+
+
+class LiveView:
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, highlight=False)
+        self._flights: dict[str, _Flight] = {}
+        self._downloads: dict[str, Notice] = {}
+        self._colours: dict[str, str] = {}
+        self._since = time.monotonic()
+        self._live = Live(
+            console=self._console,
+            get_renderable=self._render,
+            transient=True,
+            refresh_per_second=6,
+            redirect_stdout=False,
+        )
+
+    def __enter__(self) -> Self:
+        self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+        if self._colours:
+            self._console.print()
+
+    def show(self, event: Event) -> None:
+        match event:
+            case RunStarted():
+                self._started(event)
+            case TurnStarted():
+                self._flights[event.name] = _Flight(event)
+            case TextArrived() if event.name in self._flights:
+                self._flights[event.name].text += event.text
+            case TurnEnded():
+                self._ended(event)
+            case Notice(done=int(done), total=int(total)):
+                self._downloads[event.text] = event
+                if done >= total:
+                    del self._downloads[event.text]
+            case Notice() | Retrying():
+                self._console.print(Text(describe(event) or "", "yellow"))
+
+    def _started(self, event: RunStarted) -> None:
+        self._colours = {
+            each.name: _COLOURS[index % len(_COLOURS)] for index, each in enumerate(event.members)
+        }
+        self._console.print(Text.assemble((f"moot {event.kind} ", "bold"), (event.id, "dim")))
+        for member in event.members:
+            self._console.print(
+                Text(f"  {one_line(seat_with_roles(member.name, event.roles))}", self._colours[member.name])
+            )
+        self._console.print()
+
+    def _ended(self, event: TurnEnded) -> None:
+        turn = event.turn
+        self._flights.pop(turn.name, None)
+        took = "reused" if event.reused else f"{turn.duration_ms / 1000:.1f} s"
+        line = Text.assemble(
+            ("✗ ", "red") if turn.error else ("✓ ", "green"),
+            self._seat(turn.seat),
+            f"{step_label(turn.step, turn.round):<12}",
+            (f"{took:>7}  ", "dim"),
+            (one_line(gist(turn)), "red" if turn.error else ""),
+        )
+        self._console.print(line, no_wrap=not turn.error, overflow=None if turn.error else "ellipsis")
+
+    def _seat(self, name: str) -> tuple[str, str]:
+        width = max(map(len, [*self._colours, "entailment"]))
+        return f"{one_line(name):<{width}}  ", self._colours.get(name, "dim")
+
+    def _render(self) -> RenderableType:
+        """Called from rich's own thread, so it works on copies."""
+        flights, console = list(self._flights.values()), self._console
+        parts: list[RenderableType] = [_download(notice) for notice in list(self._downloads.values())]
+        lines = min(_MOST_TEXT_LINES, (console.height - 3) // max(len(flights), 1) - 1)
+        for flight in flights:
+            seconds = time.monotonic() - flight.since
+            flight.spinner.update(
+                text=Text.assemble(
+                    self._seat(flight.turn.seat),
+                    f"{DOING[flight.turn.step]:<12}",
+                    (f"{seconds:>5.0f} s", "dim"),
+                )
+            )
+            parts.append(flight.spinner)
+            if flight.text and lines > 0:
+                tail = Text(prose_so_far(flight.text)[-_TAIL_CHARS:], "dim").wrap(
+                    console, max(console.width - 6, 10)
+                )
+                parts.append(Padding(Text("\n").join(tail[-lines:]), (0, 0, 0, 4)))
+        parts.append(
+            Text(f"{time.monotonic() - self._since:.0f} s. Ctrl-C stops; finished turns are kept.", "dim")
+        )
+        return Group(*parts)
+
+
+def _download(notice: Notice) -> RenderableType:
+    done, total = notice.done or 0, notice.total or 1
+    row = Table.grid(padding=(0, 1))
+    row.add_row(ProgressBar(total, done, width=30), Text(f"{100 * done // total}%"))
+    return Group(Text(one_line(notice.text)), row)

@@ -1,0 +1,64 @@
+"""The `moot` command. No expected failure prints a traceback."""
+
+import io
+import os
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+import moot
+from moot.cli.output import say, tell
+from moot.records.errors import MootError, UsageError
+
+_COMMAND_MODULES = (
+    "protocols", "history", "decisions", "notes", "doctor", "login",
+    "mcp", "serve", "evaluate", "batch", "team",
+)  # fmt: skip
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"moot {moot.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Make AI models argue before you act, and learn how far to trust the result."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        name="moot",
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,  # They would print local variables, which can hold keys.
+        rich_markup_mode=None,  # Plain help needs no rich, which takes longer to import than all the rest.
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    for name in _COMMAND_MODULES:
+        if find_spec(f"moot.cli.{name}"):
+            import_module(f"moot.cli.{name}").register(app)
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would be cp1252.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        build_app()(prog_name="moot")
+    except MootError as error:
+        tell(f"moot: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,46 @@
+"""Runs a coroutine so that Ctrl-C and SIGTERM both cancel it and let it clean up."""
+
+import asyncio
+import os
+import signal
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+INTERRUPTED = 130
+_STOPS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
+
+
+def run_until_stopped(work: Coroutine[Any, Any, T]) -> T:
+    """Raises KeyboardInterrupt once the work has cleaned up. A third signal exits at once."""
+    signals = 0
+
+    async def main() -> T:
+        task, loop = asyncio.ensure_future(work), asyncio.get_running_loop()
+
+        def stop(*_: object) -> None:
+            nonlocal signals
+            signals += 1
+            if signals > 2:
+                os._exit(INTERRUPTED)
+            if signals == 1:
+                loop.call_soon_threadsafe(task.cancel)
+
+        # `nohup` asks for SIGHUP to be ignored.
+        wanted = [
+            each for each in _STOPS if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN
+        ]
+        previous = {each: signal.signal(each, stop) for each in wanted}
+        try:
+            return await task
+        finally:
+            for each, handler in previous.items():
+                signal.signal(each, handler)
+
+    try:
+        return asyncio.run(main())
+    except asyncio.CancelledError:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,220 @@
+"""A result as Markdown: the conclusion, status, confidence and dissent first."""
+
+from collections.abc import Iterable, Iterator
+from difflib import unified_diff
+from itertools import pairwise
+
+from moot.records.evidence import Receipt
+from moot.records.result import Objection, Plan, Position, Result
+from moot.records.turn import Usage
+from moot.report.markup import code_block, inline, paragraphs, table
+from moot.report.text import count, money
+
+MEANINGS = {
+    "consensus": "every seat ended on the same position, and the audit upheld the conclusion",
+    "decision": "no consensus; the chair picked a course, and the audit upheld it",
+    "disagreement": "no course was both picked and upheld",
+    "passed": "no blocking issue was found, which is not proof that there is none",
+    "unresolved": "issues are still open",
+    "partial": "part of the run is missing, so this is no verdict",
+    "failed": "there is no usable answer",
+    "running": "not finished",
+    "interrupted": "not finished",
+    "cancelled": "not finished",
+}
+_CHALLENGE_MEANINGS = {
+    "consensus": "the challenger agrees with your earlier thoughts",
+    "decision": "you had no related thoughts, so the challenger answered alone",
+    "disagreement": "the challenger and your earlier thoughts differ",
+}
+RESUMABLE = ("partial", "failed", "interrupted", "cancelled")
+MOST_RECEIPTS_SHOWN = 12
+
+
+def meaning_of(result: Result) -> str:
+    return (MEANINGS | _CHALLENGE_MEANINGS if result.kind == "challenge" else MEANINGS)[result.status]
+
+
+def render_result(result: Result) -> str:
+    return "\n\n".join(block for block in _blocks(result) if block) + "\n"
+
+
+def _blocks(result: Result) -> Iterator[str]:
+    yield f"# {inline(result.question, 300)}"
+    if result.choice:
+        yield f"**Choice: {inline(result.choice)}**"
+    if result.kind == "refine" and result.conclusion:
+        yield code_block(result.conclusion, "markdown")
+    else:
+        yield paragraphs(result.conclusion)
+    facts = [f"**Status: {result.status}** ({meaning_of(result)}). {result.stop_reason}"]
+    if result.confidence is not None:
+        facts.append(f"**Confidence: {result.confidence:.2f}** (a heuristic; its basis is below)")
+    yield "\n".join(f"- {fact}" for fact in facts)
+    yield _list("Dissent", result.disagreements)
+    yield _list("Warnings", result.warnings)
+    yield _list("Why", result.rationale)
+    yield _list("Agreed", result.agreements)
+    if result.kind == "debate":
+        yield _list("Remaining risks", result.remaining_risks)
+    yield _list("Next", result.next_actions)
+    yield from _thoughts(result)
+    if result.kind == "debate" and result.positions:
+        yield "## Positions"
+        yield table(
+            ["Seat", "Blind", "Final", "Changed"],
+            [[each.seat, each.first, each.final, change_of(each)] for each in result.positions],
+        )
+    if result.objections:
+        yield "## Objections"
+        yield from (_objection(objection, result.kind == "debate") for objection in result.objections)
+    for number, change in enumerate(draft_diffs(result.drafts), 2):
+        yield f"## What changed in draft {number}"
+        yield code_block(change, "diff") if change else "Nothing."
+    if result.audit.auditor:
+        yield f"## Audit\n\n{inline(result.audit.auditor)} {result.audit.verdict} the conclusion."
+        yield _bullets(result.audit.findings)
+    if result.confidence_basis:
+        yield "## Basis of the confidence"
+        yield "\n".join(f"- `{each.effect:+.2f}` {inline(each.detail)}" for each in result.confidence_basis)
+    yield _evidence(result.evidence)
+    yield from _footer(result)
+
+
+def change_of(position: Position) -> str:
+    if not position.counted:
+        return "dropped out; not counted"
+    if not position.changed:
+        return "and back, naming no objection" if position.unexplained else "no"
+    return f"yes, after {', '.join(position.because)}" if position.because else "yes, naming no objection"
+
+
+def draft_diffs(drafts: list[str]) -> Iterator[str]:
+    """A unified diff, without its file header, from each draft to the next."""
+    for before, after in pairwise(drafts):
+        yield "\n".join(list(unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1))[2:])
+
+
+def _objection(objection: Objection, with_target: bool) -> str:
+    head = f"**{objection.id}, {objection.severity}, {objection.state}**"
+    if objection.location:
+        head += f" at {inline(objection.location)}"
+    head += f" ({inline(', '.join(objection.raised_by))}"
+    head += f" against {inline(objection.against)})" if with_target and objection.against else ")"
+    parts = [f"{head}: {inline(objection.text)}"]
+    if objection.excerpt:
+        parts.append(code_block(objection.excerpt))
+    elif objection.quote:
+        missing = "" if objection.quote_found else " *(quote not found, so this blocks nothing)*"
+        parts.append(f"> {inline(objection.quote)}{missing}")
+    remarks = (
+        f"{each.by} {'agrees' if each.stands else 'disagrees'}: {each.text}" for each in objection.remarks
+    )
+    parts.append(_bullets(remark.removesuffix(": ") for remark in remarks))
+    return "\n\n".join(part for part in parts if part)
+
+
+def _thoughts(result: Result) -> Iterator[str]:
+    groups: dict[str, list[str]] = {}
+    for thought in result.thoughts:
+        title = {
+            "supports": "Your thoughts that support it",
+            "conflicts": "Your thoughts that conflict with it",
+            "note": "Your other related thoughts",
+            "decision": "Earlier decisions, written by models",
+            "context": "Reference material",
+        }[thought.stance or thought.kind]
+        origin = ", ".join(filter(None, [thought.id, thought.date or "undated", thought.source]))
+        unchecked = " (the advocate's quote was not found)" if thought.quote_found is False else ""
+        groups.setdefault(title, []).append(f"{origin}: {' '.join(thought.text.split())[:400]}{unchecked}")
+    yield from (_list(title, items) for title, items in groups.items())
+    if result.exchanges:
+        yield "## Rounds"
+        yield table(
+            ["Round", "Challenger's position", "Similarity", "Agreed"],
+            [
+                [
+                    str(each.round),
+                    each.position,
+                    "-" if each.similarity is None else f"{each.similarity:.2f}",
+                    "yes" if each.agreed else "no",
+                ]
+                for each in result.exchanges
+            ],
+        )
+
+
+def _evidence(receipts: list[Receipt]) -> str:
+    shown = sorted(receipts, key=lambda receipt: receipt.state == "sent")[:MOST_RECEIPTS_SHOWN]
+    lines = [f"{each.name}: {each.state}" + (f" ({each.reason})" if each.reason else "") for each in shown]
+    if len(receipts) > len(shown):
+        lines.append(f"and {len(receipts) - len(shown)} more, which --json lists")
+    return _list("Evidence", lines)
+
+
+def _footer(result: Result) -> Iterator[str]:
+    if result.usage.calls:
+        yield "## Seats"
+        yield _usage_table(
+            "Outcome",
+            [
+                (
+                    name,
+                    each.error.code if each.error else "ok" if each.completed else "unfinished",
+                    each.usage,
+                )
+                for name, each in result.providers.items()
+            ],
+        )
+    urls = [
+        f"{name}: {each.conversation_url}" for name, each in result.providers.items() if each.conversation_url
+    ]
+    yield _bullets(urls)
+    facts = [count(result.usage.calls, "call"), f"{result.duration_ms / 1000:.1f} s"]
+    if result.usage.calls:
+        facts.append(f"estimated cost: {money(result.usage.cost_usd)}")
+    yield f"Run `{result.id}`: {', '.join(facts)}." + (
+        f" It follows `{result.follows}`." if result.follows else ""
+    )
+    if result.status in RESUMABLE and (result.status != "partial" or result.usage.calls):
+        yield f"To continue without repeating finished calls: `moot resume {result.id}`"
+
+
+def render_plan(plan: Plan) -> str:
+    blocks = [
+        f"# Dry run: {inline(plan.question, 300)}",
+        _usage_table("Roles", [(each.seat, ", ".join(each.roles), each.usage) for each in plan.seats]),
+        f"About {count(plan.usage.calls, 'call')} if all of {count(plan.rounds, 'round')} are used. "
+        f"Estimated cost: {money(plan.usage.cost_usd)}. No model was called.",
+        _evidence(plan.evidence),
+        _list("Warnings", plan.warnings),
+    ]
+    return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _usage_table(heading: str, rows: list[tuple[str, str, Usage]]) -> str:
+    def tokens(number: int | None) -> str:
+        return "unknown" if number is None else f"{number:,}"
+
+    return table(
+        ["Seat", heading, "Calls", "Tokens in", "Tokens out", "Cost"],
+        [
+            [
+                name,
+                note,
+                str(usage.calls),
+                tokens(usage.input_tokens),
+                tokens(usage.output_tokens),
+                money(usage.cost_usd),
+            ]
+            for name, note, usage in rows
+        ],
+    )
+
+
+def _list(title: str, items: list[str]) -> str:
+    return f"## {title}\n\n{_bullets(items)}" if items else ""
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {inline(item)}" for item in items)

@@ -1,0 +1,68 @@
+"""From a spec to a seat. A new kind of seat is one module with `make_seat` and `checks`, listed here."""
+
+import math
+from dataclasses import replace
+from difflib import get_close_matches
+from importlib import import_module
+
+from moot.engine.ports import Price, Seat
+from moot.records.check import Check
+from moot.records.errors import UsageError
+from moot.seats.vendors import VENDORS
+from moot.settings import SeatConfig, Settings
+
+_MODULES = {"local": "local", "cli": "agent_cli", "web": "browser"}
+"""By the part of a spec before its colon. Vendors and URLs go to `api`."""
+LEAST_CONTEXT_TOKENS = 512
+
+
+def make_seat(spec: str, settings: Settings) -> Seat:
+    """`spec` may be the name of a seat in the config."""
+    config = settings.config.seats.get(spec) or SeatConfig(model=spec)
+    module = import_module(f"moot.seats.{_module_for(config.model, settings)}")
+    seat: Seat = module.make_seat(config, settings)
+    if spec in settings.config.seats:
+        _check_numbers(f"[seats.{spec}] in {settings.config_file}", config)
+        traits = seat.traits
+        price = traits.price
+        if config.input_price is not None and config.output_price is not None:
+            price = Price(input=config.input_price, output=config.output_price)
+        seat.traits = replace(
+            traits,
+            name=spec,
+            price=price,
+            context_tokens=config.context_tokens or traits.context_tokens,
+            output_tokens=config.output_tokens or traits.output_tokens,
+        )
+    return seat
+
+
+def checks(settings: Settings) -> list[Check]:
+    modules = (import_module(f"moot.seats.{name}") for name in ("api", *_MODULES.values()))
+    return [check for module in modules for check in module.checks(settings)]
+
+
+def _module_for(spec: str, settings: Settings) -> str:
+    prefix = spec.partition(":")[0]
+    if prefix in _MODULES:
+        return _MODULES[prefix]
+    if prefix in VENDORS or "@http" in spec:
+        return "api"
+    known = [*VENDORS, *_MODULES, *settings.config.seats, *settings.config.panels]
+    guess = "".join(f" Did you mean {name!r}?" for name in get_close_matches(prefix.lower(), known, n=1))
+    raise UsageError(
+        f"Unknown seat {prefix[:60]!r}.{guess} Use VENDOR:MODEL ({', '.join(VENDORS)}), MODEL@http://host:port/v1, "
+        f"local, cli:NAME, web:SITE, or a name from {settings.config_file}."
+    )
+
+
+def _check_numbers(where: str, config: SeatConfig) -> None:
+    prices = (config.input_price, config.output_price)
+    if prices.count(None) == 1 or any(price is not None and not 0 <= price < math.inf for price in prices):
+        raise UsageError(
+            f"{where} needs both input_price and output_price (USD a million tokens), 0 or more."
+        )
+    if config.context_tokens is not None and config.context_tokens < LEAST_CONTEXT_TOKENS:
+        raise UsageError(f"{where}: context_tokens must be {LEAST_CONTEXT_TOKENS} or more.")
+    if config.output_tokens is not None and config.output_tokens < 1:
+        raise UsageError(f"{where}: output_tokens must be 1 or more.")

@@ -1,0 +1,80 @@
+"""Scripted models that play every step of every protocol. They prove mechanics, never answer quality.
+
+    cast = Cast({("b", "answer"): {"position": "Kafka"}, "audit": Fail(401)})
+    with VendorServer(cast) as server:
+        await moot.debate("Which?", models=[f"a@{server.url}", f"b@{server.url}"])
+
+A line is keyed by (model, step), by step or by model, tried in that order. It is anything that a
+VendorServer script may return, a function of the call, or a list of those to be played in turn (the
+last one repeats). Steps with no line agree on "Postgres" and find no fault.
+"""
+
+import re
+from collections import Counter
+
+_HEADINGS = {
+    "answer": "answer",
+    "critique": "critique",
+    "revise": "revise",
+    "conclude, as the chair": "conclude",
+    "audit": "audit",
+    "compare two positions, as the referee": "referee",
+    "write": "draft",
+    "critique the draft": "assess",
+    "revise the draft": "redraft",
+    "review": "inspect",
+    "cross-examine": "examine",
+    "answer, as the challenger": "challenge",
+    "speak for the person's earlier thoughts, as their advocate": "advocate",
+}
+
+AGREEABLE = {
+    "answer": {"reasoning": "It is the simplest thing that works.", "position": "Postgres"},
+    "critique": {"objections": []},
+    "revise": lambda call: {"reasoning": "Nothing moved me.", "position": own_position(call.user)},
+    "conclude": {"rationale": ["It is simple."], "conclusion": "Use Postgres.", "position": "Postgres"},
+    "audit": {"findings": [], "verdict": "upheld"},
+    "referee": {"verdict": "opposed"},
+    "draft": "The first draft.",
+    "assess": {"objections": [], "verdict": "PASS"},
+    "redraft": "The second draft.",
+    "inspect": {"objections": []},
+    "examine": lambda call: {"responses": respond(call.user, "confirm")},
+    "challenge": {"reasoning": "It is the simplest thing that works.", "position": "Postgres"},
+    "advocate": {"reasoning": "The notes say so.", "position": "Postgres"},
+}
+
+
+def step_of(prompt):
+    """The step of the last task in a prompt, or in a whole conversation."""
+    return _HEADINGS[re.findall(r"^# Your turn: (.+)$", prompt, re.MULTILINE)[-1].strip()]
+
+
+def task_of(prompt):
+    return prompt.rpartition("# Your turn: ")[2]
+
+
+def own_position(prompt):
+    return re.search(r"^Position: (.*)$", task_of(prompt), re.MULTILINE)[1]
+
+
+def respond(prompt, decision):
+    """The same decision on every objection that the task shows."""
+    ids = re.findall(r"^### (O\d+):", task_of(prompt), re.MULTILINE)
+    return [{"id": id, "text": f"I {decision} it.", "decision": decision} for id in ids]
+
+
+class Cast:
+    def __init__(self, lines=None):
+        self.lines = dict(lines or {})
+        self.played = Counter()
+        """Calls by (model, step)."""
+
+    def __call__(self, call):
+        step = step_of(call.user)
+        keys = ((call.model, step), step, call.model)
+        line = next((self.lines[key] for key in keys if key in self.lines), AGREEABLE[step])
+        if isinstance(line, list):
+            line = line[min(self.played[call.model, step], len(line) - 1)]
+        self.played[call.model, step] += 1
+        return line(call) if callable(line) else line
