@@ -55,13 +55,13 @@ class Launcher:
     async def plan(
         self, kind: Kind, question: str, given: Mapping[str, Any], sources: Sources | None = None
     ) -> Plan:
-        brief, seats = await self._brief(kind, question, given, sources or Sources())
+        brief, seats = await self.brief(kind, question, given, sources or Sources())
         return estimate(brief, seats, self._prompts(brief))
 
     async def start(
         self, kind: Kind, question: str, given: Mapping[str, Any], sources: Sources | None = None
     ) -> Run:
-        brief, seats = await self._brief(kind, question, given, sources or Sources())
+        brief, seats = await self.brief(kind, question, given, sources or Sources())
         return self._run(brief, seats, resumed=False)
 
     async def resume(self, id: str, given: Mapping[str, Any]) -> Run:
@@ -73,7 +73,7 @@ class Launcher:
         seats = {member.name: make_seat(member.spec, self._settings) for member in brief.members}
         return self._run(self._priced(brief, seats), seats, resumed=True)
 
-    async def _brief(
+    async def brief(
         self, kind: Kind, question: str, given: Mapping[str, Any], sources: Sources
     ) -> tuple[Brief, dict[str, Seat]]:
         question, options = check_question(kind, question), check_options(kind, given)

@@ -74,6 +74,8 @@ class Run:
     earlier: list[Turn] = field(default_factory=list)
     budget: Budget | None = None
     throttle: Throttle | None = None
+    protocol: Callable[[Floor], Awaitable[Stop]] | None = None
+    """In place of the protocol of the brief's kind."""
     _cancelled: asyncio.Event = field(default_factory=asyncio.Event, init=False)
     _floor: LiveFloor | None = field(default=None, init=False)
 
@@ -126,7 +128,7 @@ class Run:
         floor = self._floor = LiveFloor(
             self.brief, self.seats, self.referee, self.memory, journal, means, unready
         )
-        stop = await PROTOCOLS[self.brief.kind](floor)
+        stop = await (self.protocol or PROTOCOLS[self.brief.kind])(floor)
         await asyncio.gather(*floor.tasks.values())
         return score(floor.transcript, stop, journal.spent)
 
