@@ -32,17 +32,19 @@ class Deberta:
             for role in ("query", "key")
         }
 
-    def logits(self, ids: list[int]) -> Array:
+    def logits(self, batch: list[list[int]]) -> Array:
+        """One row for each list of token ids. The lists are of one length."""
         with safe_open(self._file, "numpy") as file:
             table = file.get_slice(WORDS)
-            states = self._norm(np.concatenate([table[id : id + 1] for id in ids]), "deberta.embeddings")
-        buckets = self._distance_buckets(len(ids))
+            words = np.array([[table[id : id + 1][0] for id in ids] for ids in batch])
+        states = self._norm(words, "deberta.embeddings")
+        buckets = self._distance_buckets(len(batch[0]))
         for layer in self._layers:
             attended = self._linear(self._attend(states, layer, buckets), f"{layer}.attention.output.dense")
             states = self._norm(states + attended, f"{layer}.attention.output")
             widened = _gelu(self._linear(states, f"{layer}.intermediate.dense"))
             states = self._norm(states + self._linear(widened, f"{layer}.output.dense"), f"{layer}.output")
-        return self._linear(_gelu(self._linear(states[0], "pooler.dense")), "classifier")
+        return self._linear(_gelu(self._linear(states[:, 0], "pooler.dense")), "classifier")
 
     def _distance_buckets(self, length: int) -> NDArray[np.intp]:
         """For each pair of tokens, a row of the distance table: exact when near, logarithmic when far."""
@@ -57,19 +59,21 @@ class Deberta:
         """Scores sum three terms: content to content, content to distance, and distance to content."""
         query, key, value = (self._project(states, layer, role) for role in ("query", "key", "value"))
         used = slice(buckets.min(), buckets.max() + 1)
-        index = (buckets - used.start)[None]
+        index = (buckets - used.start)[None, None]
         scores = query @ key.mT
-        scores += np.take_along_axis(query @ self._distances[layer, "key"][:, used].mT, index, axis=2)
-        scores += np.take_along_axis(self._distances[layer, "query"][:, used] @ key.mT, index, axis=1)
+        scores += np.take_along_axis(query @ self._distances[layer, "key"][:, used].mT, index, axis=-1)
+        scores += np.take_along_axis(self._distances[layer, "query"][:, used] @ key.mT, index, axis=-2)
         mixed: Array = softmax(scores / math.sqrt(3 * query.shape[-1])) @ value
-        return mixed.swapaxes(0, 1).reshape(states.shape)
+        return mixed.swapaxes(1, 2).reshape(states.shape)
 
     def _project(self, states: Array, layer: str, role: str) -> Array:
         projected = self._linear(states, f"{layer}.attention.self.{role}_proj")
-        return projected.reshape(len(states), self._heads, -1).swapaxes(0, 1)
+        return projected.reshape(*states.shape[:-1], self._heads, -1).swapaxes(-3, -2)
 
     def _linear(self, x: Array, name: str) -> Array:
-        return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        rows = x.reshape(-1, x.shape[-1])  # One product for the whole batch reads the weights once.
+        product = (self._weights[f"{name}.weight"] @ rows.T).T + self._weights[f"{name}.bias"]
+        return product.reshape(*x.shape[:-1], -1)
 
     def _norm(self, x: Array, name: str) -> Array:
         scaled: Array = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + self._epsilon)

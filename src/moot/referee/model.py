@@ -2,7 +2,9 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped, unused-ignore]
 from tokenizers import Tokenizer
 
 from moot.records.errors import Code, SeatError
@@ -16,26 +18,29 @@ MAX_CHARACTERS = 10_000
 class Model:
     def __init__(self, config: Path, tokenizer: Path, weights: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
-        self._network = Deberta(config, weights)
+        self._pools = ThreadpoolController()
+        with self._one_thread():
+            self._network = Deberta(config, weights)
 
-    def logits(self, premise: str, hypothesis: str) -> Array:
-        """Contradiction, entailment, neutral."""
-        return self._network.logits(self._ids(premise, hypothesis))
+    def logits(self, first: str, second: str) -> Array:
+        """Contradiction, entailment and neutral: a row with `first` as the premise, then with `second`."""
+        with self._one_thread():
+            return self._network.logits([self._ids(first, second), self._ids(second, first)])
 
     def odds(self, first: str, second: str) -> tuple[Odds, Odds] | None:
         """In both orders. None for a pair that the model cannot judge, or not whole."""
-        if (
-            len(first) + len(second) > MAX_CHARACTERS
-            or len(self._ids(first, second)) > self._network.max_tokens
-        ):
+        if len(first) + len(second) > MAX_CHARACTERS:
+            return None
+        if len(self._ids(first, second)) > self._network.max_tokens:
             return None
         if not (is_english(first, self._knows) and is_english(second, self._knows)):
             return None
-        return self._odds(first, second), self._odds(second, first)
+        forward, backward = softmax(self.logits(first, second))[:, :2].tolist()
+        return Odds(*forward), Odds(*backward)
 
-    def _odds(self, premise: str, hypothesis: str) -> Odds:
-        contradiction, entailment, _ = softmax(self.logits(premise, hypothesis)).tolist()
-        return Odds(contradiction, entailment)
+    def _one_thread(self) -> Any:
+        """BLAS threads spin for each other, and beside a busy llama.cpp take a hundred times as long."""
+        return self._pools.limit(limits=1, user_api="blas")
 
     def _ids(self, *texts: str) -> list[int]:
         pair = [text.encode(errors="replace").decode() for text in texts]

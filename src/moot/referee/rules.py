@@ -7,19 +7,19 @@ from typing import Literal, NamedTuple
 
 Verdict = Literal["same", "partly", "opposed", "unclear"]
 
-SAME_FROM = 0.3
+SAME_FROM = 0.15
 """Mean entailment over both orders; `python -m benchmarks.referee` shows how it was chosen."""
 LIKELY = 0.5
 
 WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)?")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
-HEDGE = re.compile(r"\b(or|if|unless|until|except|maybe|depends|depending)\b", re.IGNORECASE)
+HEDGE = re.compile(r"\b(or|both|if|unless|until|except|maybe|depends|depending)\b", re.IGNORECASE)
 CONTRACTION = re.compile(r"\w['’](s|t|m|d|re|ve|ll)\b")
 ENGLISH = frozenset(
     re.findall(
         r"\w+",
         """the and or but not of to for with from by at on is are be it this that we you they should would
-        must can use choose keep than because""",
+        must can use choose keep than because via""",
     )
 )
 # Common words of other languages in Latin script, which the model's vocabulary holds whole.
