@@ -131,9 +131,9 @@ def time_searches(home, queries):
     search(database, "warm up")
     seconds = []
     for query in queries:
-        started = time.perf_counter()
+        started, cpu = time.perf_counter(), time.process_time()
         search(database, query)
-        seconds.append(time.perf_counter() - started)
+        seconds.append((time.perf_counter() - started, time.process_time() - cpu))
     status = Path("/proc/self/status")
     if status.exists():
         return seconds, int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024
@@ -144,9 +144,10 @@ def speed(home):
     queries = [query["query"] for name in RECALL_TARGETS for query in rows(f"{name}_queries")]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         seconds, peak = pool.submit(time_searches, home, queries).result()
-    median, slow = np.percentile(seconds, [50, 95]) * 1000
+    (median, cpu_median), (slow, cpu_slow) = np.percentile(seconds, [50, 95], axis=0) * 1000
     figure = f"median {median:.0f} ms, 95th percentile {slow:.0f} ms"
     report(f"Warm search among {NOTES:,}", figure, "under 50 ms", slow < 50)
+    print(f"  of CPU time, on all threads: median {cpu_median:.0f} ms, 95th percentile {cpu_slow:.0f} ms")
     report("Peak memory of that process", f"{peak / 1e6:.0f} MB", "under 500 MB", peak < 500e6)
     started = time.perf_counter()
     subprocess.run(

@@ -4,6 +4,9 @@ import pytest
 
 import moot
 from moot.memory.notes import add_note
+from moot.records.errors import SeatError
+from moot.referee import shared_model
+from tests.support import needs
 from tests.support.cast import Cast, step_of
 from tests.support.memories import AGAINST, AWKWARD, QUESTION, UNRELATED
 from tests.support.open_brain import OpenBrainServer
@@ -68,11 +71,18 @@ async def test_an_unreachable_server_fails_the_challenge_before_any_model_is_pai
     assert any("Cannot reach Open Brain" in warning for warning in result.warnings)
 
 
-@pytest.mark.parametrize("threshold", [None, 0.5])
-async def test_a_negation_is_similar_but_never_consensus(database, vendor, threshold):
+@pytest.mark.parametrize(("referee", "threshold"), [(None, None), (None, 0.5), ("local", 0.5)])
+async def test_a_negation_is_similar_but_never_consensus(database, vendor, referee, threshold):
+    if referee:
+        try:
+            shared_model(lambda notice: None)
+        except SeatError as error:
+            needs.missing(f"The entailment model ({error})")
     add_note(database, STAY["position"])
     vendor.script.lines["challenge"] = MOVE
-    result = await moot.challenge(QUESTION, models=vendor.models, agreement_threshold=threshold)
+    result = await moot.challenge(
+        QUESTION, models=vendor.models, referee=referee, agreement_threshold=threshold
+    )
     assert result.status == "disagreement"
     assert [exchange.similarity > 0.85 for exchange in result.exchanges] == [True] * 3
 

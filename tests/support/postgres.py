@@ -9,6 +9,7 @@ Or import the `postgres` fixture (one server for the session) and `postgres_url`
 
 import itertools
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -132,8 +133,15 @@ def _free_port():
 
 
 def _readable_copy(prefix, target):
+    """conda writes the prefix into its programs, padded with NULs, so the copy needs the same done."""
     for name in ("bin", "lib", "share"):
         shutil.copytree(prefix / name, target / name, symlinks=True)
+
+    def moved(found):
+        return found[0].rstrip(b"\0").replace(bytes(prefix), bytes(target)).ljust(len(found[0]), b"\0")
+
+    for program in (target / "bin/initdb", target / "bin/postgres"):
+        program.write_bytes(re.sub(re.escape(bytes(prefix)) + rb"[^\0]*\0+", moved, program.read_bytes()))
     for path in (target, *target.rglob("*")):
         os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
     return target

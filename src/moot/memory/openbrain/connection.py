@@ -117,7 +117,7 @@ def _explain(error: BaseException, address: Address, status: int | None) -> Seat
     if isinstance(error, SeatError) and status is None:
         return error
     server = f"Open Brain at {address.shown}"
-    reason = _reason(str(error), address) or type(error).__name__
+    reason = _reason(str(error).partition("\n")[0], address) or type(error).__name__
     if status in (401, 403) or _UNAUTHORIZED.search(reason):
         message = f"{server} refused the key. Set OPENBRAIN_MCP_TOKEN to its access key or token."
         return SeatError(Code.AUTH_REQUIRED, message)
