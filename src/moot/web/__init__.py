@@ -1,0 +1,1 @@
+"""What `moot serve` serves: the page, and MCP at /mcp, behind one guard."""
