@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from moot.engine.ports import Completion
 from moot.settings import Settings
 from tests.support.listener import Heard
 from tests.support.replicas.calls import ask, failure, layouts, until
@@ -62,7 +63,7 @@ def f():
 
 ---
 
-[Sign in](https://accounts.google.com/ServiceLogin) is only a link. Sorry, something went wrong is only a quote."""
+[Sign in](https://accounts.google.com/ServiceLogin) is a link. Sorry, something went wrong: only a quote."""
 
 
 @layouts()
@@ -170,12 +171,14 @@ async def test_a_failed_turn_is_reported_and_then_ignored(layout, seat):
 
 
 async def test_a_snackbar_is_reported_and_then_ignored(replicas, seat):
-    replicas.gemini.plan = ["snackbar"]
+    replicas.gemini.plan = ["snackbar", "normal", "toast"]
     one = seat("gemini")
     error = await failure(ask(one))
     assert (error.code, error.passing) == ("SERVER_ERROR", True)
-    assert (await ask(one)).text == "OK"
+    assert await ask(one) == Completion(text="OK")
     assert replicas.gemini.messages[1].count("Your turn.") == 1
+    beside = await ask(one)
+    assert beside.text == "OK" and "Jotain meni vikaan" in beside.warnings[0]
 
 
 async def test_an_interrupted_connection_is_reloaded_and_not_resent(replicas, seat, impatient):
@@ -208,7 +211,8 @@ async def test_a_bot_check_is_left_to_the_user(layout, seat):
     assert not layout.saw("check-clicked")
 
 
-async def test_logs_hold_nothing_of_the_conversation(replicas, seat, caplog):
+async def test_logs_hold_nothing_of_the_conversation(replicas, seat, caplog, monkeypatch):
+    monkeypatch.setenv("BROWSER_AI_CDP_URL", f"{replicas.browser.url}/?token=secret-token")
     caplog.set_level(logging.DEBUG)
     replicas.script = lambda site, conversation: "secret-answer"
     one = seat("gemini")

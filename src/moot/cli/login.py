@@ -24,8 +24,7 @@ def login(
     ] = None,
 ) -> None:
     """Open moot's own Chrome profile, to sign in to ChatGPT and Gemini."""
-    import asyncio
-
+    from moot.cli.signals import run_until_stopped
     from moot.seats.browser.signin import leave_running, sign_in
     from moot.settings import Settings
 
@@ -33,9 +32,9 @@ def login(
         raise UsageError("--port has no effect without --debug. Add --debug, or leave --port out.")
     settings = Settings.load()
     if debug:
-        url = asyncio.run(leave_running(settings, port or DEFAULT_PORT, tell))
+        url = run_until_stopped(leave_running(settings, port or DEFAULT_PORT, tell))
         tell("Chrome is running, and stays open until you quit it. Any program on this machine can drive it.")
         say(f"BROWSER_AI_CDP_URL={url}")
     else:
-        asyncio.run(sign_in(settings, tell))
+        run_until_stopped(sign_in(settings, tell))
         tell("To check that moot can use the sites, run `moot doctor --probe`.")

@@ -14,9 +14,17 @@ from markdown_it import MarkdownIt
 
 HERE = Path(__file__).parent
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+INERT = "default-src 'none'; style-src 'unsafe-inline'"
+TRUSTED_TYPES = "require-trusted-types-for 'script'"
 CHECK_PAGE = """<title>Just a moment...</title><form id="challenge-form"><button type="button"
 onclick="fetch('/event/check-clicked')">Verify</button></form>
-<script>setInterval(async () => (await (await fetch('/cleared')).json()) && location.replace('HOME'), 50)</script>"""
+<script>
+setInterval(async () => (await (await fetch('/cleared')).json()) && location.replace('HOME'), 100);
+</script>"""
+USER_PAGES = {
+    "/user-busy": "fetch('/event/busy').then(() => { for (;;); })",
+    "/user-dialog": "fetch('/event/asking').then(() => { confirm('Save?'); fetch('/event/answered') })",
+}
 
 
 class ReplicaSite:
@@ -28,6 +36,8 @@ class ReplicaSite:
         """What happens to each coming message, then "normal"; `site.js` lists the scenarios."""
         self.check = False
         """A bot check stands in front of the site until this is cleared."""
+        self.saved = None
+        """A saved page to serve instead, under a policy that lets it run and load nothing."""
         self.release = threading.Event()
         """Lets a "hold" answer go on."""
         self.conversations = {}
@@ -61,10 +71,8 @@ class ReplicaSite:
             return not self.check
         if path.endswith((".js", ".ico")):
             return None
-        if path == "/user-busy":
-            return "<script>navigator.sendBeacon('/event/busy'); setTimeout(() => { for (;;); }, 50)</script>"
-        if path == "/user-dialog":
-            return "<script>fetch('/event/asking').then(() => { confirm('Save?'); fetch('/event/answered') })</script>"
+        if path in USER_PAGES:
+            return f"<script>{USER_PAGES[path]}</script>"
         if self.check:
             if self.name == "gemini" and path != "/sorry/index":
                 return "<script>location.replace('/sorry/index')</script>"
@@ -118,7 +126,7 @@ def render(markdown):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self._reply(self.server.site.get(self.path))
+        self._reply(self.server.site.saved or self.server.site.get(self.path))
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -132,7 +140,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "text/html; charset=utf-8" if page else "application/json")
             self.send_header("Content-Length", str(len(data)))
             self.send_header("Cache-Control", "no-store")
-            self.send_header("Content-Security-Policy", "require-trusted-types-for 'script'")
+            self.send_header("Content-Security-Policy", INERT if self.server.site.saved else TRUSTED_TYPES)
             self.end_headers()
             self.wfile.write(data)
 

@@ -5,7 +5,7 @@
 // dropAfter (characters kept of a sent message).
 //
 // Scenarios for one message (ReplicaSite.plan): normal, hold, preamble, late-address, failed, never-left,
-// snackbar, rate-limit, choice, interrupted, cancelled, canvas.
+// snackbar, toast, rate-limit, choice, interrupted, cancelled, canvas.
 const layout = layouts[start.layout];
 const report = (event) => fetch(`/event/${event}`);
 const post = async (path, body) => (await fetch(path, { method: "POST", body: JSON.stringify(body) })).json();
@@ -69,6 +69,7 @@ async function send() {
   const turn = addTurn(text);
   const reply = $("[r-reply]", turn);
   if (!id) history.replaceState(null, "", layout.temporary(accepted.id));
+  if (scenario === "toast") add(document.body, layout.failure);
   await (scenario === "never-left" ? forever : frames(start.frames ?? 2));
   if (scenario === "rate-limit") return add(document.body, layout.rateLimit);
   if (scenario === "failed") return add(reply, layout.failure + layout.finished);

@@ -57,8 +57,10 @@ class Watch:
 
     def _accept(self, view: View, answer: str) -> str:
         title = self._site.title
+        if view.failed and view.failed_in_turn:
+            raise self._failed(view.failed, passing=True)
         if view.failed:
-            raise self._failed(view.failed, passing=False)
+            self.warnings.append(f"{title} showed a notice beside its answer: “{view.failed}”")
         if len(answer) < APOLOGY_LENGTH and answer.startswith(tuple(self._site.apologies)):
             raise self._failed(answer, passing=True)
         if view.side_panel:
@@ -78,10 +80,10 @@ class Watch:
             self._choice_closed = await tab.click("choice_close")
             if self._choice_closed:
                 self.warnings.append(
-                    f"{self._site.title} gave two answers; moot kept the first, and cast no vote."
+                    f"{tab.site.title} gave two answers; moot kept the first and cast no vote."
                 )
             return self._choice_closed
-        # A status line may only mean a long think, so the wait doubles. A temporary address cannot be reloaded.
+        # A status line may only mean a long think, so the wait doubles. Only a lasting address reloads.
         stuck = view.interrupted and quiet > self._site.patience * 2**self._reloads
         if stuck and view.url == self._chat.url and (view.generating or not self._reloads):
             self._reloads += 1
@@ -95,9 +97,10 @@ class Watch:
         limit = view.rate_limit or (view.quota if view.failed or (waited and not view.answer) else None)
         if limit:
             return self._chat.rate_limited(limit)
-        if view.failed:
-            # Safe to ask again: the site shows this turn as failed, or has handed the text back.
-            return self._failed(view.failed, passing=view.user_message or self._tag in view.draft)
+        # A notice elsewhere on the page may be about something else, with the answer still to come.
+        certain = view.failed_in_turn or self._tag in view.draft
+        if view.failed and (certain or waited):
+            return self._failed(view.failed, passing=certain)
         if view.stopped:
             return SeatError(Code.TRUNCATED, f"{site.title}'s answer was stopped. `moot resume` asks again.")
         if view.choice and (waited or not self._choice_closed):

@@ -56,6 +56,7 @@ class Conversation:
     async def ask(self, request: Request, listener: Listener) -> Completion:
         if request.system != self._system:
             self._known.discard(request.system)  # Rules that were replaced must be given again.
+            self._system = request.system
         *parts, last = compose(request, self._known, self.chat.site)
         warnings: list[str] = []
         relay = Relay(listener.text)
@@ -67,7 +68,6 @@ class Conversation:
             self._blocked = True
             raise
         except asyncio.CancelledError:
-            relay.flush()
             await self._stop()
             raise
         finally:
@@ -75,7 +75,6 @@ class Conversation:
         if not self._known and not request.fresh:
             await self._wait_for_address(listener)
         self._known.update(blocks_of(request))
-        self._system = request.system
         return Completion(text=text, warnings=list(dict.fromkeys(warnings)))
 
     async def aclose(self) -> None:
@@ -92,7 +91,11 @@ class Conversation:
         await chat.enter(f"{self._tag}\n{text}", listener)
         await chat.press_send(listener)
         watch = Watch(chat, self._tag, listener, relay)
-        answer = await watch.answer()
+        try:
+            answer = await watch.answer()
+        except SeatError as error:
+            error.billed = True
+            raise
         self._answered = self._tag
         warnings += watch.warnings
         # Only a warning: the site may have folded a long message away rather than cut it.

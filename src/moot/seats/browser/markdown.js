@@ -17,7 +17,7 @@ function markdown(root, css) {
     let run = "";
     for (const piece of [...list, { block: "" }]) {
       if (typeof piece === "string") {
-        run += piece;
+        run += run.endsWith(" ") ? piece.replace(/^ /, "") : piece;
       } else {
         done.push({ block: run.trim() }, piece);
         run = "";
@@ -29,10 +29,15 @@ function markdown(root, css) {
   const flow = (list) => blocks(list).map((piece) => piece.block).join("\n\n");
   const line = (el) => flow(children(el)).replace(/\s*\n\s*/g, " ");
 
+  // A renderer never indents a paragraph's lines, so such indentation is the HTML's layout, not the model's.
+  const unwrapped = (text, el) =>
+    getComputedStyle(el).whiteSpace === "normal" ? text.replace(/\n[ \t]+/g, " ") : text;
+
   function pieces(node) {
     if (node.nodeType === Node.TEXT_NODE) {
       // A renderer writes a newline after each <br>; the pair is one line break.
-      return [node.previousSibling?.nodeName === "BR" ? node.data.replace(/^\n/, "") : node.data];
+      const text = node.previousSibling?.nodeName === "BR" ? node.data.replace(/^\n/, "") : node.data;
+      return [unwrapped(text, node.parentElement)];
     }
     if (node.nodeType !== Node.ELEMENT_NODE || node.matches(SKIPPED)) return [];
     const tag = node.localName;
@@ -47,7 +52,7 @@ function markdown(root, css) {
     if (tag === "br") return ["\n"];
     if (tag === "input") return node.type === "checkbox" ? [node.checked ? "[x]" : "[ ]"] : [];
     if (tag === "code") {
-      const text = node.textContent;
+      const text = unwrapped(node.textContent, node);
       const pad = /^`|`$/.test(text) ? " " : "";
       return [ticks(text, 1) + pad + text + pad + ticks(text, 1)];
     }

@@ -26,7 +26,7 @@ def blocks_of(request: Request) -> list[str]:
 
 def capacity(site: Site) -> int:
     """The characters of a prompt that are sure to fit."""
-    return int((site.max_chars - HEADROOM) * FILL * site.max_parts) - len(MANNERS)
+    return int((site.max_chars - HEADROOM) * FILL * site.max_parts) - len(MANNERS) - 2
 
 
 def compose(request: Request, known: Collection[str], site: Site) -> list[str]:

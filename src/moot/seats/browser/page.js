@@ -56,6 +56,7 @@ function page(given) {
       rate_limit: notice("rate_limit"),
       quota: notice("quota"),
       failed: notice("failed"),
+      failed_in_turn: shown("failed").some((el) => el.closest(css.turn) && current(el)),
       interrupted: notice("interrupted"),
     };
   }

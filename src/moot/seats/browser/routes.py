@@ -113,12 +113,13 @@ async def socket_behind(url: str, settings: Settings) -> str:
     import httpx2
 
     parts = urlsplit(url)
+    version = parts._replace(path=f"{parts.path.rstrip('/')}/json/version").geturl()
     try:
-        async with httpx2.AsyncClient(trust_env=False, timeout=HTTP_TIMEOUT) as client:
-            response = await client.get(
-                parts._replace(path=f"{parts.path.rstrip('/')}/json/version").geturl()
-            )
-    except (httpx2.HTTPError, httpx2.InvalidURL):
+        # The bare transport: a client would log the address, which can hold a token, and obey proxy settings.
+        async with asyncio.timeout(HTTP_TIMEOUT), httpx2.AsyncHTTPTransport() as transport:
+            response = await transport.handle_async_request(httpx2.Request("GET", version))
+            await response.aread()
+    except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError):
         raise NoConnection("nothing answers there") from None
     if response.status_code == 404:
         # Debugging was allowed at chrome://inspect, which serves the socket alone.

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from moot.engine.fitting import BYTES_PER_TOKEN
 from moot.engine.ports import Completion, Listener, Request, Seat, Traits
 from moot.seats.browser.conversation import Conversation
 from moot.seats.browser.messages import capacity, compose
@@ -10,7 +11,6 @@ from moot.seats.browser.shared import SharedBrowser, browser_of_run
 from moot.seats.browser.sites import Site, load_site
 from moot.settings import SeatConfig, Settings
 
-CHARS_PER_TOKEN = 4
 FRESH_AT_ONCE = 2
 """Enough for a referee's two orders; more would only meet the site's rate limit sooner."""
 
@@ -23,14 +23,16 @@ def make_seat(config: SeatConfig, settings: Settings) -> Seat:
 
 class WebSeat(Seat):
     def __init__(self, site: Site, config: SeatConfig, browser: SharedBrowser) -> None:
-        sendable = capacity(site) // CHARS_PER_TOKEN
+        sendable = capacity(site) // BYTES_PER_TOKEN
+        # The engine sets part of a context aside for the reply, which takes no room in the composer.
+        context = sendable + min(sendable, Traits.output_tokens)
         self.traits = Traits(
             name=site.name,
             provider=f"web:{site.name}",
             model=site.name,
             family=site.family,
             metered=False,
-            context_tokens=min(config.context_tokens or sendable, sendable),
+            context_tokens=min(config.context_tokens or context, context),
         )
         self._site = site
         self._browser = browser

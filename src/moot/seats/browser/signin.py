@@ -73,7 +73,8 @@ async def _profile(settings: Settings, tell: Tell) -> AsyncIterator[Path]:
 
 
 def _addresses(settings: Settings) -> list[str]:
-    return [load_site(name, settings).url for name in NAMES]
+    urls = [load_site(name, settings).url for name in NAMES]
+    return urls if chrome.has_screen(settings) else ["about:blank"]  # Headless Chrome takes only one.
 
 
 def _in_use(port: int) -> bool:

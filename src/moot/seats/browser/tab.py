@@ -39,6 +39,7 @@ class View:
     rate_limit: str | None = None
     quota: str | None = None
     failed: str | None = None
+    failed_in_turn: bool = False
     interrupted: str | None = None
 
 
