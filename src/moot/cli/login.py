@@ -37,4 +37,4 @@ def login(
         say(f"BROWSER_AI_CDP_URL={url}")
     else:
         run_until_stopped(sign_in(settings, tell))
-        tell("To check that moot can use the sites, run `moot doctor --probe`.")
+        tell("To check the sites, run `moot doctor --probe -m web:chatgpt -m web:gemini`.")

@@ -136,7 +136,7 @@ class Watch:
             Code.UNREACHABLE,
             f"{site.title} shows the message but no `reply` or `generating` after {site.patience:g} s; "
             "it was not sent again. Check the network, then `moot resume`. If the site did answer, run "
-            "`moot doctor --probe`.",
+            f"`moot doctor --probe -m web:{site.name}`.",
         )
 
     def _failed(self, notice: str, *, passing: bool) -> SeatError:

@@ -34,7 +34,7 @@ def checks(settings: Settings) -> list[Check]:
 
 def _route(settings: Settings) -> str:
     if url := given_address(settings):
-        return f"web seats attach to Chrome at {host_and_port(url)} (not tried; --probe tries it)"
+        return f"web seats attach to Chrome at {host_and_port(url)} (try it with --probe -m web:SITE)"
     if not chosen_profile(settings) and everyday_sockets(settings):
         return "web seats try your everyday Chrome first, where debugging has been allowed"
     profile = dedicated_profile(settings)

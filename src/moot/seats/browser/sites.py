@@ -38,7 +38,7 @@ class Site:
         return SeatError(
             Code.PAGE_CHANGED,
             f"{self.title}'s page has changed: `{element}` ({self.selectors[element]}) {what}. Run "
-            f"`moot doctor --probe --outline DIR`, then set {element} under "
+            f"`moot doctor --probe -m web:{self.name} --outline DIR`, then set {element} under "
             f"[browser.sites.{self.name}.selectors] in config.toml; see docs/browser.md.",
         )
 

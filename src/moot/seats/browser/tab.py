@@ -116,7 +116,7 @@ class Tab:
             raise SeatError(
                 Code.PAGE_CHANGED,
                 f"moot could not read {self.site.title}'s page ({reason}). Please report it, with the "
-                "outline from `moot doctor --probe --outline DIR`.",
+                f"outline from `moot doctor --probe -m web:{self.site.name} --outline DIR`.",
             )
         return answer["result"].get("value")
 
