@@ -1,0 +1,133 @@
+"""What a tool answers: data and a readable text, together under 6,000 tokens."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from moot.mcp.pages import first_pages, paginate
+from moot.mcp.shortening import ROOMS, WHILE_RUNNING, Data, by_weight, ever_shorter, outline_of, within
+from moot.mcp.tokens import clip, tokens_in
+from moot.records.errors import UsageError
+from moot.records.evidence import Recalled
+from moot.records.result import Plan, Result
+from moot.report.markdown import RESUMABLE, meaning_of, render_plan
+from moot.report.text import count, money, one_line, plain
+
+ANSWER_TOKENS = 5800
+TEXT_TOKENS = 1800
+CONCLUSION_TOKENS = 800
+LINE_TOKENS = 110
+MOST_LINES = 8
+RECALLED_TOKENS = 2700
+
+
+@dataclass(frozen=True)
+class Answer:
+    data: Data
+    text: str
+
+
+def of_result(result: Result, *, browser: bool = False) -> Answer:
+    whole = result.to_dict()
+    pages = paginate(whole)
+    starts = first_pages(pages)
+    whole["rounds"] = [outline_of(turn) for turn in whole["rounds"]]
+    if browser:
+        whole |= {f"{name}ConversationUrl": each.conversation_url for name, each in result.providers.items()}
+    summary = clip(plain("\n\n".join(filter(None, _summary(result, whole)))), TEXT_TOKENS)
+    rooms = WHILE_RUNNING if result.status == "running" else ROOMS
+    for data in ever_shorter(whole, rooms, every_turn=browser):
+        shortened = {key: page for key, page in starts.items() if data[key] != whole[key]}
+        note = _what_next(result, shortened, len(pages))
+        data |= {"shortened": shortened, "pages": len(pages), "note": note}
+        answer = Answer(data, f"{summary}\n\n{note}")
+        if within(data, ANSWER_TOKENS - tokens_in([answer.text])):
+            break
+    return answer
+
+
+def of_page(result: Result, number: int) -> Answer:
+    pages = paginate(result.to_dict())
+    if number > len(pages):
+        raise UsageError(f"page: this run has {count(len(pages), 'page')}. Ask for 1 to {len(pages)}.")
+    entries, following = pages[number - 1], number + 1 if number < len(pages) else None
+    blocks = [f"Run {result.id} ({result.status}), page {number} of {len(pages)}."]
+    blocks += [f"## {each['key']} {each['about']}".rstrip() + f"\n{each['text']}" for each in entries]
+    if following:
+        blocks.append(f'Next: get_run(id="{result.id}", page={following}).')
+    data = {"id": result.id, "status": result.status, "page": number, "pages": len(pages)}
+    return Answer(data | {"nextPage": following, "entries": entries}, plain("\n\n".join(blocks)))
+
+
+def of_plan(plan: Plan) -> Answer:
+    whole, text = plan.to_dict(), clip(plain(render_plan(plan)), TEXT_TOKENS)
+    for data in ever_shorter(whole, ROOMS):
+        if within(data, ANSWER_TOKENS - tokens_in([text])):
+            break
+    return Answer(data | {"shortened": [key for key in whole if data[key] != whole[key]]}, text)
+
+
+def of_recalled(recalled: Recalled) -> Answer:
+    whole = {"results": [thought.to_dict() for thought in recalled.thoughts], "warnings": recalled.warnings}
+    for data in ever_shorter(whole, ROOMS):
+        if within(data, RECALLED_TOKENS):
+            break
+    if (shown := len(data["results"])) < len(recalled.thoughts):
+        data["warnings"].append(f"Only the best {shown} of {len(recalled.thoughts)} fit. Narrow the query.")
+    blocks = [
+        " ".join(filter(None, [f"[{each['kind']} {each['id']}]", each["date"], each["source"]]))
+        + f"\n{each['text']}"
+        for each in data["results"]
+    ]
+    return Answer(data, plain("\n\n".join([*(blocks or ["Nothing related was found."]), *data["warnings"]])))
+
+
+def _summary(result: Result, whole: Data) -> Iterator[str]:
+    """Enough to act on, for a client that shows its model only the text."""
+    yield f"{result.kind} {result.id}: {result.status} ({meaning_of(result)}). {result.stop_reason}"
+    facts = [f"{count(result.usage.calls, 'call')}, cost {money(result.usage.cost_usd)}."]
+    if result.confidence is not None:
+        facts.insert(0, f"Confidence {result.confidence:.2f}, a heuristic.")
+    if result.choice:
+        facts.insert(0, f"Choice: {_line(result.choice)}.")
+    yield " ".join(facts)
+    if result.status == "running":
+        return
+    yield clip(result.conclusion, CONCLUSION_TOKENS)
+    seats = result.providers.items()
+    yield _section("Failed", [f"{n}: {p.error.code}. {p.error.message}" for n, p in seats if p.error])
+    yield _section("Dissent", result.disagreements)
+    still_open = [each for each in by_weight(whole["objections"]) if each["state"] == "open"]
+    yield _section("Open objections", [_objection(each) for each in still_open])
+    told = [p.error.message for _, p in seats if p.error]
+    yield _section("Warnings", [each for each in result.warnings if not each.endswith(tuple(told))])
+    yield _section("Next", result.next_actions)
+    yield _section("Conversations", [f"{n}: {p.conversation_url}" for n, p in seats if p.conversation_url])
+
+
+def _objection(objection: Data) -> str:
+    unfounded = "quote not found" if objection["quoteFound"] is False else None
+    labels = filter(None, [objection["id"], objection["severity"], objection["location"], unfounded])
+    return f"{', '.join(labels)}: {objection['text']}"
+
+
+def _section(title: str, items: list[str]) -> str:
+    lines = [f"- {_line(item)}" for item in items[:MOST_LINES]]
+    if len(items) > MOST_LINES:
+        lines.append(f"- and {len(items) - MOST_LINES} more")
+    return "\n".join([f"{title}:", *lines]) if items else ""
+
+
+def _line(text: str) -> str:
+    return clip(one_line(text), LINE_TOKENS)
+
+
+def _what_next(result: Result, shortened: dict[str, int], pages: int) -> str:
+    call = f'get_run(id="{result.id}"'
+    if result.status == "running":
+        return f"The run goes on. Call {call}) to wait for it, or cancel_run to stop it."
+    notes = [f"The whole result and transcript: {call}, page=1), of {count(pages, 'page')}."]
+    if shortened:
+        notes.append(f"Shortened here: {', '.join(f'{key} (page {n})' for key, n in shortened.items())}.")
+    if result.status in RESUMABLE:
+        notes.append(f"To continue without repeating finished calls: {call}, resume=true).")
+    return " ".join(notes)

@@ -1,0 +1,86 @@
+"""What an agent may ask for. Its arguments are less trusted than the owner's config."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from moot.api.access import check_seats, owners_seats
+from moot.api.options import Options
+from moot.api.panel import Seating, panel_specs
+from moot.mcp.definitions import FILE_FIELDS
+from moot.records.brief import Brief, Kind
+from moot.records.errors import UsageError
+from moot.settings import Settings
+
+WEB_SEATS = ["web:chatgpt", "web:gemini"]
+
+
+class Policy:
+    """`local` is true over stdio, where the agent runs as the owner, in the owner's project."""
+
+    def __init__(self, settings: Settings, models: Sequence[str], *, local: bool) -> None:
+        self._settings, self._models, self.local = settings, models, local
+
+    def folders(self) -> list[Path]:
+        """Desktop apps start a server in the root folder, which is nobody's project."""
+        if not self.local:
+            return []
+        here, settings = Path.cwd(), self._settings
+        allowed = [
+            settings.config_dir / Path(each).expanduser() for each in settings.config.server.allow_folders
+        ]
+        return allowed if here == here.parent else [here, *allowed]
+
+    def check_start(self, kind: Kind, options: Options) -> None:
+        if options.get("allow_secrets"):
+            raise UsageError(
+                "allow_secrets: a tool call cannot turn masking off. Leave it out, or ask the user to run "
+                "moot from the command line."
+            )
+        for field in () if self.local else FILE_FIELDS:
+            if options.get(field):
+                cure = "documents, a list of {name, text}" if kind == "review" else "context"
+                raise UsageError(
+                    f"{field}: no file of the server is read over HTTP. Pass the text as {cure}."
+                )
+        self._check_budget(options.get("budget"))
+        self._check_seats({"models": options.get("models")})
+        # A role may also go to a seat of the panel by its name, which is known only once it is seated.
+        panel = panel_specs(kind, options.get("models") or self._models, self._settings)
+        names = list(Seating("review", {"models": panel}, self._settings).seats)
+        self._check_seats({field: value for field, value in options.items() if value not in names})
+
+    def check_browser(self) -> None:
+        config = self._settings.config
+        owned = {*owners_seats(self._settings, self._models), *(seat.model for seat in config.seats.values())}
+        if not self.local and not owned.issuperset(WEB_SEATS):
+            raise UsageError(
+                "Over HTTP, browser_ai_debate needs the server's owner to have seated web:chatgpt and "
+                "web:gemini, with -m or in the config. Use debate instead."
+            )
+
+    def limits_to_resume(self, brief: Brief, asked: Mapping[str, float]) -> dict[str, float | None]:
+        """A run from elsewhere may have seats, or a budget, that this server would not have given it."""
+        specs = [member.spec for member in brief.members]
+        if specs == WEB_SEATS:
+            self.check_browser()
+        else:
+            try:
+                self._check_seats({"models": specs})
+            except UsageError as error:
+                cure = f"The user can run `moot resume {brief.id}`."
+                raise UsageError(f"resume: this run is not allowed here. {cure} Its {error}") from None
+        self._check_budget(asked.get("budget"))
+        caps = [cap for cap in (brief.limits.budget, self._settings.config.budget) if cap is not None]
+        return {"budget": min(caps, default=None), **asked}
+
+    def _check_seats(self, options: Mapping[str, Any]) -> None:
+        check_seats(options, self._settings, self._models, vendors=self.local)
+
+    def _check_budget(self, budget: float | None) -> None:
+        cap = self._settings.config.budget
+        if cap is not None and budget is not None and budget > cap:
+            raise UsageError(
+                f"budget: ${budget:g} is over the ${cap:g} that the owner's config allows a run. "
+                "Ask for no more than that."
+            )

@@ -1,0 +1,147 @@
+"""The eight tools."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable, Coroutine, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, cast, get_args
+
+from moot.api.host import Host
+from moot.api.launch import Launcher
+from moot.api.material import Sources
+from moot.api.panel import panel_specs
+from moot.mcp import answers
+from moot.mcp.answers import Answer
+from moot.mcp.arguments import (
+    BrowserDebate,
+    GetRun,
+    Recall,
+    RunId,
+    for_an_agent,
+    known_only,
+    parse,
+    parse_request,
+)
+from moot.mcp.policy import WEB_SEATS, Policy
+from moot.mcp.progress import Feed, Progress, Report, reporting
+from moot.memory import open_memory
+from moot.records.brief import Kind
+from moot.records.errors import MootError, SeatError, UsageError
+from moot.records.events import Notice
+from moot.records.result import Result
+
+Start = Callable[[Feed], Coroutine[Any, Any, str]]
+
+
+class Tools:
+    def __init__(self, host: Host, *, local: bool) -> None:
+        self.host = host
+        self._policy = Policy(host.settings, host.models, local=local)
+        self._feeds: dict[str, Feed] = {}
+        self._stopping: set[asyncio.Task[None]] = set()
+
+    async def call(self, name: str, given: Mapping[str, Any], report: Report) -> Answer:
+        protocol = name in get_args(Kind)
+        given = known_only(name, given, protocol=protocol, local=self._policy.local)
+        try:
+            async with reporting(report) as progress:
+                match name:
+                    case "get_run":
+                        return await self._get_run(parse(GetRun, given), progress)
+                    case "cancel_run":
+                        return await self._cancel_run(parse(RunId, given))
+                    case "recall":
+                        return await self._recall(parse(Recall, given), progress)
+                    case "browser_ai_debate":
+                        return await self._browser_debate(parse(BrowserDebate, given), progress)
+                return await self._protocol(cast(Kind, name), given, progress)
+        except UsageError as error:
+            raise for_an_agent(error, given) from None
+
+    async def _protocol(self, kind: Kind, given: Mapping[str, Any], progress: Progress) -> Answer:
+        request, host = parse_request(kind, given), self.host
+        self._policy.check_start(kind, request.options)
+        sources = Sources(uploads=request.uploads, within=self._policy.folders())
+        if request.dry_run:
+            options = {**request.options, "models": request.options.get("models") or host.models}
+            launcher = Launcher(progress, settings=host.settings)
+            return answers.of_plan(await launcher.plan(kind, request.question, options, sources))
+        result = await self._run(
+            lambda feed: host.start(kind, request.question, request.options, sources, feed),
+            request.wait,
+            progress,
+        )
+        return await asyncio.to_thread(answers.of_result, result)
+
+    async def _browser_debate(self, asked: BrowserDebate, progress: Progress) -> Answer:
+        self._policy.check_browser()
+        options = {**asked.options, "models": WEB_SEATS}
+        result = await self._run(
+            lambda feed: self.host.start("debate", asked.question, options, Sources(within=[]), feed),
+            math.inf,
+            progress,
+        )
+        if result.status in ("running", "cancelled", "interrupted"):  # Not among this tool's statuses.
+            result = replace(result, status="failed")
+        return await asyncio.to_thread(answers.of_result, result, browser=True)
+
+    async def _get_run(self, asked: GetRun, progress: Progress) -> Answer:
+        if asked.limits and not asked.resume:
+            raise UsageError(f"Only a resumed run takes {', '.join(asked.limits)}. Add resume: true.")
+        runs = self.host.runs
+        id = await asyncio.to_thread(runs.resolve, asked.id)
+        if asked.resume and (await asyncio.to_thread(runs.summary, id)).status != "running":
+            limits = self._policy.limits_to_resume(await asyncio.to_thread(runs.brief, id), asked.limits)
+            result = await self._run(lambda feed: self.host.resume(id, limits, feed), asked.wait, progress)
+        else:
+            listeners = self._feeds[id].listeners if id in self._feeds else set()
+            listeners.add(progress)
+            try:
+                result = await self.host.wait(id, asked.wait)
+            finally:
+                listeners.discard(progress)
+        if asked.page:
+            return await asyncio.to_thread(answers.of_page, result, asked.page)
+        return await asyncio.to_thread(answers.of_result, result)
+
+    async def _cancel_run(self, asked: RunId) -> Answer:
+        result = await self.host.cancel(await asyncio.to_thread(self.host.runs.resolve, asked.id))
+        return await asyncio.to_thread(answers.of_result, result)
+
+    async def _recall(self, asked: Recall, progress: Progress) -> Answer:
+        settings, loop = self.host.settings, asyncio.get_running_loop()
+
+        def notify(notice: Notice) -> None:
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(progress, notice)
+
+        # The search that `challenge` would make: OpenAI sees the query only if it is on that panel.
+        seats, panel = settings.config.seats, panel_specs("challenge", self.host.models, settings)
+        openai = any((seats[spec].model if spec in seats else spec).startswith("openai:") for spec in panel)
+        try:
+            memory = open_memory(settings, self.host.runs.database, openai_embeddings=openai, notify=notify)
+            return answers.of_recalled(await memory.recall(asked.query, asked.limit))
+        except SeatError as error:
+            raise MootError(f"The user's memory could not be read. {error}") from None
+
+    async def _run(self, start: Start, wait: float, progress: Progress) -> Result:
+        """Sets a run going and waits. Cancelling that cancels the run, whose id the caller may not have."""
+        deadline, feed = time.monotonic() + wait, Feed(self._feeds)
+        feed.listeners.add(progress)
+        starting = asyncio.create_task(start(feed))
+        try:
+            id = await asyncio.shield(starting)
+            return await self.host.wait(id, max(0, deadline - time.monotonic()))
+        except asyncio.CancelledError:
+            stopping = asyncio.create_task(self._stop(starting))
+            self._stopping.add(stopping)
+            stopping.add_done_callback(self._stopping.discard)
+            raise
+        finally:
+            feed.listeners.discard(progress)
+
+    async def _stop(self, starting: asyncio.Task[str]) -> None:
+        with suppress(MootError):  # It never started.
+            await self.host.cancel(await starting)
