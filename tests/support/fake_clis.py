@@ -63,7 +63,8 @@ def claude(args, stdin, plan):
 
 def codex(args, stdin, plan):
     assert args[0] == "exec" and args[-1] == "-" and after(args, "-s") == "read-only"
-    assert {"--json", "--skip-git-repo-check", "--ephemeral"} <= set(args)
+    assert {"--json", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config"} <= set(args)
+    assert after(args, "-c") == "web_search=disabled"
     off = {args[index + 1] for index, arg in enumerate(args) if arg == "--disable"}
     assert off == {"shell_tool", "unified_exec", "view_image", "multi_agent", "goals", "apps", "plugins"}
     events = [

@@ -47,7 +47,9 @@ def _claude(prompt: str, model: list[str]) -> Command:
 
 
 def _codex(prompt: str, model: list[str]) -> Command:
-    closed = ["-s", "read-only", *(word for tool in CODEX_TOOLS for word in ("--disable", tool))]
+    # Leaving the user's config out is the only way to turn off all its MCP servers; the login still counts.
+    closed = ["-s", "read-only", "--ignore-user-config", "-c", "web_search=disabled"]
+    closed += [word for tool in CODEX_TOOLS for word in ("--disable", tool)]
     return Command(["exec", "--json", "--skip-git-repo-check", "--ephemeral", *closed, *model, "-"], prompt)
 
 
