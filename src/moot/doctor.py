@@ -1,0 +1,139 @@
+"""Which seats and memories are usable, and what the others lack."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from moot import memory, referee
+from moot.api.panel import panel_specs
+from moot.engine.ports import Request, Seat
+from moot.judging.reading import without_thinking
+from moot.records.check import Check
+from moot.records.errors import Code, MootError, SeatError
+from moot.records.events import Notice, Notify
+from moot.seats import catalog
+from moot.seats.vendors import keyed_vendors
+from moot.settings import Settings
+from moot.store import open_database
+
+PROBE_PROMPT = "Reply with the one word: ready"
+PROBE_SECONDS = 60
+PROMPT_SECONDS = 225
+PROBE_TOKENS = 1024  # A reasoning model thinks before its one word.
+
+
+def survey(settings: Settings) -> list[Check]:
+    """Everything that can be told without a call."""
+    found = settings.config_file.exists()
+    config = Check(name="config", ok=True, detail=f"{settings.config_file}{'' if found else ' (none yet)'}")
+    named = [check_spec(name, settings) for name in settings.config.seats]
+    others = [*catalog.checks(settings), *named, *referee.checks(settings), *memory.checks(settings)]
+    return [config, _store(settings), _panel(settings), *others]
+
+
+def check_spec(spec: str, settings: Settings) -> Check:
+    try:
+        price = catalog.make_seat(spec, settings).traits.price
+    except MootError as error:
+        return Check(name=_shown(spec), ok=False, detail=str(error))
+    cost = f"${price.input:g} in and ${price.output:g} out a million tokens" if price else "price unknown"
+    return Check(name=spec, ok=True, detail=f"Set up; {cost}.")
+
+
+def probed_by_default(settings: Settings) -> list[str]:
+    """Agent CLIs and chat sites are used only where the user has named them."""
+    panel = panel_specs("debate", None, settings)
+    in_panel = {spec.partition(":")[0] for spec in panel}
+    vendors = [vendor for vendor in keyed_vendors(settings.env) if vendor not in in_panel]
+    return list(dict.fromkeys([*panel, *vendors, *settings.config.seats]))
+
+
+async def probe(spec: str, settings: Settings, notify: Notify, outline_dir: Path | None) -> list[Check]:
+    """One tiny call; a chat site is first checked step by step."""
+    if not (setup := check_spec(spec, settings)).ok:
+        return [setup]
+    checks = []
+    model = settings.config.seats[spec].model if spec in settings.config.seats else spec
+    if model.startswith("web:"):
+        from moot.seats import browser
+
+        checks = await browser.probe(model.removeprefix("web:"), settings, outline_dir)
+        if not all(check.ok for check in checks):
+            return checks
+    began = time.monotonic()
+    try:
+        await ask_once(catalog.make_seat(spec, settings), PROBE_PROMPT, notify, tiny=True)
+    except SeatError as error:
+        return [*checks, Check(name=spec, ok=False, detail=f"{error.code}: {error}")]
+    return [*checks, Check(name=spec, ok=True, detail=f"Answered in {time.monotonic() - began:.1f} s.")]
+
+
+async def probe_all(
+    specs: Sequence[str], settings: Settings, notify: Notify, outline_dir: Path | None
+) -> list[Check]:
+    groups = await asyncio.gather(*(probe(spec, settings, notify, outline_dir) for spec in specs))
+    return [check for group in groups for check in group]
+
+
+async def ask_once(seat: Seat, prompt: str, notify: Notify, *, tiny: bool = False) -> str:
+    """One attempt, with no retry: a diagnosis should show the first thing that went wrong."""
+    seconds = PROBE_SECONDS if tiny else PROMPT_SECONDS
+    max_tokens = min(seat.traits.output_tokens, PROBE_TOKENS) if tiny else seat.traits.output_tokens
+    request = Request(system="You are a helpful assistant.", rest=(prompt,), max_tokens=max_tokens)
+    try:
+        await seat.prepare(notify)
+        async with asyncio.timeout(seconds):
+            completion = await seat.complete(request, _Notices(notify))
+    except TimeoutError:
+        raise SeatError(Code.TIMEOUT, f"No reply within {seconds} s. Check that the seat is up.") from None
+    finally:
+        await seat.aclose()
+    text = without_thinking(completion.text).strip()
+    if completion.finish == "broken" or (completion.finish == "length" and not (tiny and text)):
+        raise SeatError(Code.TRUNCATED, "The reply was cut off. Ask for less, or raise `output_tokens`.")
+    if not text:
+        raise SeatError(Code.EMPTY_REPLY, "The reply was empty. Try another model.")
+    return text
+
+
+def _shown(spec: str) -> str:
+    """A spec that was refused may hold a password in its URL."""
+    return spec.partition("@")[0]
+
+
+def _store(settings: Settings) -> Check:
+    try:
+        database = open_database(settings)
+        with database.transaction() as session:
+            session.execute("DELETE FROM leases WHERE run_id = ''")  # Proves that it can be written.
+    except MootError as error:
+        return Check(name="store", ok=False, detail=str(error))
+    return Check(name="store", ok=True, detail=database.location)
+
+
+def _panel(settings: Settings) -> Check:
+    try:
+        specs = panel_specs("debate", None, settings)
+    except MootError as error:
+        return Check(name="default panel", ok=False, detail=str(error))
+    broken = [check for spec in specs if not (check := check_spec(spec, settings)).ok]
+    return Check(name="default panel", ok=not broken, detail=broken[0].detail if broken else ", ".join(specs))
+
+
+class _Notices:
+    """A Listener that passes on only what the user must see."""
+
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
+
+    def notice(self, text: str) -> None:
+        self._notify(Notice(text=text))
+
+    def queued(self) -> None: ...
+
+    def started(self) -> None: ...
+
+    def alive(self) -> None: ...
+
+    def text(self, delta: str) -> None: ...
