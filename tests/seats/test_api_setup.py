@@ -75,7 +75,9 @@ def test_names_and_families(spec, name, provider, family, constrained):
 
 def test_prices():
     tiered = seat("openai:gpt-5.5").traits
-    assert (tiered.price.input, tiered.price.output, tiered.context_tokens) == (10, 45, 1_000_000)
+    short, long = tiered.price.at(1000), tiered.price.at(500_000)
+    assert (short.input, short.output) == (5, 30)
+    assert (long.input, long.output, tiered.context_tokens) == (10, 45, 1_000_000)
     assert seat("ollama:m").traits.price == FREE
     for unknown in ("openai:unheard-of", "gpt-5.5@http://127.0.0.1:9/v1", "ollama:m:cloud"):
         assert seat(unknown).traits.price is None

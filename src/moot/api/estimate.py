@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from moot.engine.budget import cost_of
-from moot.engine.ports import Completion, Seat
+from moot.engine.ports import Completion, Price, Seat
 from moot.engine.prompts import Prompts
 from moot.records.brief import Brief
 from moot.records.result import Estimate, Plan
@@ -13,6 +13,7 @@ from moot.records.turn import Usage
 BYTES_PER_TOKEN = 4
 TASK_TOKENS = 400
 REPLY_TOKENS = 600
+VERDICT_TOKENS = 60
 
 
 def estimate(brief: Brief, seats: Mapping[str, Seat], prompts: Prompts) -> Plan:
@@ -25,18 +26,9 @@ def estimate(brief: Brief, seats: Mapping[str, Seat], prompts: Prompts) -> Plan:
         shown = len("".join([*evidence, brief.draft or "", brief.thoughts or ""]).encode()) // BYTES_PER_TOKEN
         whole = short + shown + REPLY_TOKENS * len(brief.panel)
         refereed = comparisons if brief.roles.get("referee") == member.name else 0
-        tokens_in = turns[member.name] * whole + refereed * short
-        tokens_out = turns[member.name] * REPLY_TOKENS + refereed * REPLY_TOKENS // 10
-        cost = cost_of(
-            Completion(text="", input_tokens=tokens_in, output_tokens=tokens_out),
-            seats[member.name].traits.price,
-        )
-        usage = Usage(
-            calls=turns[member.name] + refereed,
-            input_tokens=tokens_in,
-            output_tokens=tokens_out,
-            cost_usd=cost,
-        )
+        price = seats[member.name].traits.price
+        calls = [_call(whole, REPLY_TOKENS, price)] * turns[member.name]
+        usage = Usage.total(calls + [_call(short, VERDICT_TOKENS, price)] * refereed)
         roles = [role for role, seat in brief.roles.items() if seat == member.name]
         estimates.append(Estimate(seat=member.name, spec=member.spec, roles=roles, usage=usage))
     return Plan(
@@ -48,6 +40,11 @@ def estimate(brief: Brief, seats: Mapping[str, Seat], prompts: Prompts) -> Plan:
         evidence=brief.evidence.receipts,
         warnings=[*brief.warnings, *brief.evidence.warnings],
     )
+
+
+def _call(tokens_in: int, tokens_out: int, price: Price | None) -> Usage:
+    cost = cost_of(Completion(text="", input_tokens=tokens_in, output_tokens=tokens_out), price)
+    return Usage(calls=1, input_tokens=tokens_in, output_tokens=tokens_out, cost_usd=cost)
 
 
 def _calls(brief: Brief) -> tuple[Counter[str], int]:

@@ -18,6 +18,7 @@ def cost_of(completion: Completion, price: Price | None) -> float | None:
         return 0.0
     if completion.input_tokens is None or completion.output_tokens is None:
         return None
+    price = price.at(completion.input_tokens)
     fresh = max(0, completion.input_tokens - completion.cached_tokens - completion.cache_write_tokens)
     return (
         fresh * price.input

@@ -18,6 +18,11 @@ class Price:
     output: float
     cached_input: float | None = None
     cache_write: float | None = None
+    long_prompt: "tuple[int, Price] | None" = None
+    """The dearer price of a prompt with more than so many tokens."""
+
+    def at(self, input_tokens: int) -> "Price":
+        return self.long_prompt[1] if self.long_prompt and input_tokens > self.long_prompt[0] else self
 
 
 FREE = Price(input=0, output=0)

@@ -1,14 +1,20 @@
 """JSON schemas for seats whose decoding can be constrained. Reasons come before conclusions."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
+from moot.protocols.floor import Ask
 from moot.records.brief import SEVERITIES
-from moot.records.reply import Form
 
 Schema = dict[str, Any]
 
 # A small model that has started to loop never closes its string. This is far past an honest reply.
 RUNAWAY_CHARS = 600
+MOST_QUOTABLE_CHARS = 20_000
+PASSAGE_WORDS = 14
+_PASSAGE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
+_DIFF_HEADER = re.compile(r"diff --git |index [0-9a-f]+\.\.|@@ |--- |\+\+\+ |new file mode ")
 
 _DECISIONS = {
     "critique": ["maintain", "withdraw"],
@@ -19,13 +25,14 @@ _DECISIONS = {
 }
 
 
-def schema_for(form: Form, *, compact: bool) -> Schema | None:
+def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
     """None for a draft, which is plain Markdown. A compact schema asks for less of everything."""
+    form = ask.form
     text: Schema = (
         {"type": "string", "minLength": 1, "maxLength": RUNAWAY_CHARS} if compact else {"type": "string"}
     )
     position = _one_of(form.options) if form.options else text
-    quote = text if compact else _or_null(text)
+    quote = (_passage_of(ask.quotable) or text) if compact else _or_null(text)
     texts = _array(text, most=1 if compact else 6)
 
     responses = {}
@@ -63,11 +70,25 @@ def schema_for(form: Form, *, compact: bool) -> Schema | None:
         case "referee":
             return _object(reasoning=text, verdict=_one_of(["same", "partly", "opposed", "unclear"]))
         case "advocate":
-            citation = _object(id=_one_of(form.ids), quote=text, stance=_one_of(["supports", "conflicts"]))
+            citation = _object(id=_one_of(form.ids), quote=quote, stance=_one_of(["supports", "conflicts"]))
             citations = _array(citation, least=1, most=min(len(form.ids), 2 if compact else 100))
             return _object(citations=citations, reasoning=text, position=position)
         case _:
             return None
+
+
+def _passage_of(texts: Sequence[str]) -> Schema | None:
+    """A choice among the starts of the texts' lines and sentences."""
+    if sum(map(len, texts)) > MOST_QUOTABLE_CHARS:
+        return None
+    passages = (
+        " ".join(passage.lstrip("+-#* ").split()[:PASSAGE_WORDS])[:200]
+        for text in texts
+        for passage in _PASSAGE_END.split(text)
+        if not _DIFF_HEADER.match(passage)
+    )
+    choices = list(dict.fromkeys(passage for passage in passages if len(passage) >= 12))
+    return _one_of(choices) if choices else None
 
 
 def _object(**properties: Schema) -> Schema:

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from zlib import crc32
 
-from moot.engine.budget import Budget, cost_of, most_it_can_cost
+from moot.engine.budget import FRAMING_TOKENS, Budget, cost_of, most_it_can_cost
 from moot.engine.clock import Clock, OutOfTime, Watch
 from moot.engine.fitting import BYTES_PER_TOKEN, fit
 from moot.engine.ports import Completion, Request, Seat
@@ -137,9 +137,7 @@ class TurnTaker:
             stable=(prompt.question, *prompt.evidence),
             rest=(*prompt.history, prompt.task),
             max_tokens=max_tokens,
-            schema=schema_for(self._ask.form, compact=self._traits.embedded)
-            if self._traits.constrained
-            else None,
+            schema=schema_for(self._ask, compact=self._traits.embedded) if self._traits.constrained else None,
             stream=self._means.stream,
             fresh=self._ask.form.step in _FRESH,
             seed=crc32(f"{self._means.run_id}/{self.name}/{attempt}".encode()) >> 1,
@@ -162,6 +160,7 @@ class TurnTaker:
                 return await self._call(request, reserved=0.0)
 
             size = self._prompt.size + len(json.dumps(request.schema or ""))
+            price = price.at(size + FRAMING_TOKENS)
             most = most_it_can_cost(price, size, request.max_tokens)
             least = most_it_can_cost(price, size, min(request.max_tokens, LEAST_USEFUL_OUTPUT))
             self._watch.queued()

@@ -68,4 +68,5 @@ def _advocate(floor: Floor, round: int) -> Ask:
         "argument": contest.exchanges[-1].reply if contest.exchanges else None,
     }
     form = Form(step="advocate", options=floor.brief.options, ids=[thought.id for thought in contest.own])
-    return Ask(seat=floor.brief.roles["advocate"], round=round, form=form, view=view)
+    quotable = [thought.text for thought in contest.own]
+    return Ask(seat=floor.brief.roles["advocate"], round=round, form=form, view=view, quotable=quotable)

@@ -31,6 +31,7 @@ def critique(transcript: Transcript, seat: str, round: int, peers: list[str]) ->
         round=round,
         form=Form(step="critique", targets=list(shown), ids=[each.id for each in mine]),
         view={"answers": _answers(standing, shown), "objections": _objections(mine, labels)},
+        quotable=[standing.answers[peer].reasoning for peer in shown.values()],
         history=_history(standing, labels, range(1, round)),
         labels=shown,
     )

@@ -20,6 +20,8 @@ class Ask:
     view: Mapping[str, object] = field(default_factory=dict)
     history: Sequence[Mapping[str, object]] = ()
     """Earlier rounds, oldest first, each for `prompts/history.md`. They give way in a small context."""
+    quotable: Sequence[str] = ()
+    """The texts that the reply may quote. A small model, which invents quotes, picks from their passages."""
     labels: dict[str, str] = field(default_factory=dict)
     about: list[str] = field(default_factory=list)
 

@@ -35,4 +35,5 @@ def _on_draft(step: Step, seat: str, round: int, progress: Progress) -> Ask:
         round=round,
         form=Form(step=step, ids=[objection.id for objection in progress.open]),
         view={"draft": progress.drafts[-1], "objections": progress.open},
+        quotable=progress.drafts[-1:],
     )

@@ -14,7 +14,10 @@ async def review(floor: Floor) -> Stop:
     if not brief.evidence.documents:
         return Stop.NOTHING_TO_REVIEW
 
-    await floor.ask_all(Ask(seat=seat, round=1, form=Form(step="inspect")) for seat in brief.panel)
+    texts = [document.text for document in brief.evidence.documents]
+    await floor.ask_all(
+        Ask(seat=seat, round=1, form=Form(step="inspect"), quotable=texts) for seat in brief.panel
+    )
 
     findings = findings_of(floor.transcript)
     examinations = [_examine(brief.id, seat, findings) for seat in floor.present(brief.panel)]

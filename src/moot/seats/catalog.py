@@ -59,9 +59,7 @@ def _module_for(spec: str, settings: Settings) -> str:
 def _check_numbers(where: str, config: SeatConfig) -> None:
     prices = (config.input_price, config.output_price)
     if prices.count(None) == 1 or any(price is not None and not 0 <= price < math.inf for price in prices):
-        raise UsageError(
-            f"{where} needs both input_price and output_price (USD a million tokens), 0 or more."
-        )
+        raise UsageError(f"{where} needs both input_price and output_price, each 0 or more.")
     if config.context_tokens is not None and config.context_tokens < LEAST_CONTEXT_TOKENS:
         raise UsageError(f"{where}: context_tokens must be {LEAST_CONTEXT_TOKENS} or more.")
     if config.output_tokens is not None and config.output_tokens < 1:

@@ -1,7 +1,9 @@
 """What is known of a model before it is called: its price, its context and its maker."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from functools import lru_cache
 
 from genai_prices.data import providers
@@ -21,7 +23,7 @@ def traits_of(endpoint: Endpoint) -> Traits:
         # Ollama passes "-cloud" and ":cloud" models on to its paid service.
         price = FREE if endpoint.on_this_machine and not model.endswith("cloud") else None
     elif vendor and (info := _listed(vendor.prices_id or vendor.name, model)):
-        price = _dearest(info)
+        price = _price(info)
         context = info.context_window
     return Traits(
         name=re.split(r"[/\\]", model.rstrip("/\\"))[-1] or model,
@@ -41,27 +43,31 @@ def _listed(provider_id: str, model: str) -> ModelInfo | None:
     return provider.find_model(model, all_providers=providers) if provider else None
 
 
-def _dearest(info: ModelInfo) -> Price | None:
-    """Prices vary with a prompt's length and the time of day. A budget holds only at the highest."""
+def _price(info: ModelInfo) -> Price | None:
+    """Prices can vary with the time of day, and a budget holds only at the highest."""
     now = datetime.now(UTC)
     lists = [info.get_prices(now + timedelta(hours=hour)) for hour in range(24)]
+    names = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")
+    rates = [
+        [rate for prices in lists if (rate := getattr(prices, name, None)) is not None] for name in names
+    ]
 
-    def highest(name: str) -> float | None:
-        rates = []
-        for prices in lists:
-            rate = getattr(prices, name, None)
-            if isinstance(rate, TieredPrices):
-                rates += [rate.base, *(tier.price for tier in rate.tiers)]
-            elif rate is not None:
-                rates.append(rate)
-        return float(max(rates)) if rates else None
+    def price(*, long: bool) -> Price | None:
+        reading, writing, cached, cache_write = (
+            max((_amount(rate, long) for rate in each), default=None) for each in rates
+        )
+        if reading is None or writing is None:
+            return FREE if info.id.endswith(":free") else None
+        return Price(input=reading, output=writing, cached_input=cached, cache_write=cache_write)
 
-    reading, writing = highest("input_mtok"), highest("output_mtok")
-    if reading is None or writing is None:
-        return FREE if info.id.endswith(":free") else None
-    return Price(
-        input=reading,
-        output=writing,
-        cached_input=highest("cache_read_mtok"),
-        cache_write=highest("cache_write_mtok"),
-    )
+    starts = [
+        tier.start for each in rates for rate in each if isinstance(rate, TieredPrices) for tier in rate.tiers
+    ]
+    usual, dearest = price(long=False), price(long=True)
+    return replace(usual, long_prompt=(min(starts), dearest)) if usual and dearest and starts else usual
+
+
+def _amount(rate: Decimal | TieredPrices, long: bool) -> float:
+    if not isinstance(rate, TieredPrices):
+        return float(rate)
+    return float(max([rate.base, *(tier.price for tier in rate.tiers if long)]))

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+import moot
+from tests.support.cli import moot_cli, start_moot, wait_until
+from tests.support.vendor_server import Hang, Say
+
+PRICE_IN, PRICE_OUT = 10, 50
+
+
+@pytest.fixture(autouse=True)
+def priced(stage, write_config):
+    seat = '[seats.{0}]\nmodel = "{0}@{1}"\ninput_price = {2}\noutput_price = {3}\noutput_tokens = 2000\n'
+    write_config("".join(seat.format(name, stage.url, PRICE_IN, PRICE_OUT) for name in "abc"))
+
+
+def worst_usage(call):
+    return len((call.system + call.user).encode()), call.body["max_tokens"]
+
+
+def bill(stage, usage):
+    stage.script = lambda call: Say(json.dumps(stage.cast(call)), usage=usage(call))
+
+
+async def debate(models="abc", **options):
+    return await moot.debate("Which?", models=list(models), options=["Postgres", "Kafka"], **options)
+
+
+async def test_cost_is_counted_by_seat(stage):
+    bill(stage, lambda call: (1000, 100))
+    result = await debate()
+    assert (result.usage.calls, result.usage.input_tokens, result.usage.cost_usd) == (11, 11_000, 0.165)
+    assert [each.usage.cost_usd for each in result.providers.values()] == [0.06, 0.06, 0.045]
+
+
+@pytest.mark.parametrize("budget", [0, 0.05, 0.09, 0.3, 0.7, 1.2])
+async def test_the_cap_holds_when_every_call_costs_all_that_it_can(stage, budget):
+    bill(stage, worst_usage)
+    result = await debate(budget=budget)
+    billed = (
+        sum(PRICE_IN * worst_usage(call)[0] + PRICE_OUT * worst_usage(call)[1] for call in stage.calls) / 1e6
+    )
+    assert billed <= budget
+    assert result.status == ("partial" if stage.calls else "failed")
+    assert "BUDGET_SPENT" in {each.error.code for each in result.providers.values() if each.error}
+
+
+async def test_calls_wait_for_reservations_to_be_freed(stage):
+    bill(stage, lambda call: (100, 10))
+    assert (await debate(budget=0.2)).status == "consensus"
+
+
+async def test_a_spent_budget_is_remembered_and_can_be_raised(stage):
+    bill(stage, worst_usage)
+    cut = await debate(budget=0.5)
+    made = len(stage.calls)
+    assert ((await moot.resume(cut.id)).status, len(stage.calls)) == ("partial", made)
+    whole = await moot.resume(cut.id, budget=5)
+    assert (whole.status, whole.usage.calls, len(stage.calls)) == ("consensus", 11, 11)
+
+
+async def test_without_usage_the_cost_is_unknown_and_reservations_are_kept(stage):
+    bill(stage, lambda call: False)
+    result = await debate(budget=0.5)
+    assert (result.status, result.usage.cost_usd, result.usage.input_tokens) == ("partial", None, None)
+    assert 0 < len(stage.calls) <= 5
+
+
+def test_what_a_killed_run_had_reserved_stays_spent(stage):
+    stage.play({"answer": Hang()})
+    process = start_moot("debate", "Which?", "-m", "a", "-m", "b", "--budget", 0.26)
+    wait_until(lambda: len(stage.calls) == 2)
+    process.kill()
+    id = process.communicate()[1].split()[1].rstrip(":")
+    done = moot_cli("resume", id)
+    assert (done.returncode, "BUDGET_SPENT" in done.stdout, len(stage.calls)) == (1, True, 2)
+
+
+async def test_a_seat_with_no_price_is_refused_under_a_budget(stage):
+    with pytest.raises(moot.UsageError, match="input_price"):
+        await debate(["a", *stage.models("mystery")], budget=1)
+    assert not stage.calls
+
+
+async def test_a_dry_run_counts_what_a_full_run_makes(stage, home):
+    plan = await debate(dry_run=True, rounds=1)
+    assert (stage.calls, (home / "moot.db").exists()) == ([], False)
+    assert plan.usage.cost_usd > 0
+    assert plan.usage.calls == (await debate(rounds=1)).usage.calls
+    assert (await debate(stage.models(), dry_run=True)).usage.cost_usd is None

@@ -1,0 +1,73 @@
+import pytest
+
+import moot
+from tests.support.cast import step_of
+
+THOUGHTS = "We should not migrate this service before the audit."
+HELD = {
+    "citations": [{"id": "T1", "quote": "not migrate this service", "stance": "conflicts"}],
+    "reasoning": "The audit comes first.",
+    "position": "We should not migrate.",
+}
+MIGRATE = {"reasoning": "The audit is over.", "position": "We should migrate."}
+
+
+@pytest.fixture(autouse=True)
+def openai(stage, monkeypatch):
+    for name, value in stage.env("openai").items():
+        monkeypatch.setenv(name, value)
+
+
+async def challenge(stage, lines, **options):
+    stage.play({"advocate": HELD, "challenge": MIGRATE} | lines)
+    return await moot.challenge("Should we migrate?", thoughts=THOUGHTS, **options)
+
+
+async def test_a_difference_lasts_all_rounds_and_shows_the_thoughts(stage):
+    result = await challenge(stage, {})
+    assert (result.status, len(result.exchanges)) == ("disagreement", 3)
+    assert all(0 < exchange.similarity < 1 for exchange in result.exchanges)
+    assert (result.thoughts[0].stance, result.thoughts[0].quote_found) == ("conflicts", True)
+    assert "We should not migrate." in result.disagreements[0]
+
+
+async def test_it_stops_when_the_challenger_comes_round(stage):
+    result = await challenge(stage, {"challenge": [MIGRATE, {"position": "We should not migrate."}]})
+    assert (result.status, [each.agreed for each in result.exchanges]) == ("consensus", [False, True])
+    assert result.positions[0].changed
+
+
+async def test_the_advocate_speaks_first_unswayed_and_cannot_give_in(stage):
+    result = await challenge(stage, {"advocate": [HELD, MIGRATE]})
+    opening = next(call for call in stage.calls if step_of(call.user) == "advocate")
+    assert "The audit is over." not in opening.user
+    assert (result.status, result.positions[1].final) == ("disagreement", "We should not migrate.")
+
+
+@pytest.mark.parametrize(
+    ("verdict", "threshold", "status"),
+    [
+        ("same", None, "consensus"),
+        ("same", 0.05, "consensus"),
+        ("same", 0.99, "disagreement"),
+        ("opposed", 0.05, "disagreement"),
+    ],
+)
+async def test_similarity_can_only_withhold_agreement(stage, verdict, threshold, status):
+    result = await challenge(
+        stage, {"referee": {"verdict": verdict}}, agreement_threshold=threshold, rounds=1
+    )
+    assert result.status == status
+
+
+async def test_citations_are_checked(stage):
+    citations = [{"id": "T1", "quote": "ship it on Friday"}, {"id": "T7", "quote": "anything"}]
+    result = await challenge(stage, {"advocate": HELD | {"citations": citations}}, rounds=1)
+    assert result.thoughts[0].quote_found is False
+    assert any("T7" in warning for warning in result.warnings)
+
+
+async def test_debate_model_names_the_default_seat(stage, monkeypatch):
+    monkeypatch.setenv("DEBATE_MODEL", "gpt-4o-mini")
+    await challenge(stage, {}, rounds=1)
+    assert {call.model for call in stage.calls} == {"gpt-4o-mini"}

@@ -1,0 +1,104 @@
+import pytest
+
+import moot
+from tests.support.cast import respond, step_of
+from tests.support.cli import moot_cli
+from tests.support.vendor_server import Fail, Say
+
+TASK = "Write a note on backups"
+FAULT = {"severity": "high", "quote": "first draft", "text": "It says nothing."}
+REVISE = {"objections": [FAULT], "verdict": "REVISE"}
+PASS = {"objections": [], "verdict": "PASS"}
+
+
+def critique(decision, verdict):
+    return lambda call: {"responses": respond(call.user, decision), "verdict": verdict}
+
+
+async def refine(stage, lines, seats="ab", **options):
+    stage.play(lines)
+    return await moot.refine(TASK, models=stage.models(*seats), **options)
+
+
+async def test_a_fixed_objection_is_accepted(stage):
+    redraft = "The second draft.\n\n=== RESPONSES ===\nO1: fixed - I said something."
+    result = await refine(stage, {"assess": [REVISE, critique("fixed", "PASS")], "redraft": redraft})
+    assert (result.status, result.conclusion, result.confidence) == ("passed", "The second draft.", None)
+    assert result.drafts == ["The first draft.", "The second draft."]
+    assert (result.objections[0].state, result.objections[0].location) == ("accepted", "draft-1:1")
+    assert [call.model for call in stage.calls] == ["a", "b", "a", "b"]
+    assert all(words in stage.calls[-1].user for words in (TASK, "It says nothing.", "I said something."))
+
+
+async def test_the_reviser_cannot_close_an_objection(stage):
+    lines = {
+        "assess": [REVISE, {"verdict": "REVISE"}],
+        "redraft": "Better.\n=== RESPONSES ===\nO1: fixed - yes",
+    }
+    result = await refine(stage, lines, rounds=2)
+    assert (result.status, result.objections[0].state) == ("unresolved", "open")
+
+
+@pytest.mark.parametrize(
+    ("critiques", "status"),
+    [
+        ([{"objections": [FAULT], "verdict": "PASS"}], "unresolved"),
+        ([REVISE, critique("open", "PASS")], "unresolved"),
+        ([{"objections": [FAULT | {"quote": "never written"}], "verdict": "PASS"}], "passed"),
+        (["[HIGH] It says nothing.\nThis cannot PASS yet.\nREVISE"], "unresolved"),
+        (["[HIGH] It says nothing.\nREVISE", "All mended.\nPASS"], "passed"),
+        (["Looks fine, I suppose."], "partial"),
+        ([Say('{"verdict":"PASS","objections":[', finish="length")], "partial"),
+        (['{"verdict":"PASS","objections":['], "partial"),
+    ],
+)
+async def test_what_counts_as_a_pass(stage, critiques, status):
+    lines = {"assess": critiques, "redraft": "Still the first draft, reworded."}
+    assert (await refine(stage, lines, rounds=2)).status == status
+
+
+async def test_running_out_of_rounds_returns_the_draft_that_was_critiqued(stage):
+    result = await refine(
+        stage, {"assess": REVISE, "redraft": ["The first draft, again.", "Unseen."]}, rounds=2
+    )
+    assert (result.status, result.conclusion) == ("unresolved", "The first draft, again.")
+    assert step_of(stage.calls[-1].user) == "assess"
+    assert "It says nothing." in result.remaining_risks[0]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [{"assess": REVISE, "redraft": Say("Half of a", finish="length")}, {"assess": [REVISE, Fail(401)]}],
+    ids=["cut off", "not critiqued"],
+)
+async def test_a_doubtful_draft_is_not_returned(stage, lines):
+    result = await refine(stage, lines)
+    assert (result.status, result.conclusion) == ("partial", "The first draft.")
+
+
+async def test_a_first_draft_that_was_cut_off_is_a_failure(stage):
+    result = await refine(stage, {"draft": Say("Half of a", finish="length")})
+    assert (result.status, result.conclusion, result.rounds[0].text) == ("failed", "", "Half of a")
+
+
+async def test_roles_can_come_from_outside(stage):
+    critic, reviser = stage.models("critic", "reviser")
+    result = await refine(stage, {"assess": [REVISE, PASS]}, "a", critic=critic, reviser=reviser)
+    assert [call.model for call in stage.calls] == ["a", "critic", "reviser", "critic"]
+    assert (list(result.providers), result.warnings) == (["a", "critic", "reviser"], [])
+
+
+async def test_with_no_model_named_anthropic_does_it_all(stage, monkeypatch):
+    for name, value in stage.env("openai", "anthropic").items():
+        monkeypatch.setenv(name, value)
+    assert (await moot.refine(TASK)).status == "passed"
+    assert {call.wire for call in stage.calls} == {"anthropic"}
+
+
+def test_the_command_reads_a_draft_shows_the_change_and_writes_the_text_alone(stage, tmp_path):
+    (tmp_path / "in.md").write_bytes("My “first draft”.\r\n".encode("utf-16"))
+    stage.play({"assess": [REVISE, PASS], "redraft": "Mended <b>text</b> 🎉"})
+    done = moot_cli("refine", TASK, *stage.flags(), "--draft", tmp_path / "in.md", "-o", tmp_path / "out.md")
+    assert done.returncode == 0
+    assert (tmp_path / "out.md").read_text("utf-8") == "Mended <b>text</b> 🎉\n"
+    assert "-My “first draft”.\n+Mended <b>text</b> 🎉" in done.stdout
