@@ -9,26 +9,34 @@ from typing import Any
 from moot.api.history import result_of
 from moot.api.launch import Launcher
 from moot.api.material import Sources
+from moot.api.remote import needs_of
+from moot.engine.ports import Seat
 from moot.engine.run import Run
-from moot.records.brief import Kind
+from moot.records.brief import Brief, Kind
 from moot.records.errors import UsageError
 from moot.records.events import OnEvent
 from moot.records.result import Result
 from moot.settings import Settings
-from moot.store import open_database
+from moot.store import need_team_store, open_database
 from moot.store.runs import Runs
 
 log = logging.getLogger("moot")
 
 MOST_RUNS_AT_ONCE = 16
+MOST_RUNS_QUEUED = 1000
 POLL_SECONDS = 0.25
 CANCEL_SECONDS = 10.0
 
 
 class Host:
-    """`models` is the owner's default panel. What a caller may name is for the server to check."""
+    """`models` is the owner's default panel. What a caller may name is for the server to check.
+
+    With `queue` set under [server], workers drive the runs: follow them in the store, as no events come.
+    """
 
     def __init__(self, settings: Settings, models: Sequence[str] = ()) -> None:
+        if settings.config.server.queue:
+            need_team_store(settings, f"`queue` under [server] in {settings.config_file}")
         self.settings = settings
         self.models = list(models)
         self.runs = Runs(open_database(settings))
@@ -44,9 +52,16 @@ class Host:
         on_event: OnEvent | None = None,
     ) -> str:
         options = {**options, "models": options.get("models") or self.models}
+        if self.settings.config.server.queue:
+            launcher = Launcher(on_event, settings=self.settings, for_workers=True)
+            brief, seats = await launcher.brief(kind, question, options, sources)
+            return await asyncio.to_thread(self._hand_over, brief, seats, resumed=False)
         return await self._adopt(lambda launcher: launcher.start(kind, question, options, sources), on_event)
 
     async def resume(self, id: str, limits: Mapping[str, Any], on_event: OnEvent | None = None) -> str:
+        if self.settings.config.server.queue:
+            brief, seats = Launcher(settings=self.settings, for_workers=True).stored(id, limits)
+            return await asyncio.to_thread(self._hand_over, brief, seats, resumed=True)
         return await self._adopt(lambda launcher: launcher.resume(id, limits), on_event)
 
     async def wait(self, id: str, seconds: float) -> Result:
@@ -71,11 +86,22 @@ class Host:
         return await self.wait(id, CANCEL_SECONDS)
 
     async def aclose(self) -> None:
-        """Leaves every run `interrupted`, and so resumable."""
+        """Leaves every run that it drives `interrupted`, and so resumable."""
         tasks = [task for _, task in self._active.values()]
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _hand_over(self, brief: Brief, seats: Mapping[str, Seat], *, resumed: bool) -> str:
+        from moot.store.jobs import Jobs
+
+        jobs = Jobs(self.runs.database)
+        if jobs.unfinished_singles() >= MOST_RUNS_QUEUED:
+            raise UsageError(
+                f"{MOST_RUNS_QUEUED:,} runs are queued, which is the limit. Start `moot worker`, or wait."
+            )
+        jobs.submit(brief, needs_of(seats), resumed=resumed)
+        return brief.id
 
     async def _adopt(self, open_run: Callable[[Launcher], Awaitable[Run]], on_event: OnEvent | None) -> str:
         if len(self._active) + self._starting >= MOST_RUNS_AT_ONCE:

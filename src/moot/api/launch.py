@@ -5,7 +5,8 @@ All bad input is refused here, before any model is called.
 
 import asyncio
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -14,9 +15,10 @@ from moot.api.estimate import estimate
 from moot.api.history import result_of
 from moot.api.material import Sources, with_earlier_run, with_material, with_recalled
 from moot.api.options import Options, check_limits, check_options, check_question
-from moot.api.panel import Seating, check_prices
+from moot.api.panel import Seating, check_prices, panel_specs
+from moot.api.remote import with_placeholders
 from moot.engine.budget import Budget
-from moot.engine.ports import Memory, Seat
+from moot.engine.ports import Lease, Memory, Seat
 from moot.engine.prompts import Prompts
 from moot.engine.run import Broadcast, Run
 from moot.engine.throttle import Throttle
@@ -24,6 +26,7 @@ from moot.records.brief import Brief, Kind, Limits
 from moot.records.errors import SeatError, UsageError
 from moot.records.events import OnEvent
 from moot.records.result import Plan
+from moot.records.turn import Turn
 from moot.referee import EntailmentReferee
 from moot.seats.catalog import make_seat
 from moot.settings import Settings
@@ -35,7 +38,10 @@ _LIMITS = tuple(asdict(Limits()))
 
 
 class Launcher:
-    """Makes one run. Many runs may share a `budget` and a `throttle`, as those of a batch do."""
+    """Makes one run. Many runs may share a `budget` and a `throttle`, as those of a batch do.
+
+    With `for_workers`, seats need no key or program here, and are good only for their traits.
+    """
 
     def __init__(
         self,
@@ -44,6 +50,7 @@ class Launcher:
         settings: Settings | None = None,
         budget: Budget | None = None,
         throttle: Throttle | None = None,
+        for_workers: bool = False,
     ) -> None:
         if on_event is not None and not callable(on_event):
             raise UsageError("on_event must be a function that takes one event.")
@@ -51,6 +58,7 @@ class Launcher:
         self._settings = replace(settings) if settings else Settings.load()
         self._emit = Broadcast(on_event)
         self._budget, self._throttle = budget, throttle
+        self._for_workers = for_workers
 
     async def plan(
         self, kind: Kind, question: str, given: Mapping[str, Any], sources: Sources | None = None
@@ -62,22 +70,32 @@ class Launcher:
         self, kind: Kind, question: str, given: Mapping[str, Any], sources: Sources | None = None
     ) -> Run:
         brief, seats = await self.brief(kind, question, given, sources or Sources())
-        return self._run(brief, seats, resumed=False)
+        return self.open(brief, seats, resumed=False)
 
     async def resume(self, id: str, given: Mapping[str, Any]) -> Run:
+        return self.open(*self.stored(id, given), resumed=True)
+
+    def stored(self, id: str, given: Mapping[str, Any]) -> tuple[Brief, dict[str, Seat]]:
+        """A stored run's brief under new limits, with its seats."""
         if not isinstance(id, str):
             raise UsageError("A run's id is text, as in `result.id`.")
         runs = self._runs()
         brief = runs.brief(runs.resolve(id))
-        brief = replace(brief, limits=replace(brief.limits, **_limits_in(check_limits(given))))
-        seats = {member.name: make_seat(member.spec, self._settings) for member in brief.members}
-        return self._run(self._priced(brief, seats), seats, resumed=True)
+        return self.seated(replace(brief, limits=replace(brief.limits, **_limits_in(check_limits(given)))))
+
+    def seated(self, brief: Brief) -> tuple[Brief, dict[str, Seat]]:
+        with self._seat_settings() as settings:
+            seats = {member.name: make_seat(member.spec, settings) for member in brief.members}
+        return self._priced(brief, seats), seats
 
     async def brief(
         self, kind: Kind, question: str, given: Mapping[str, Any], sources: Sources
     ) -> tuple[Brief, dict[str, Seat]]:
         question, options = check_question(kind, question), check_options(kind, given)
-        seating = Seating(kind, options, self._settings)
+        if self._for_workers:  # The default panel goes by real keys, not by placeholders.
+            options["models"] = options.get("models") or panel_specs(kind, None, self._settings)
+        with self._seat_settings() as settings:
+            seating = Seating(kind, options, settings)
         brief = Brief(
             id=secrets.token_hex(6),
             kind=kind,
@@ -104,6 +122,35 @@ class Launcher:
             brief = with_recalled(brief, recalled)
         return brief, seating.seats
 
+    def open(self, brief: Brief, seats: dict[str, Seat], *, resumed: bool, batch: str | None = None) -> Run:
+        """No `await` from here on: a cancel cannot come between taking the lease and handing it over."""
+        runs, make_run = self._runs(), self.equip(brief, seats)
+        if not resumed:
+            return make_run(runs.create(brief, batch), [], 0.0)
+        return make_run(runs.reopen(brief), runs.turns(brief.id), runs.charged_usd(brief.id))
+
+    def equip(self, brief: Brief, seats: dict[str, Seat]) -> Callable[[Lease, list[Turn], float], Run]:
+        """Does all that can be refused. The run then lacks only its lease, earlier turns and their cost."""
+        prompts = self._prompts(brief)
+        memory = self._memory(seats) if brief.kind == "challenge" else None
+
+        def make_run(lease: Lease, earlier: list[Turn], charged: float) -> Run:
+            own = None if brief.limits.budget is None else Budget(brief.limits.budget, spent=charged)
+            return Run(
+                brief=brief,
+                seats=seats,
+                referee=EntailmentReferee(),
+                memory=memory,
+                prompts=prompts,
+                lease=lease,
+                emit=self._emit,
+                earlier=earlier,
+                budget=self._budget or own,
+                throttle=self._throttle,
+            )
+
+        return make_run
+
     def _limits(self, kind: Kind, options: Options, seating: Seating) -> Limits:
         settings = self._settings
         configured = {name: getattr(settings.config, name) for name in _LIMITS}
@@ -121,25 +168,8 @@ class Launcher:
             brief, warnings=list(dict.fromkeys([*brief.warnings, *check_prices(seats, self._settings)]))
         )
 
-    def _run(self, brief: Brief, seats: dict[str, Seat], *, resumed: bool) -> Run:
-        """No `await` from here on: a cancel cannot come between taking the lease and handing it over."""
-        runs, prompts, budget = self._runs(), self._prompts(brief), self._budget
-        memory = self._memory(seats) if brief.kind == "challenge" else None
-        lease = runs.reopen(brief) if resumed else runs.create(brief)
-        if not budget and brief.limits.budget is not None:
-            budget = Budget(brief.limits.budget, spent=runs.charged_usd(brief.id))
-        return Run(
-            brief=brief,
-            seats=seats,
-            referee=EntailmentReferee(),
-            memory=memory,
-            prompts=prompts,
-            lease=lease,
-            emit=self._emit,
-            earlier=runs.turns(brief.id) if resumed else [],
-            budget=budget,
-            throttle=self._throttle,
-        )
+    def _seat_settings(self) -> AbstractContextManager[Settings]:
+        return with_placeholders(self._settings) if self._for_workers else nullcontext(self._settings)
 
     def _runs(self) -> Runs:
         return Runs(open_database(self._settings))
@@ -151,6 +181,8 @@ class Launcher:
         from moot.memory import open_memory
 
         openai = any(seat.traits.provider == "openai" for seat in seats.values())
+        if self._for_workers:
+            openai = openai and "OPENAI_API_KEY" in self._settings.env
         database = open_database(self._settings)
         return open_memory(self._settings, database, openai_embeddings=openai, notify=self._emit.notify)
 

@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from moot.memory.postgres_keywords import PostgresKeywords
 from moot.store.database import Database
 
 
@@ -26,4 +27,4 @@ class Fts5Keywords:
 
 
 def keywords_for(database: Database) -> Keywords:
-    return {"sqlite": Fts5Keywords}[database.dialect](database)
+    return Fts5Keywords(database) if database.dialect == "sqlite" else PostgresKeywords(database)

@@ -3,11 +3,11 @@
 import json
 import os
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from moot.records.errors import LeaseLost
 from moot.store.database import Database, Session
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from moot.records.turn import Turn
 
 LEASE_SECONDS = 15
+QUEUE = "queue"
+"""Holds a run from when it is handed to workers until it ends. The expiry is that of one worker's claim."""
 
 
 @cache
@@ -35,6 +37,8 @@ def _this_process() -> str:
 
 def is_held(process: str | None, unexpired: object) -> bool:
     """A lease ends when it expires, or at once when its process is known to be gone."""
+    if process == QUEUE:
+        return True
     if not process or not unexpired:
         return False
     pid, _, machine = process.partition("@")
@@ -50,56 +54,73 @@ def is_held(process: str | None, unexpired: object) -> bool:
         return True
 
 
+def new_token() -> str:
+    return os.urandom(12).hex()
+
+
+def take_lease(database: Database, session: Session, run_id: str) -> "RunLease":
+    """Inside the caller's transaction, from whoever had it."""
+    token = new_token()
+    session.execute("DELETE FROM leases WHERE run_id = ?", [run_id])
+    session.execute(
+        f"INSERT INTO leases (run_id, token, process, expires_at) VALUES (?, ?, ?, {database.now} + ?)",
+        [run_id, token, _this_process(), LEASE_SECONDS],
+    )
+    return RunLease(database, run_id, token)
+
+
 class RunLease:
-    def __init__(self, database: Database, session: Session, run_id: str) -> None:
-        """Takes the lease, inside the caller's transaction, from whoever had it."""
-        self._database, self._run_id = database, run_id
-        self._token = os.urandom(12).hex()
-        session.execute("DELETE FROM leases WHERE run_id = ?", [run_id])
-        session.execute(
-            f"INSERT INTO leases (run_id, token, process, expires_at) VALUES (?, ?, ?, {database.now} + ?)",
-            [run_id, self._token, _this_process(), LEASE_SECONDS],
-        )
+    """A `save` or `hold` that failed may be made again next: if it did commit, it is not applied twice."""
+
+    def __init__(self, database: Database, run_id: str, token: str) -> None:
+        self._database, self.run_id, self.token = database, run_id, token
+        self._writes = 0
 
     def save(self, turn: "Turn", released_usd: float) -> None:
-        with self._fenced() as session:
-            session.execute("INSERT INTO turns (run_id, turn) VALUES (?, ?)", [self._run_id, turn.to_json()])
-            if released_usd:
-                self._hold(session, -released_usd)
+        self._write(turn.to_json(), -released_usd)
 
     def hold(self, usd: float) -> None:
-        with self._fenced() as session:
-            self._hold(session, usd)
+        self._write(None, usd)
 
-    def renew(self, live: "list[LiveTurn]") -> bool:
-        return self._extend(self._database, json.dumps([turn.to_dict() for turn in live]))
+    def renew(self, live: "list[LiveTurn] | None" = None) -> bool:
+        shown = None if live is None else json.dumps([turn.to_dict() for turn in live])
+        return self._extend(self._database, shown)
 
     def finish(self, result: "Result") -> None:
-        with self._fenced() as session:
-            session.execute(
-                "UPDATE runs SET status = ?, conclusion = ?, confidence = ?, cost_usd = ? WHERE id = ?",
-                [result.status, result.conclusion, result.confidence, result.usage.cost_usd, self._run_id],
-            )
-            session.execute(
-                "INSERT INTO results (run_id, result) VALUES (?, ?)", [self._run_id, result.to_json()]
-            )
-            session.execute("DELETE FROM leases WHERE run_id = ?", [self._run_id])
-
-    def _hold(self, session: Session, usd: float) -> None:
-        session.execute("UPDATE runs SET held_usd = held_usd + ? WHERE id = ?", [usd, self._run_id])
-
-    @contextmanager
-    def _fenced(self) -> Iterator[Session]:
+        text = result.to_json()
         with self._database.transaction() as session:
             self._extend(session)
-            yield session
+            session.execute(
+                "UPDATE runs SET status = ?, conclusion = ?, confidence = ?, cost_usd = ? WHERE id = ?",
+                [result.status, result.conclusion, result.confidence, result.usage.cost_usd, self.run_id],
+            )
+            session.execute("INSERT INTO results (run_id, result) VALUES (?, ?)", [self.run_id, text])
+            session.execute("DELETE FROM leases WHERE run_id = ?", [self.run_id])
+
+    def _write(self, turn: str | None, usd: float) -> None:
+        name = f"{self.token}/{self._writes}/{usd}/{crc32((turn or '').encode())}"
+        with self._database.transaction() as session:
+            if session.execute(
+                f"UPDATE leases SET expires_at = {self._database.now} + ?, last_write = ? "
+                "WHERE run_id = ? AND token = ? AND last_write <> ? RETURNING 1",
+                [LEASE_SECONDS, name, self.run_id, self.token, name],
+            ):
+                if turn:
+                    session.execute("INSERT INTO turns (run_id, turn) VALUES (?, ?)", [self.run_id, turn])
+                if usd:
+                    session.execute(
+                        "UPDATE runs SET held_usd = held_usd + ? WHERE id = ?", [usd, self.run_id]
+                    )
+            else:
+                self._extend(session)  # Either the lease is lost, or this write is stored already.
+        self._writes += 1
 
     def _extend(self, session: Session, live: str | None = None) -> bool:
         rows = session.execute(
             f"UPDATE leases SET expires_at = {self._database.now} + ?, live = COALESCE(?, live) "
             "WHERE run_id = ? AND token = ? RETURNING cancel",
-            [LEASE_SECONDS, live, self._run_id, self._token],
+            [LEASE_SECONDS, live, self.run_id, self.token],
         )
         if not rows:
-            raise LeaseLost(f"Another process took over or deleted run {self._run_id}. See `moot list`.")
+            raise LeaseLost(f"Another process took over or deleted run {self.run_id}. See `moot list`.")
         return bool(rows[0][0])

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, TypeVar
 from moot.records.codec import camel
 from moot.records.errors import UsageError
 from moot.store.database import Database, Row, Session
-from moot.store.leases import RunLease, is_held
+from moot.store.leases import QUEUE, RunLease, is_held, take_lease
 
 if TYPE_CHECKING:
     from moot.records.brief import Brief
     from moot.records.events import LiveTurn
-    from moot.records.result import Result
+    from moot.records.result import Result, Status
     from moot.records.turn import Turn
 
 T = TypeVar("T")
@@ -45,27 +45,33 @@ class Runs:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def create(self, brief: "Brief") -> RunLease:
+    def create(self, brief: "Brief", batch: str | None = None) -> RunLease:
         with self.database.transaction() as session:
-            session.execute(
-                "INSERT INTO runs (id, kind, question, status, created_at, follows) "
-                "VALUES (?, ?, ?, 'running', ?, ?)",
-                [brief.id, brief.kind, brief.question, brief.created_at, brief.follows],
-            )
-            session.execute("INSERT INTO briefs (run_id, brief) VALUES (?, ?)", [brief.id, brief.to_json()])
-            return RunLease(self.database, session, brief.id)
+            self.insert(session, brief, batch)
+            return take_lease(self.database, session, brief.id)
 
     def reopen(self, brief: "Brief") -> RunLease:
         """Take a run that is not running, to drive it again under this brief's limits."""
         with self.database.transaction() as session:
-            self._lock_idle(session, brief.id)
-            session.execute(
-                "UPDATE runs SET status = 'running', conclusion = '', confidence = NULL WHERE id = ?",
-                [brief.id],
-            )
-            session.execute("UPDATE briefs SET brief = ? WHERE run_id = ?", [brief.to_json(), brief.id])
-            session.execute("DELETE FROM results WHERE run_id = ?", [brief.id])
-            return RunLease(self.database, session, brief.id)
+            self.reset(session, brief)
+            return take_lease(self.database, session, brief.id)
+
+    def insert(self, session: Session, brief: "Brief", batch: str | None) -> None:
+        """Like `reset`, it leaves the caller to give the run a lease in the same transaction."""
+        session.execute(
+            "INSERT INTO runs (id, kind, question, status, created_at, follows, batch) "
+            "VALUES (?, ?, ?, 'running', ?, ?, ?)",
+            [brief.id, brief.kind, brief.question, brief.created_at, brief.follows, batch],
+        )
+        session.execute("INSERT INTO briefs (run_id, brief) VALUES (?, ?)", [brief.id, brief.to_json()])
+
+    def reset(self, session: Session, brief: "Brief") -> None:
+        self._lock_idle(session, brief.id)
+        session.execute(
+            "UPDATE runs SET status = 'running', conclusion = '', confidence = NULL WHERE id = ?", [brief.id]
+        )
+        session.execute("UPDATE briefs SET brief = ? WHERE run_id = ?", [brief.to_json(), brief.id])
+        session.execute("DELETE FROM results WHERE run_id = ?", [brief.id])
 
     def delete(self, id: str) -> None:
         with self.database.transaction() as session:
@@ -73,8 +79,25 @@ class Runs:
             session.execute("DELETE FROM runs WHERE id = ?", [id])
 
     def ask_to_cancel(self, id: str) -> None:
-        """Whichever process drives the run stops it within a second or so."""
-        self.database.execute("UPDATE leases SET cancel = 1 WHERE run_id = ?", [id])
+        """Whichever process drives the run stops it in a second or so. One that awaits a worker ends now."""
+        with self.database.transaction() as session:
+            holders = session.execute(
+                "UPDATE leases SET cancel = 1 WHERE run_id = ? "
+                f"RETURNING process, expires_at > {self.database.now}",
+                [id],
+            )
+            if holders != [(QUEUE, False)]:
+                return
+            lease = take_lease(self.database, session, id)
+        lease.finish(self.so_far(id, "cancelled"))
+
+    def so_far(self, id: str, status: "Status") -> "Result":
+        """What the journal holds, as the result of a run that is not finished."""
+        from moot.judging.score import score_unfinished
+        from moot.judging.transcript import Transcript
+
+        turns = self.turns(id)
+        return score_unfinished(Transcript(self.brief(id), turns), status, turns)
 
     def resolve(self, prefix: str) -> str:
         """The id that starts with `prefix`."""
@@ -95,6 +118,15 @@ class Runs:
 
     def newest(self, limit: int) -> list[Summary]:
         return self._summaries(self.database, "ORDER BY created_at DESC LIMIT ?", [limit])
+
+    def statuses(self, batch: str) -> dict[str, str]:
+        """Of every run that the batch has made, by id."""
+        rows = self.database.execute(
+            f"SELECT id, status, process, expires_at > {self.database.now} "
+            "FROM runs LEFT JOIN leases ON run_id = id WHERE batch = ?",
+            [batch],
+        )
+        return {id: _status(*state) for id, *state in rows}
 
     def brief(self, id: str) -> "Brief":
         from moot.records.brief import Brief
@@ -129,7 +161,9 @@ class Runs:
         return max(float(held), 0.0) + sum(turn.charged_usd for turn in self.turns(id))
 
     def _lock_idle(self, session: Session, id: str) -> None:
-        session.execute("UPDATE runs SET status = status WHERE id = ?", [id])  # Takes the row's lock.
+        # These take the rows' locks, in the order in which a lease's holder does.
+        session.execute("UPDATE leases SET cancel = cancel WHERE run_id = ?", [id])
+        session.execute("UPDATE runs SET status = status WHERE id = ?", [id])
         if self._one(self._summaries(session, "WHERE id = ?", [id]), id).status == "running":
             raise UsageError(f"Run {id} is still running. Wait for it to end, or stop it first.")
 
@@ -150,6 +184,9 @@ class Runs:
 
 def _summary(row: Row) -> Summary:
     *fields, process, unexpired = row
-    if fields[3] == "running" and not is_held(process, unexpired):
-        fields[3] = "interrupted"
+    fields[3] = _status(fields[3], process, unexpired)
     return Summary(*fields)
+
+
+def _status(stored: str, process: str | None, unexpired: object) -> str:
+    return "interrupted" if stored == "running" and not is_held(process, unexpired) else stored

@@ -1,0 +1,107 @@
+"""`moot batch`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from moot.cli import flags
+from moot.cli.output import print_json, say, tell
+from moot.records.errors import UsageError
+from moot.report.text import one_line
+
+if TYPE_CHECKING:
+    from moot.records.result import Result
+
+RUNS_AT_ONCE = 4
+CALLS_AT_ONCE = 8
+MOST_AT_ONCE = 256
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(batch)
+
+
+def batch(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="CSV or JSON Lines: question, and optionally kind, context, options and files.",
+            readable=False,
+        ),
+    ],
+    models: flags.Models = None,
+    referee: flags.Referee = None,
+    criteria: flags.Criteria = None,
+    rounds: flags.Rounds = None,
+    quick: flags.Quick = False,
+    allow_secrets: flags.AllowSecrets = False,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="S", help="Seconds for each run, from its start. Default: 900.")
+    ] = None,
+    turn_timeout: flags.TurnTimeout = None,
+    grace: flags.Grace = None,
+    budget: Annotated[
+        float | None,
+        typer.Option(
+            metavar="USD",
+            help="A hard cap on the whole batch, earlier invocations included. With --queue, each row gets "
+            "an equal share.",
+        ),
+    ] = None,
+    concurrency: Annotated[
+        int | None,
+        typer.Option(min=1, max=MOST_AT_ONCE, metavar="N", help=f"Runs at once. Default: {RUNS_AT_ONCE}."),
+    ] = None,
+    provider_limit: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help=f"Calls at once to one provider. Default: {CALLS_AT_ONCE}."),
+    ] = None,
+    queue: Annotated[bool, typer.Option("--queue", help="Hand the runs to workers, and wait.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one result a line, in input order.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
+) -> None:
+    """One run for each row of a file. Running it again continues it."""
+    from moot.batch.plan import Batch
+    from moot.batch.running import run_batch
+    from moot.batch.sheet import header, sheet_row
+    from moot.cli.signals import run_until_stopped
+    from moot.engine.throttle import Throttle
+    from moot.settings import Settings
+    from moot.store import need_team_store
+
+    if as_json and as_csv:
+        raise UsageError("Give --json or --csv, not both. Run it again for the other: that costs nothing.")
+    if queue and (concurrency or provider_limit):
+        raise UsageError("With --queue, give --concurrency and --provider-limit to `moot worker` instead.")
+    settings = Settings.load()
+    if queue:
+        need_team_store(settings, "--queue")
+    options = {
+        "models": models, "referee": referee, "criteria": criteria, "rounds": rounds, "quick": quick,
+        "allow_secrets": allow_secrets, "timeout": timeout, "turn_timeout": turn_timeout, "grace": grace,
+    }  # fmt: skip
+    throttle = Throttle(provider_limit or CALLS_AT_ONCE)
+    rows = Batch(file, options, settings, cap=budget, throttle=throttle, for_workers=queue)
+    heading = header()
+
+    def show(line: int, result: "Result") -> None:
+        nonlocal heading
+        if as_json:
+            print_json({"line": line, **result.to_dict()}, indent=None)
+        elif as_csv:
+            print(heading + sheet_row(line, result), end="", flush=True)
+            heading = ""
+        else:
+            answer = one_line(result.choice or result.conclusion or result.stop_reason, 80)
+            say(
+                f"{line:>5}  {result.id:<12}  {result.status:<12}  {one_line(result.question, 50)} → {answer}"
+            )
+
+    try:
+        code = run_until_stopped(run_batch(rows, concurrency or RUNS_AT_ONCE, show, tell))
+    except KeyboardInterrupt:
+        tell(f"Stopped{'; the workers go on' if queue else ''}. Run the same command again to continue.")
+        raise
+    raise typer.Exit(code)

@@ -1,0 +1,1 @@
+"""Workers, which drive the runs in a shared PostgreSQL store."""

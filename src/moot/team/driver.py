@@ -1,0 +1,118 @@
+"""What a worker does with one job: claim the run, drive it, and hand it back if it did not end."""
+
+import asyncio
+import socket
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from moot.api.launch import Launcher
+from moot.api.remote import needs_of
+from moot.engine.run import Run
+from moot.engine.throttle import Throttle
+from moot.records.errors import Code, Fault, StoreError, UsageError
+from moot.settings import Settings
+from moot.store.jobs import Claim, Jobs
+from moot.store.runs import Runs
+from moot.team.faults import lasting_fault
+from moot.team.tenure import Tenure, patiently
+
+T = TypeVar("T")
+
+MOST_LOSSES = 5
+"""A run that has outlived this many workers is probably what ends them."""
+
+
+class Driver:
+    def __init__(
+        self,
+        settings: Settings,
+        jobs: Jobs,
+        offers: set[str],
+        throttle: Throttle,
+        tell: Callable[[str], None],
+    ) -> None:
+        self._settings, self._jobs, self._runs = settings, jobs, Runs(jobs.database)
+        self._offers, self._throttle, self._tell = offers, throttle, tell
+        self._driving: dict[Tenure, asyncio.Task[Any]] = {}
+        self.stopping = threading.Event()
+
+    async def take(self, run_id: str, job_id: int) -> None:
+        """Whatever cannot be written here is put right by a sweep, once the claim has expired."""
+        with suppress(StoreError):
+            if claim := await self._blocking(partial(self._jobs.claim, run_id, job_id)):
+                await self._see_out(claim)
+
+    def let_go(self) -> None:
+        """Ends every call and run now. Each run goes back to the queue, unless another worker has it."""
+        for tenure, driving in list(self._driving.items()):
+            # The calls too: one could be sent in the turns of the loop that the run takes to reach it.
+            for task in (driving, *tenure.calls):
+                task.cancel()
+
+    async def _see_out(self, claim: Claim) -> None:
+        run_id, tenure = claim.lease.run_id, Tenure(claim.lease, self._throttle, self.stopping)
+        driving = self._driving[tenure] = asyncio.create_task(self._drive(claim, tenure))
+        if self.stopping.is_set():
+            driving.cancel()
+        await asyncio.wait([driving])
+        del self._driving[tenure]
+        error = None if driving.cancelled() else driving.exception()
+        if tenure.stored:
+            self._tell(f"{run_id} {tenure.stored.status}")
+            if fault := lasting_fault(tenure.stored):
+                self._tell(f"{run_id}: {fault}")
+                await self._blocking(partial(self._jobs.cancel_waiting_rows, run_id))
+            return
+        # Another error's text could hold a key.
+        reason = (
+            error if isinstance(error, StoreError) else f"{type(error).__name__}, which is a bug in moot."
+        )
+        self._tell(f"{run_id} stopped: {reason}" if error else f"{run_id} handed back")
+        await self._blocking(partial(self._jobs.hand_back, claim.lease, lost=not driving.cancelled()))
+
+    async def _drive(self, claim: Claim, tenure: Tenure) -> None:
+        run_id = claim.lease.run_id
+        if claim.cancelled:
+            await self._blocking(lambda: tenure.finish(self._runs.so_far(run_id, "cancelled")))
+        elif claim.losses >= MOST_LOSSES:
+            message = (
+                f"{MOST_LOSSES} workers were lost while they drove this run. See their logs, then resume."
+            )
+            await self._blocking(partial(self._fail, run_id, tenure, Code.INTERNAL, message))
+        else:
+            try:
+                run = await self._open(run_id, tenure)
+            except UsageError as error:
+                message = f"The worker on {socket.gethostname()} cannot drive this run. {error}"
+                await self._blocking(partial(self._fail, run_id, tenure, Code.UNAVAILABLE, message))
+            else:
+                await run.drive()
+
+    async def _open(self, run_id: str, tenure: Tenure) -> Run:
+        runs = self._runs
+        brief, earlier, charged = await self._blocking(
+            lambda: (runs.brief(run_id), runs.turns(run_id), runs.charged_usd(run_id))
+        )
+        # With a listener the seats stream, which the live page needs.
+        launcher = Launcher(lambda event: None, settings=self._settings, throttle=tenure)
+        brief, seats = launcher.seated(brief)
+        if lacking := needs_of(seats) - self._offers:
+            raise UsageError(
+                f"Its config makes a seat {', '.join(sorted(lacking))}, which it does not offer. "
+                "Give every machine the same [seats]."
+            )
+        self._tell(f"{run_id} {'continues' if earlier else 'started'}")
+        return launcher.equip(brief, seats)(tenure, earlier, charged)
+
+    def _fail(self, run_id: str, tenure: Tenure, code: Code, message: str) -> None:
+        result = self._runs.so_far(run_id, "interrupted")
+        fault = Fault(code=code, message=message)
+        providers = {name: replace(each, error=fault) for name, each in result.providers.items()}
+        tenure.finish(replace(result, status="failed", stop_reason=message, providers=providers))
+
+    async def _blocking(self, action: Callable[[], T]) -> T:
+        return await asyncio.to_thread(patiently, self.stopping, action)
