@@ -56,16 +56,15 @@ def list_runs(
 
 
 def show(id: RunId, as_json: JsonFlag = False) -> None:
-    """Show a run's result, or what it has so far."""
-    from moot.api.history import result_of
-    from moot.report.markdown import render_result
+    """Show a run's result, or what it has so far, and whether its files have changed since."""
+    from moot.report.dossier import dossier_of, render_dossier
 
     runs = open_runs()
-    result = result_of(runs, runs.resolve(id))
+    dossier = dossier_of(runs, runs.resolve(id))
     if as_json:
-        print_json(result.to_dict())
+        print_json(dossier.to_dict())
     else:
-        print_markdown(render_result(result))
+        print_markdown(render_dossier(dossier))
 
 
 def delete(id: RunId) -> None:

@@ -105,7 +105,7 @@ def _check_settings(settings: Settings, models: Sequence[str]) -> None:
     for name in settings.config.server.allow_hosts:
         if not host_name(name):
             raise UsageError(
-                f"allow_hosts in {settings.config_file} holds {name!r}. Give a bare name, as in moot.example.org."
+                f"allow_hosts in {settings.config_file} holds {name!r}. Give a bare host name or address."
             )
 
 

@@ -1,0 +1,97 @@
+"""A run as an architecture decision record, under the headings of MADR."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from moot.records.result import Objection, Result
+from moot.report.dossier import Dossier, afterwards
+from moot.report.markdown import meaning_of
+from moot.report.markup import code_block, inline, paragraphs
+from moot.report.movement import camps_of
+from moot.report.text import one_line
+
+
+def render_adr(dossier: Dossier) -> str:
+    return "\n\n".join(block for block in _blocks(dossier) if block) + "\n"
+
+
+def _blocks(dossier: Dossier) -> Iterator[str]:
+    result, brief = dossier.result, dossier.brief
+    options = _options(dossier)
+    # Models only propose: accepting is for the people who commit the record.
+    consulted = json.dumps([member.name for member in brief.members]).replace("<", r"\u003c")
+    yield f"---\nstatus: proposed\ndate: {result.created_at[:10]}\nconsulted: {consulted}\n---"
+    yield f"# {inline(result.question, 120)}"
+    yield "## Context and Problem Statement"
+    yield paragraphs(result.question)
+    yield paragraphs(brief.context)
+    yield _section("## Decision Drivers", brief.criteria)
+    yield _section("## Considered Options", options) or "## Considered Options\n\nNone were compared."
+    yield "## Decision Outcome"
+    yield from _decision(result)
+    yield _section(
+        "### Consequences",
+        [f"Good, because: {each}" for each in result.rationale]
+        + [f"Bad, because: {each}" for each in result.remaining_risks],
+    )
+    yield _section("### Confirmation", _confirmation(result))
+    if any(options.values()):
+        yield "## Pros and Cons of the Options"
+        for option, arguments in options.items():
+            yield _section(f"### {inline(option, 200)}", arguments)
+    yield "## More Information"
+    yield from afterwards(dossier)
+    confidence = "" if result.confidence is None else f" Confidence: {result.confidence:.2f}, a heuristic."
+    yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)}).{confidence}"
+    yield _section("### Dissent", result.disagreements)
+    yield _section(
+        "### Basis of the confidence", (f"{e.detail}: {e.effect:+.2f}" for e in result.confidence_basis)
+    )
+    yield _section("### Evidence", (f"{each.name}: {each.state}" for each in result.evidence))
+    yield _section("### Warnings", result.warnings)
+
+
+def _decision(result: Result) -> Iterator[str]:
+    upheld = result.status in ("consensus", "decision", "passed")
+    if not upheld:
+        yield f"**Nothing was decided.** The status is {result.status}: {meaning_of(result)}."
+    if result.choice:
+        yield f'{"Chosen" if upheld else "Leading"} option: "{inline(result.choice)}".'
+    if result.kind == "refine" and result.conclusion:
+        yield code_block(result.conclusion, "markdown")
+    else:
+        yield paragraphs(result.conclusion)
+
+
+def _confirmation(result: Result) -> Iterator[str]:
+    if result.audit.auditor:
+        yield f"{result.audit.auditor} audited the conclusion and {result.audit.verdict} it."
+    yield from (f"Audit finding: {each}" for each in result.audit.findings)
+    yield from (f"Next: {each}" for each in result.next_actions)
+
+
+def _options(dossier: Dossier) -> dict[str, list[str]]:
+    """Each option or position that was held, with what was said for and against it."""
+    camps, result = camps_of(dossier), dossier.result
+    arguments: dict[str, dict[str, None]] = {option: {} for option in [*dossier.brief.options, *camps.labels]}
+    for turn in result.rounds:
+        camp = camps.of.get((turn.seat, turn.round))
+        spoke = turn.step in ("answer", "revise", "challenge")
+        if spoke and camp is not None and turn.reply and turn.reply.reasoning:
+            arguments[camps.labels[camp]][
+                f"Good, says {turn.seat}: {one_line(turn.reply.reasoning, 600)}"
+            ] = None
+    for objection in result.objections:
+        if (camp := camps.of.get((objection.against or "", objection.round - 1))) is not None:
+            arguments[camps.labels[camp]][_against(objection)] = None
+    return {option: list(said) for option, said in arguments.items()}
+
+
+def _against(objection: Objection) -> str:
+    unfounded = "; its quote was not found" if objection.quote_found is False else ""
+    return f"Bad, says {objection.by} ({objection.severity}, {objection.state}{unfounded}): {objection.text}"
+
+
+def _section(heading: str, items: Iterable[str]) -> str:
+    bullets = "\n".join(f"* {inline(item)}" for item in items)
+    return bullets and f"{heading}\n\n{bullets}"

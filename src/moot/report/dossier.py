@@ -1,0 +1,81 @@
+"""A run together with what has happened since: follow-ups, changed files and the outcome."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from moot.api.history import result_of
+from moot.evidence import changed_files
+from moot.records.brief import Brief
+from moot.records.result import Result
+from moot.records.turn import Turn
+from moot.report.markdown import render_result
+from moot.report.markup import inline
+from moot.store.history import History
+from moot.store.runs import Runs, Summary
+
+MOST_CHANGED_SHOWN = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dossier:
+    result: Result
+    brief: Brief
+    calls: list[Turn]
+    """Every turn ever taken, which after a resume is more than the result holds."""
+    changed_files: list[str]
+    earlier: Summary | None
+    """The run that this one follows, unless it was deleted."""
+    followers: list[Summary]
+    outcome: str | None
+    outcome_note: str | None
+
+    @property
+    def stale_because(self) -> str:
+        names, more = self.changed_files[:MOST_CHANGED_SHOWN], len(self.changed_files) - MOST_CHANGED_SHOWN
+        listed = ", ".join(names) + (f" and {more} more" if more > 0 else "")
+        return f"Changed or removed since the seats read {'it' if len(names) == 1 else 'them'}: {listed}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.result.to_dict() | {
+            "stale": bool(self.changed_files),
+            "changedFiles": self.changed_files,
+            "followedBy": [each.id for each in self.followers],
+            "outcome": self.outcome,
+            "outcomeNote": self.outcome_note,
+        }
+
+
+def dossier_of(runs: Runs, id: str) -> Dossier:
+    history, result, summary = History(runs), result_of(runs, id), runs.summary(id)
+    return Dossier(
+        result=result,
+        brief=runs.brief(id),
+        calls=runs.turns(id),
+        changed_files=changed_files(result.evidence),
+        earlier=history.find(result.follows) if result.follows else None,
+        followers=history.followers(id),
+        outcome=summary.outcome,
+        outcome_note=summary.outcome_note,
+    )
+
+
+def render_dossier(dossier: Dossier) -> str:
+    """What happened since comes under the title, since it says whether the rest still holds."""
+    title, _, rest = render_result(dossier.result).partition("\n\n")
+    return "\n\n".join([title, *afterwards(dossier), rest])
+
+
+def afterwards(dossier: Dossier) -> list[str]:
+    """Paragraphs of Markdown."""
+    lines = []
+    if dossier.changed_files:
+        lines.append(f"**Stale.** {inline(dossier.stale_because)}")
+    if dossier.outcome:
+        lines.append(f"**Outcome: {dossier.outcome}.** {inline(dossier.outcome_note or '')}".strip())
+    if dossier.earlier:
+        lines.append(f"**Follows** {_mention(dossier.earlier)}")
+    return lines + [f"**Followed by** {_mention(each)}" for each in dossier.followers]
+
+
+def _mention(run: Summary) -> str:
+    return f"`{run.id}` ({run.status}): {inline(run.question, 120)}"

@@ -1,0 +1,115 @@
+"""A run as HTML. The live page and the one-file export are made of the same parts."""
+
+from base64 import b64encode
+from datetime import datetime
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from moot.records.result import Result
+from moot.report import layout, progress, text
+from moot.report.dossier import Dossier
+from moot.report.markdown import RESUMABLE, meaning_of
+from moot.report.movement import picture_of
+from moot.report.prose import phrase, prose
+
+TEMPLATES = Path(__file__).parent / "templates"
+STYLES = ("base.css", "run.css")
+LEADING_PARTS = ("heading", "verdict")
+LATER_PARTS = ("thoughts", "positions", "reasons", "ledger", "drafts", "transcript", "timeline", "given")
+"""Each is a template under `parts/`, and is empty where it does not apply."""
+
+
+@cache
+def environment(*more_folders: Path) -> Environment:
+    env = Environment(
+        loader=FileSystemLoader([*more_folders, TEMPLATES]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        finalize=_harmless,
+    )
+    env.filters |= {
+        "prose": prose,
+        "phrase": phrase,
+        "one_line": text.one_line,
+        "money": text.money,
+        "counted": text.count,
+        "duration": _duration,
+        "when": _when,
+        "thousands": "{:,}".format,
+        "gist": progress.gist,
+    }
+    env.globals |= {
+        "step_label": progress.step_label,
+        "excerpt_of": layout.excerpt_of,
+        "changes_between": layout.changes_between,
+    }
+    return env
+
+
+def run_context(dossier: Dossier) -> dict[str, Any]:
+    """What the templates of a run are given."""
+    result = dossier.result
+    return {
+        "dossier": dossier,
+        "result": result,
+        "brief": dossier.brief,
+        "meaning": meaning_of(result),
+        "warnings": _warnings_besides_faults(result),
+        "resumable": result.status in RESUMABLE,
+        "colours": {member.name: f"seat-{n % 8}" for n, member in enumerate(dossier.brief.members)},
+        "objections": {each.id: each for each in result.objections},
+        "picture": picture_of(dossier),
+        "scenes": layout.scenes_of(result.rounds),
+        "bars": layout.timeline_of(dossier.calls),
+    }
+
+
+def _warnings_besides_faults(result: Result) -> list[str]:
+    """A seat's fault has a more prominent place of its own."""
+    faults = tuple(
+        f"({each.error.code}): {each.error.message}" for each in result.providers.values() if each.error
+    )
+    return [warning for warning in result.warnings if not warning.endswith(faults)]
+
+
+def stylesheet() -> str:
+    return "".join((TEMPLATES / name).read_text("utf-8") for name in STYLES)
+
+
+def render_html(dossier: Dossier) -> str:
+    """One file that runs no script and fetches nothing."""
+    style = stylesheet()
+    digest = b64encode(sha256(style.encode()).digest()).decode()
+    template = environment().get_template("export.html")
+    return template.render(
+        run_context(dossier),
+        served=False,
+        parts=LEADING_PARTS + LATER_PARTS,
+        style=Markup(style),
+        style_digest=digest,
+    )
+
+
+def _harmless(value: object) -> object:
+    """Direction overrides and control codes are spelled out, here as in the terminal."""
+    return text.plain(value) if type(value) is str else value
+
+
+def _duration(ms: float) -> str:
+    if ms < 59_950:
+        return f"{ms / 1000:.1f} s"
+    minutes, seconds = divmod(round(ms / 1000), 60)
+    return f"{minutes} min {seconds} s"
+
+
+def _when(iso: str) -> str:
+    moment = datetime.fromisoformat(iso).astimezone()
+    return f"{moment.day} {moment:%b %Y, %H:%M %Z}"

@@ -1,0 +1,127 @@
+"""The transcript, the timeline and the diffs, arranged for the templates."""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from moot.records.result import Objection
+from moot.records.turn import Turn
+from moot.report.dossier import Dossier
+
+STEP_TITLES = {
+    "answer": "Blind answers",
+    "critique": "Critiques",
+    "revise": "Revisions",
+    "conclude": "Conclusion",
+    "audit": "Audit",
+    "referee": "Referee",
+    "draft": "First draft",
+    "assess": "Critique",
+    "redraft": "Revision",
+    "inspect": "Reviews",
+    "examine": "Cross-examination",
+    "challenge": "Challenger",
+    "advocate": "Advocate",
+}
+_ONCE = ("answer", "conclude", "audit", "draft", "inspect", "examine")
+LONGEST_PAUSE_SECONDS = 2.0
+CONTEXT_LINES = 2
+MOST_WORDS_COMPARED = 4000
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The turns of one step, to be shown side by side."""
+
+    key: str
+    title: str
+    round: int | None
+    turns: list[Turn]
+
+
+def scenes_of(turns: list[Turn]) -> list[Scene]:
+    return [
+        Scene(f"{step}-{round}", STEP_TITLES[step], None if step in _ONCE else round or None, list(group))
+        for (step, round), group in groupby(turns, lambda turn: (turn.step, turn.round))
+        if step in STEP_TITLES
+    ]
+
+
+@dataclass(frozen=True)
+class Bar:
+    turn: Turn
+    left: float
+    width: float
+    """In percent of the time that calls were under way."""
+
+
+def timeline_of(calls: list[Turn]) -> list[Bar]:
+    """A pause with no call in flight, as before a resume, is shortened."""
+    starts: list[tuple[Turn, float]] = []
+    skipped = end = 0.0
+    for turn in sorted((turn for turn in calls if turn.started_at), key=lambda turn: turn.started_at):
+        pause = turn.started_at - skipped - end
+        skipped += max(pause - LONGEST_PAUSE_SECONDS, 0) if starts else pause
+        starts.append((turn, turn.started_at - skipped))
+        end = max(end, starts[-1][1] + turn.duration_ms / 1000)
+    scale = 99 / max(end, 0.001)
+    return [
+        Bar(turn, round(start * scale, 2), round(max(turn.duration_ms / 1000 * scale, 0.7), 2))
+        for turn, start in starts
+    ]
+
+
+@dataclass(frozen=True)
+class Row:
+    """A line of an excerpt or a diff."""
+
+    kind: str
+    """One of "same", "added", "removed" and "gap"."""
+    label: str
+    pieces: list[tuple[str, bool]]
+    """The text, and whether each piece is what changed."""
+
+
+def excerpt_of(objection: Objection, dossier: Dossier) -> list[Row]:
+    name, _, number = (objection.location or "").rpartition(":")
+    lines = (objection.excerpt or "").split("\n")
+    if any(each.name == name and each.kind == "diff" for each in dossier.brief.evidence.documents):
+        kinds = {"+": "added", "-": "removed"}
+        return [
+            Row(kinds[line[0]], line[0], [(line[1:], False)])
+            if line[:1] in kinds
+            else Row("same", "", [(line.removeprefix(" "), False)])
+            for line in lines
+        ]
+    return [
+        Row("same", "" if line == "…" else str(at), [(line, False)])
+        for at, line in enumerate(lines, int(number))
+    ]
+
+
+def changes_between(before: str, after: str) -> list[Row]:
+    """Changed lines with a little around them. In prose a line is a paragraph, so words are marked too."""
+    old, new = before.splitlines(), after.splitlines()
+    rows: list[Row] = []
+    for group in SequenceMatcher(None, old, new).get_grouped_opcodes(CONTEXT_LINES):
+        if rows:
+            rows.append(Row("gap", "⋮", []))
+        for tag, a, b, c, d in group:
+            if tag == "equal":
+                rows += [Row("same", "", [(line, False)]) for line in old[a:b] if line.strip()]
+            else:
+                rows += _replaced("\n".join(old[a:b]), "\n".join(new[c:d]))
+    return rows
+
+
+def _replaced(before: str, after: str) -> list[Row]:
+    old, new = (re.findall(r"\w+|\s+|.", text) for text in (before, after))
+    removed, added = [(before, False)], [(after, False)]
+    if old and new and len(old) + len(new) <= MOST_WORDS_COMPARED:
+        matcher = SequenceMatcher(str.isspace, old, new)
+        if matcher.ratio() >= 0.4:  # Else it was rewritten, and marks would be noise.
+            edits = matcher.get_opcodes()
+            removed = [("".join(old[a:b]), tag != "equal") for tag, a, b, _, _ in edits if a < b]
+            added = [("".join(new[c:d]), tag != "equal") for tag, _, _, c, d in edits if c < d]
+    return [Row("removed", "−", removed)] * bool(before) + [Row("added", "+", added)] * bool(after)

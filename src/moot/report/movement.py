@@ -1,0 +1,144 @@
+"""How positions moved: which are one and the same, and the geometry of the picture."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from moot.judging.transcript import Transcript
+from moot.records.result import Position
+from moot.report.dossier import Dossier
+
+# Heights are in pixels. Widths are in percent, so that the picture fits any screen with its text unscaled.
+HEADING = 26
+LABEL = 38
+LANE = 20
+PADDING = 6
+GAP = 8
+LEFT, RIGHT = 6, 94
+
+
+@dataclass(frozen=True)
+class Camps:
+    labels: list[str]
+    """Each distinct position, final ones first."""
+    of: dict[tuple[str, int], int]
+    """By seat and round, an index of `labels`."""
+
+
+@dataclass(frozen=True)
+class Stop:
+    x: float
+    y: float
+    round: int
+    position: str
+    changed: bool
+    because: list[str]
+
+
+@dataclass(frozen=True)
+class Trail:
+    seat: str
+    counted: bool
+    stops: list[Stop]
+
+    @property
+    def path(self) -> str:
+        curves = (
+            f"C{(a.x + b.x) / 2:.1f} {a.y} {(a.x + b.x) / 2:.1f} {b.y} {b.x} {b.y}"
+            for a, b in pairwise(self.stops)
+        )
+        return f"M{self.stops[0].x} {self.stops[0].y}{''.join(curves)}"
+
+
+@dataclass(frozen=True)
+class Band:
+    label: str
+    top: int
+    height: int
+    holders: int
+    """How many counted seats ended here."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    columns: dict[int, float]
+    """Where each round is."""
+    bands: list[Band]
+    trails: list[Trail]
+    height: int
+
+
+def camps_of(dossier: Dossier) -> Camps:
+    """Positions share a camp only where the score counts them as the same."""
+    same = Transcript(dossier.brief, dossier.result.rounds).same
+    labels: list[str] = []
+    of: dict[tuple[str, int], int] = {}
+
+    def camp(position: str, other_than: int | None = None) -> int:
+        for index, label in enumerate(labels):
+            if label == position or (index != other_than and same(label, position)):
+                return index
+        labels.append(position)
+        return len(labels) - 1
+
+    positions = dossier.result.positions
+    for each in sorted(positions, key=lambda each: not each.counted):
+        of[each.seat, each.history[-1].round] = camp(each.final)
+    for each in positions:
+        for later, move in pairwise(reversed(each.history)):
+            then = of[each.seat, later.round]
+            of[each.seat, move.round] = camp(move.position, then) if later.changed else then
+    return Camps(labels, of)
+
+
+def picture_of(dossier: Dossier) -> Picture | None:
+    """One band for each position, and one line for each seat that runs through them round by round."""
+    if not dossier.result.positions:
+        return None
+    if dossier.result.kind == "challenge":
+        dossier = replace(
+            dossier, result=replace(dossier.result, positions=_in_step(dossier.result.positions))
+        )
+    camps, positions = camps_of(dossier), dossier.result.positions
+    rounds = sorted({number for _, number in camps.of})
+    step = (RIGHT - LEFT) / max(len(rounds) - 1, 1)
+    columns = {number: round(LEFT + index * step, 1) for index, number in enumerate(rounds)}
+
+    bands, lanes, top = [], {}, HEADING
+    for index, label in enumerate(camps.labels):
+        visitors = [
+            each for each in positions if any(camps.of[each.seat, m.round] == index for m in each.history)
+        ]
+        for lane, visitor in enumerate(visitors):
+            lanes[visitor.seat, index] = top + LABEL + LANE * lane + LANE // 2
+        holders = sum(
+            each.counted and camps.of[each.seat, each.history[-1].round] == index for each in visitors
+        )
+        bands.append(Band(label, top, LABEL + LANE * len(visitors) + PADDING, holders))
+        top += bands[-1].height + GAP
+
+    def trail(position: Position) -> Trail:
+        seat = position.seat
+        stops = [
+            Stop(
+                columns[m.round],
+                lanes[seat, camps.of[seat, m.round]],
+                m.round,
+                m.position,
+                m.changed,
+                m.because,
+            )
+            for m in position.history
+        ]
+        return Trail(seat, position.counted, stops)
+
+    return Picture(columns, bands, [trail(each) for each in positions], top - GAP)
+
+
+def _in_step(positions: list[Position]) -> list[Position]:
+    """The thoughts' position is stated once, and holds through each of the challenger's rounds."""
+    challenger, *advocates = positions
+    rounds = [move.round for move in challenger.history]
+    return [
+        challenger,
+        *(replace(each, history=[replace(each.history[0], round=n) for n in rounds]) for each in advocates),
+    ]

@@ -1,0 +1,65 @@
+"""One run: its page, its exports, and what can be done to it."""
+
+import asyncio
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response, StreamingResponse
+
+from moot.records.errors import UsageError
+from moot.report.dossier import dossier_of
+from moot.report.exports import format_named
+from moot.store.history import History
+from moot.web.live import page_context, updates
+from moot.web.rendering import host_of, page
+
+
+def show(request: Request) -> Response:
+    runs = host_of(request).runs
+    return page("run.html", **page_context(runs, dossier_of(runs, _run_id(request))))
+
+
+def events(request: Request) -> Response:
+    stream = updates(host_of(request).runs, _run_id(request))
+    return StreamingResponse(stream, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
+
+
+def export(request: Request) -> Response:
+    id, chosen = _run_id(request), format_named(request.query_params.get("format", "md"))
+    return Response(
+        chosen.render(dossier_of(host_of(request).runs, id)),
+        media_type=chosen.media_type,
+        headers={"Content-Disposition": f'attachment; filename="moot-{id}{chosen.suffix}"'},
+    )
+
+
+async def cancel(request: Request) -> Response:
+    id = await asyncio.to_thread(_run_id, request)
+    await host_of(request).cancel(id)
+    return to_run(id)
+
+
+async def resume(request: Request) -> Response:
+    id = await asyncio.to_thread(_run_id, request)
+    async with request.form(max_files=0) as form:
+        return to_run(await host_of(request).resume(id, {"budget": form.get("budget") or None}))
+
+
+async def outcome(request: Request) -> Response:
+    id = await asyncio.to_thread(_run_id, request)
+    async with request.form(max_files=0) as form:
+        verdict, note = form.get("outcome"), form.get("note")
+    history = History(host_of(request).runs)
+    await asyncio.to_thread(history.record_outcome, id, str(verdict), None if note is None else str(note))
+    return to_run(id)
+
+
+def to_run(id: str) -> Response:
+    return RedirectResponse(f"/runs/{id}", 303)
+
+
+def _run_id(request: Request) -> str:
+    try:
+        return host_of(request).runs.resolve(request.path_params["id"])
+    except UsageError as error:
+        raise HTTPException(404, str(error)) from None
