@@ -1,0 +1,130 @@
+"""`moot eval`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from moot.cli import flags
+from moot.cli.output import JsonFlag, print_json, print_markdown, tell
+from moot.records.errors import UsageError
+
+if TYPE_CHECKING:
+    from moot.evaluation.options import EvalOptions
+    from moot.evaluation.summary import Report
+
+
+def register(app: typer.Typer) -> None:
+    app.command("eval")(evaluate)
+
+
+def evaluate(
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="JSON Lines or CSV, gzipped or not, with question, gold and optional options.",
+            readable=False,
+        ),
+    ],
+    models: flags.Models = None,
+    arms: Annotated[
+        str, typer.Option(metavar="LIST", help="What to compare.")
+    ] = "single,vote,equal-vote,debate,quick",
+    limit: Annotated[int | None, typer.Option(metavar="N", help="Use only the first N questions.")] = None,
+    minutes: Annotated[
+        float | None, typer.Option(metavar="N", help="Start no new question after this long.")
+    ] = None,
+    concurrency: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Questions at once. Default: 4; 1 with embedded, web or CLI seats."),
+    ] = None,
+    fresh: Annotated[
+        bool, typer.Option("--fresh", help="Discard this panel's saved replies to the file's questions.")
+    ] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with plots.", readable=False)
+    ] = None,
+    chair: flags.Chair = None,
+    auditor: flags.Auditor = None,
+    referee: flags.Referee = None,
+    rounds: flags.Rounds = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="S", help="Seconds for one debate. Default: 900.")
+    ] = None,
+    turn_timeout: flags.TurnTimeout = None,
+    grace: flags.Grace = None,
+    budget: flags.Budget = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Measure single seats, votes and debate on questions with known answers. Run it again to resume."""
+    from moot.evaluation.options import EvalOptions
+    from moot.evaluation.summary import EXIT_CODES
+    from moot.evaluation.wording import render_markdown
+
+    options = EvalOptions(
+        file=file,
+        debate={"models": models, "chair": chair, "auditor": auditor, "referee": referee, "rounds": rounds}
+        | {"timeout": timeout, "turn_timeout": turn_timeout, "grace": grace, "budget": budget},
+        arms=arms.lower().replace(",", " ").split(),
+        limit=limit,
+        concurrency=concurrency,
+        minutes=minutes,
+        fresh=fresh,
+    )
+    if html:
+        _check_target(html, file)
+    report = _run(options)
+    if report.status == "failed":
+        tell(f"moot: {report.stop_reason}")
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        print_markdown(render_markdown(report))
+    written = _write_page(report, html) if html else True
+    raise typer.Exit(EXIT_CODES[report.status] or (0 if written else EXIT_CODES["partial"]))
+
+
+def _run(options: "EvalOptions") -> "Report":
+    from moot.cli.progress import progress_display
+    from moot.cli.signals import run_until_stopped
+    from moot.evaluation.runner import open_evaluation
+
+    reports: list[Report] = []
+
+    async def work() -> None:
+        with progress_display() as show:
+            async with open_evaluation(options, show) as evaluation:
+                try:
+                    await evaluation.run()
+                finally:
+                    reports.append(evaluation.report())
+
+    try:
+        run_until_stopped(work())
+    except KeyboardInterrupt:
+        if not reports:
+            raise
+    return reports[0]
+
+
+def _check_target(page: Path, questions: Path) -> None:
+    if page.is_dir() or not os.access(page if page.exists() else page.parent, os.W_OK):
+        raise UsageError(f"Cannot write to {page}. Give --html a file in a folder that is writable.")
+    if page.exists() and questions.exists() and page.samefile(questions):
+        raise UsageError(f"--html would overwrite the questions in {page}. Name another file.")
+
+
+def _write_page(report: "Report", page: Path) -> bool:
+    from moot.evaluation.page import render_page
+
+    if not report.scored:
+        tell(f"No question was scored, so {page} was not written.")
+        return True
+    try:
+        page.write_text(render_page(report), encoding="utf-8", errors="replace")
+    except OSError as error:
+        tell(f"Cannot write to {page}: {error.strerror}. Run the command again with another --html.")
+        return False
+    return True

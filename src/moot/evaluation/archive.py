@@ -1,0 +1,97 @@
+"""An evaluation's runs, in a store of their own so that history, statistics and memory never see them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from moot.engine.ports import Lease, Seat
+from moot.engine.prompts import BUILT_IN
+from moot.records.brief import Brief
+from moot.records.errors import UsageError
+from moot.records.result import Result
+from moot.records.turn import Turn
+from moot.settings import SeatConfig, Settings
+from moot.store.runs import Runs
+from moot.store.sqlite import SqliteDatabase
+
+_BUSY = "An evaluation of this panel is running in another process. Wait for it to end, or stop it."
+
+
+class Archive:
+    """Each part of a question (its debate, its quick debate, each set of blind answers) is one run."""
+
+    def __init__(self, runs: Runs) -> None:
+        self._runs = runs
+        self.location = runs.database.location
+        self._parts: dict[str, set[str]] = defaultdict(set)
+        for (id,) in runs.database.execute("SELECT id FROM runs"):
+            self._parts[id.partition("/")[0]].add(id)
+
+    def result(self, question: str, part: str) -> Result | None:
+        return self._runs.result(f"{question}/{part}")
+
+    def lease(self, brief: Brief, part: str) -> Lease:
+        stored, parts = replace(brief, id=f"{brief.id}/{part}"), self._parts[brief.id]
+        lease = self._runs.reopen(stored) if stored.id in parts else self._runs.create(stored)
+        parts.add(stored.id)
+        return lease
+
+    def turns(self, questions: Iterable[str]) -> Iterator[Turn]:
+        """Each turn that was paid for, once."""
+        return (turn for id in self._ids(questions) for turn in self._runs.turns(id))
+
+    def charged_usd(self, questions: Iterable[str]) -> float:
+        return sum(map(self._runs.charged_usd, self._ids(questions)))
+
+    def forget(self, questions: Iterable[str]) -> None:
+        for question in questions:
+            for id in self._parts.pop(question, ()):
+                self._runs.delete(id)
+
+    def _ids(self, questions: Iterable[str]) -> Iterator[str]:
+        return (id for question in questions for id in sorted(self._parts.get(question, ())))
+
+
+@contextmanager
+def open_archive(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) -> Iterator[Archive]:
+    """One process has it at a time, or two could each spend the whole budget."""
+    path = settings.data_dir / "evals" / f"{_fingerprint(settings, brief, seats)}.db"
+    with closing(SqliteDatabase(path)) as database:
+        lock = FileLock(path.with_suffix(".lock"), blocking=False)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise UsageError(_BUSY) from None
+        try:
+            yield Archive(Runs(database))
+        finally:
+            lock.release()
+
+
+def _fingerprint(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) -> str:
+    """All that shapes a reply. Time limits, prices and the budget do not, so they may change."""
+    panel = [
+        (
+            member.name,
+            member.votes,
+            settings.config.seats.get(member.spec, SeatConfig(model=member.spec)).model,
+            member.model,
+            seats[member.name].traits.context_tokens,
+            seats[member.name].traits.output_tokens,
+        )
+        for member in brief.members
+    ]
+    prompts = [_prompts_in(folder) for folder in (BUILT_IN, settings.config_dir / "prompts")]
+    shape = json.dumps([panel, brief.roles, brief.limits.rounds, prompts], sort_keys=True)
+    return sha256(shape.encode()).hexdigest()[:16]
+
+
+def _prompts_in(folder: Path) -> dict[str, str]:
+    paths = [*folder.glob("[!.]*.md"), *folder.glob("compact/[!.]*.md")]
+    return {path.relative_to(folder).as_posix(): sha256(path.read_bytes()).hexdigest() for path in paths}

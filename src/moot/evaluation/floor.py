@@ -1,0 +1,61 @@
+"""The engine's floor, under two rules that keep arms comparable."""
+
+import asyncio
+from collections.abc import Iterable
+
+from moot.evaluation.faults import mishaps, unusable
+from moot.protocols.floor import Ask, Floor
+from moot.records.reply import Reply
+from moot.records.stop import Stop
+from moot.records.turn import Turn, turn_name
+
+
+class FairFloor:
+    """An unusable reply stands, in every arm and after a resume, where the engine would ask again.
+
+    After any other failure the question cannot be scored, so nobody is left to give another turn to.
+    """
+
+    def __init__(self, floor: Floor, earlier: Iterable[Turn]) -> None:
+        self._floor = floor
+        self.brief, self.transcript = floor.brief, floor.transcript
+        self._unusable = {turn.name: turn for turn in earlier if unusable(turn)}
+
+    def present(self, seats: Iterable[str]) -> list[str]:
+        turns = self.transcript.turns
+        lost = {turn.seat for turn in turns if turn.lost}
+        return [] if mishaps(turns) else [seat for seat in seats if seat not in lost]
+
+    def holders(self, role: str) -> list[str]:
+        return self.present(self._floor.holders(role))
+
+    def start(self, ask: Ask) -> None:
+        if self.present([ask.seat]) and not self._failed_before(ask):
+            self._floor.start(ask)
+
+    async def ask(self, ask: Ask) -> Reply | None:
+        if turn := self._failed_before(ask):
+            self.transcript.add(turn)
+            return None
+        return await self._floor.ask(ask)
+
+    async def ask_all(self, asks: Iterable[Ask]) -> None:
+        await asyncio.gather(*[self.ask(ask) for ask in asks])
+
+    def _failed_before(self, ask: Ask) -> Turn | None:
+        return self._unusable.get(turn_name(ask.form.step, ask.round, ask.seat, ask.about))
+
+    def limit(self, steps_ahead: int = 0) -> Stop | None:
+        return self._floor.limit(steps_ahead)
+
+    async def agree(self, round: int, pairs: Iterable[tuple[str, str]]) -> None:
+        await self._floor.agree(round, pairs)
+
+    async def recall(self) -> bool:
+        return await self._floor.recall()
+
+    async def measure(self, round: int, first: str, second: str) -> None:
+        await self._floor.measure(round, first, second)
+
+    async def remember(self, stop: Stop) -> None:
+        await self._floor.remember(stop)

@@ -1,0 +1,107 @@
+import gzip
+import json
+from itertools import permutations
+
+import pytest
+
+from moot.evaluation.grading import answer_in, says, vote
+from moot.evaluation.questions import read_questions
+from moot.records.errors import UsageError
+from tests.support import needs
+
+
+@pytest.mark.parametrize(
+    ("position", "number"),
+    [
+        ("18", "18"),
+        ("She makes $18.00 a day.", "18"),
+        ("The profit is $70,000.", "70000"),
+        ("He has 540 left after 3 days.", "540"),
+        ("It takes 3 days.", "3"),
+        ("9 * 2 = 18 dollars for 1 tray", "18"),
+        ("The answer is 12, or 1 dozen.", "12"),
+        ("She pays 64 (8 pairs at 8 each).", "64"),
+        ("It is 20, not 18.", "20"),
+        ("It falls to -10 degrees.", "-10"),
+        ("A loss: -$5", "-5"),
+        ("The area is 40 m^2.", "40"),
+        (r"\boxed{\frac{1}{2}}", "0.5"),
+        ("About 1.5 million", "1500000"),
+        ("25%", "25"),
+        ("Seven bolts.", "7"),
+        ("Twenty-one bolts.", None),
+        ("123456789012345678901234567890123", "123456789012345678901234567890123"),
+        ("It cannot be known.", None),
+    ],
+)
+def test_the_number_that_a_sentence_gives(position, number):
+    assert answer_in(position, "number", "How much after 3 days?") == number
+
+
+@pytest.mark.parametrize(
+    ("answer", "gold", "right"),
+    [
+        ("The capital is **PARIS**.", "Paris", True),
+        ("Not Paris", "Paris", False),
+        ("Paris or Lyon", "Paris", False),
+        ("Parisian", "Paris", False),
+        ("C++", "C", False),
+        ("B is a better one", "A", False),
+        ("首都は東京です。", "東京", True),
+        ("(1, 2)", "[1,2]", False),
+        ("[1, 2]", "[1,2]", True),
+    ],
+)
+def test_text_answers(answer, gold, right):
+    assert says(answer, gold, "text") is right
+
+
+def test_a_vote_counts_the_same_answer_in_other_words_and_skips_missing_ones():
+    assert vote(["Lyon", "It is Paris.", "paris", None, None, None], "text", "q") == ("paris", False)
+    assert vote([None, None], "choice", "q") == (None, False)
+
+
+def test_a_tie_goes_by_lot_and_never_by_seat_order():
+    winners = [{vote(order, "choice", str(seed)) for order in permutations("AB")} for seed in range(400)]
+    assert all(len(each) == 1 for each in winners)
+    assert 160 < winners.count({("A", True)}) < 240
+
+
+def test_every_format_gives_the_same_questions(tmp_path):
+    rows = [
+        {"question": "Is it so?", "gold": False},
+        {"question": "Which, então?", "gold": "B", "options": ["A)1", "B)2"]},
+        {"question": "Which city?", "gold": "b", "options": ["Lyon", "Paris"]},
+        {"question": "How many?", "gold": 1200},
+        {"question": "Who?", "gold": "Ada"},
+    ]
+    (tmp_path / "q.jsonl.gz").write_bytes(gzip.compress("\n".join(map(json.dumps, rows)).encode()))
+    (tmp_path / "q.csv").write_text(
+        'Question,Answer,Options\r\nIs it so?,FALSE,\r\n"Which, então?",B,A)1|B)2\r\n'
+        'Which city?,Paris,Lyon|Paris\r\nHow many?,"$1,200.00",\r\nWho?,Ada,\r\n',
+        encoding="utf-16",
+        newline="",
+    )
+    lines, sheet = (read_questions(tmp_path / name) for name in ("q.jsonl.gz", "q.csv"))
+    assert [(each.id, each.gold) for each in lines] == [(each.id, each.gold) for each in sheet]
+    assert [each.gold for each in lines] == ["No", "B)2", "Paris", "1200", "Ada"]
+
+
+def test_bad_rows_are_all_named(tmp_path):
+    (tmp_path / "q.csv").write_text("question,gold,options\nOne?,z,x|y\nTwo?,x,x|y\nThree?,x,x\n")
+    with pytest.raises(UsageError, match=r"line 2: The gold 'z' is none.*\n  line 4: One --option"):
+        read_questions(tmp_path / "q.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "expected"),
+    [
+        ("aqua_test", "choice", lambda row: row["options"]["ABCDE".index(row["gold"])].strip()),
+        ("gsm8k_test", "number", lambda row: row["gold"]),
+        ("strategyqa_dev", "choice", lambda row: "Yes" if row["gold"] else "No"),
+    ],
+)
+def test_public_question_files_load_as_they_are(name, form, expected):
+    questions = read_questions(needs.shared(f"data/questions/{name}.jsonl.gz"))
+    rows = needs.shared_rows(f"questions/{name}")
+    assert [(each.form, each.gold) for each in questions] == [(form, expected(row)) for row in rows]
