@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from moot.records.brief import Member
 from moot.records.result import Factor
 
-# The vote. docs/benchmarks.md says how these three were set and how well they hold.
+# The vote. benchmarks/calibration.py chooses these three on one recorded set and tests them on others.
 FLOOR = 0.10
-BLIND_WEIGHT = 0.65
-FINAL_WEIGHT = 0.15
+BLIND_WEIGHT = 0.80
+FINAL_WEIGHT = 0.05
 
 # The rest are a judgement. Each multiplies the score.
 ONE_MODEL = 0.75
