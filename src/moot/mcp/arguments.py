@@ -167,7 +167,7 @@ def for_an_agent(error: UsageError, given: Mapping[str, Any]) -> UsageError:
     message = re.sub(
         r"--[a-z-]+", lambda flag: f"`{_KEYWORDS[flag[0]]}`" if flag[0] in _KEYWORDS else flag[0], message
     )
-    for field in ("id", "follow", "files", "draft"):
+    for field in ("follow", "files", "draft"):
         values = given[field] if isinstance(given.get(field), list) else [given.get(field)]
         if any(isinstance(value, str) and _mentions(message, value) for value in values):
             return UsageError(f"{field}: {message}")

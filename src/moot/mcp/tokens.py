@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
-_PIECE = re.compile(r' ?(?P<word>[A-Z]?[a-z]{2,40})|(?P<json>"[:,] ?"?|, ?")|[ \n]{1,2}|.', re.DOTALL)
+_PIECE = re.compile(r' ?[A-Z]?[a-z]{2,40}|"[:,] ?"?|, ?"|[ \n]{1,2}|.', re.DOTALL)
+"""A word, JSON's punctuation between two values, a little space, or one character."""
 _NO_WORD = re.compile(r"[^aeiouy]{4}|^[^aeiouy]+$|.{15}", re.IGNORECASE)
 LETTERS_PER_TOKEN = 3
 
@@ -12,15 +13,15 @@ LETTERS_PER_TOKEN = 3
 def tokens_in(value: object) -> int:
     """Of a text, or of other data as JSON."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return sum(cost for _, cost in _costs(text))
+    return sum(map(_cost, _PIECE.findall(text)))
 
 
 def fitting(text: str, tokens: int, start: int = 0) -> int:
     """Where the longest stretch from `start` that is within `tokens` ends."""
-    for at, cost in _costs(text, start):
-        tokens -= cost
+    for piece in _PIECE.finditer(text, start):
+        tokens -= _cost(piece[0])
         if tokens < 0:
-            return at
+            return piece.start()
     return len(text)
 
 
@@ -31,13 +32,12 @@ def clip(text: str, tokens: int) -> str:
     return text if fitting(rest, tokens_in(mark)) == len(rest) else text[:end] + mark
 
 
-def _costs(text: str, start: int = 0) -> Iterator[tuple[int, int]]:
+@lru_cache(maxsize=20_000)
+def _cost(piece: str) -> int:
     """What reads like a word is cheap. Anything else may take a token for each byte."""
-    for piece in _PIECE.finditer(text, start):
-        if word := piece["word"]:
-            cost = len(word) if _NO_WORD.search(word) else -(-len(word) // LETTERS_PER_TOKEN)
-        elif piece["json"]:
-            cost = 2
-        else:
-            cost = len(piece[0][0].encode(errors="replace"))
-        yield piece.start(), cost
+    word = piece.lstrip()
+    if len(word) < 2:
+        return len(word.encode(errors="replace")) or 1
+    if not word.isalpha():
+        return 2
+    return len(word) if _NO_WORD.search(word) else -(-len(word) // LETTERS_PER_TOKEN)

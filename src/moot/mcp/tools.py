@@ -91,7 +91,7 @@ class Tools:
         if asked.limits and not asked.resume:
             raise UsageError(f"Only a resumed run takes {', '.join(asked.limits)}. Add resume: true.")
         runs = self.host.runs
-        id = await asyncio.to_thread(runs.resolve, asked.id)
+        id = await self._resolve(asked)
         if asked.resume and (await asyncio.to_thread(runs.summary, id)).status != "running":
             limits = self._policy.limits_to_resume(await asyncio.to_thread(runs.brief, id), asked.limits)
             result = await self._run(lambda feed: self.host.resume(id, limits, feed), asked.wait, progress)
@@ -107,8 +107,14 @@ class Tools:
         return await asyncio.to_thread(answers.of_result, result)
 
     async def _cancel_run(self, asked: RunId) -> Answer:
-        result = await self.host.cancel(await asyncio.to_thread(self.host.runs.resolve, asked.id))
+        result = await self.host.cancel(await self._resolve(asked))
         return await asyncio.to_thread(answers.of_result, result)
+
+    async def _resolve(self, asked: RunId) -> str:
+        try:
+            return await asyncio.to_thread(self.host.runs.resolve, asked.id)
+        except UsageError as error:
+            raise UsageError(f"id: {error}") from None
 
     async def _recall(self, asked: Recall, progress: Progress) -> Answer:
         settings, loop = self.host.settings, asyncio.get_running_loop()
