@@ -1,7 +1,6 @@
 """Every test starts with no key, no user config and no agent CLI in reach."""
 
 import os
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.cast import Cast
-from tests.support.needs import MACHINE_PATH
+from tests.support.needs import MACHINE_PATH, PRIVATE_VARIABLES
 from tests.support.vendor_server import VendorServer
 
 settings.register_profile(
@@ -18,10 +17,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-PRIVATE = re.compile(
-    r"(MOOT_|OPENBRAIN_|BROWSER_AI_|OPENAI_|ANTHROPIC_|GEMINI_|GOOGLE_|OLLAMA_|CLAUDE|CODEX_|OPENCLAW_).*"
-    r"|.*(_API_KEY|_BASE_URL)|DEBATE_MODEL|HF_TOKEN|FORCE_COLOR|NO_COLOR"
-)
 HARMLESS_PROGRAMS = ("git", "sh", "bash", "env", "cat", "sleep", "uname", "dirname", "readlink", "grep")
 
 
@@ -41,7 +36,7 @@ def bare_path(tmp_path_factory):
 def home(monkeypatch, tmp_path, bare_path):
     """MOOT_HOME, not yet created. The working folder is an empty one beside it."""
     for name in list(os.environ):
-        if PRIVATE.fullmatch(name):
+        if PRIVATE_VARIABLES.fullmatch(name):
             monkeypatch.delenv(name)
     monkeypatch.setenv("PATH", bare_path)
     monkeypatch.setenv("MOOT_HOME", str(tmp_path / "home"))

@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -13,6 +14,10 @@ TOOLS = Path(os.environ.get("MOOT_TEST_TOOLS") or ROOT / ".tools")
 SHARED = ROOT.parent / "shared"
 MACHINE_PATH = os.environ.get("PATH", "")
 STRICT = bool(os.environ.get("MOOT_TEST_STRICT"))
+PRIVATE_VARIABLES = re.compile(
+    r"(MOOT_|OPENBRAIN_|BROWSER_AI_|OPENAI_|ANTHROPIC_|GEMINI_|GOOGLE_|OLLAMA_|CLAUDE|CODEX_|OPENCLAW_).*"
+    r"|.*(_API_KEY|_BASE_URL)|DEBATE_MODEL|HF_TOKEN|FORCE_COLOR|NO_COLOR"
+)
 
 
 def missing(what):

@@ -35,12 +35,14 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
     quote = (_passage_of(ask.quotable) or text) if compact else _or_null(text)
     texts = _array(text, most=1 if compact else 6)
 
+    # Under a key as bland as "text", a small model repeats what it has read. The reader knows both names.
+    reason, fault = ({"reason": text}, {"objection": text}) if compact else ({"text": text}, {"text": text})
     responses = {}
     if form.ids and form.step in _DECISIONS:
-        response = _object(id=_one_of(form.ids), text=text, decision=_one_of(_DECISIONS[form.step]))
+        response = _object(id=_one_of(form.ids), **reason, decision=_one_of(_DECISIONS[form.step]))
         responses["responses"] = _array(response, least=1, most=min(len(form.ids), 2 if compact else 100))
     against = {"against": _one_of(form.targets)} if len(form.targets) > 1 else {}
-    objection = _object(**against, quote=quote, text=text, severity=_one_of(list(SEVERITIES)))
+    objection = _object(**against, quote=quote, **fault, severity=_one_of(list(SEVERITIES)))
 
     match form.step:
         case "answer" | "challenge" | "revise":

@@ -51,8 +51,9 @@ def _module_for(spec: str, settings: Settings) -> str:
     known = [*VENDORS, *_MODULES, *settings.config.seats, *settings.config.panels]
     guess = "".join(f" Did you mean {name!r}?" for name in get_close_matches(prefix.lower(), known, n=1))
     raise UsageError(
-        f"Unknown seat {prefix[:60]!r}.{guess} Use VENDOR:MODEL ({', '.join(VENDORS)}), MODEL@http://host:port/v1, "
-        f"local, cli:NAME, web:SITE, or a name from {settings.config_file}."
+        f"Unknown seat {prefix[:60]!r}.{guess} Use VENDOR:MODEL ({', '.join(VENDORS)}), "
+        "MODEL@http://host:port/v1, local, "
+        f"cli:NAME, web:SITE, or a name from {settings.config_file}."
     )
 
 

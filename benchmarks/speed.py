@@ -1,0 +1,226 @@
+"""moot's own cost in time, memory and tokens, against a loopback server with fixed latency."""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from os.path import commonprefix
+from pathlib import Path
+from statistics import median
+
+import moot
+from benchmarks.harness import clean_home, measured, report, timed
+from tests.support.cast import Cast
+from tests.support.cli import MOOT
+from tests.support.faults import lively_debate
+from tests.support.vendor_server import Say, VendorServer
+
+MODELS = [f"openai:{seat}" for seat in "abc"]
+FLAGS = [part for model in MODELS for part in ("-m", model)]
+OPTIONS = ["Postgres", "Kafka"]
+SERIAL_CALLS = 5  # answer, critique, revise, conclude, audit
+PEER_SERIAL_CALLS = 3  # answer, rank, synthesise
+PEER_REPLY = '```json\n{"ranking": ["Response A", "Response B", "Response C"], "scores": {}}\n```'
+AT_ONCE = 200
+EVIDENCE_BYTES = 80_000  # About 20,000 tokens.
+
+
+def with_latency(seconds):
+    cast = Cast()
+    return lambda call: Say(PEER_REPLY if "/" in call.model else json.dumps(cast(call)), delay=seconds)
+
+
+async def debates(count):
+    began = time.perf_counter()
+    results = await asyncio.gather(
+        *(moot.debate("Which?", models=MODELS, options=OPTIONS) for _ in range(count))
+    )
+    assert {result.status for result in results} == {"consensus"}
+    return time.perf_counter() - began
+
+
+async def warm_debates(count):
+    await debates(1)
+    return [await debates(1), await debates(count)]
+
+
+def in_a_process(count):
+    _, megabytes, output = measured([sys.executable, "-m", "benchmarks.speed", "--debates", str(count)])
+    return *json.loads(output), megabytes
+
+
+def peer(python, server, count):
+    command = [python, Path(__file__).with_name("peer.py"), server.url, str(count)]
+    return json.loads(subprocess.check_output(command, cwd=os.environ["MOOT_HOME"]).splitlines()[-1])
+
+
+def overhead(server, peer_python):
+    server.script = with_latency(0.5)
+    report("Wall time over the serial calls", in_a_process(1)[1] / (SERIAL_CALLS * 0.5), target=1.05)
+    if peer_python:
+        report("  llm-council-core", peer(peer_python, server, 1)[0] / (PEER_SERIAL_CALLS * 0.5))
+
+
+def crowd(server, peer_python):
+    server.script = with_latency(5)
+    one, many, megabytes = in_a_process(AT_ONCE)
+    report(f"{AT_ONCE} debates at once, over one", many / one, target=1.2)
+    report(f"{AT_ONCE} debates at once", megabytes, " MB", target=400)
+    if peer_python:
+        one, many, megabytes = peer(peer_python, server, AT_ONCE)
+        report("  llm-council-core, over one", many / one, note=f"{megabytes:.0f} MB")
+
+
+def start_up(server, peer_python):
+    for command in ("--help", "list"):
+        report(f"moot {command}", median(timed([*MOOT, command]) for _ in range(9)), " s", target=0.25)
+    if peer_python:
+        command = [Path(peer_python).with_name("llm-council"), "--help"]
+        env = {**os.environ, "HOME": os.environ["MOOT_HOME"], "LLM_COUNCIL_OFFLINE": "true"}
+        report("  llm-council --help", median(timed(command, env=env) for _ in range(5)), " s")
+
+    def first_request():
+        arrivals, script = [], with_latency(0)
+        server.script = lambda call: arrivals.append(time.perf_counter()) or script(call)
+        began = time.perf_counter()
+        timed([*MOOT, "debate", "Which?", *FLAGS])
+        return arrivals[0] - began
+
+    adapter = "import os, pydantic_ai.direct, pydantic_ai.models.openai; os._exit(0)"
+    pairs = [(first_request(), timed([sys.executable, "-c", adapter])) for _ in range(7)]
+    request, imported = (median(each) for each in zip(*pairs, strict=True))
+    report(
+        "First request, over importing the adapter",
+        request - imported,
+        " s",
+        0.3,
+        note=f"import {imported:.2f} s",
+    )
+
+
+def prose(size):
+    chance = random.Random(1)
+    words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 9))) for _ in range(3000)]
+    return "\n".join(" ".join(chance.choices(words, k=12)) for _ in range(size // 70))[:size]
+
+
+def cached_share(server, _):
+    evidence = Path(os.environ["MOOT_HOME"], "evidence.txt")
+    evidence.write_text(prose(EVIDENCE_BYTES))
+    server.script = lively_debate(lambda call: 0)
+    server.calls.clear()
+    asyncio.run(moot.debate("Which?", models=MODELS, options=OPTIONS, files=[evidence]))
+    first = {}
+    prompts = [
+        (first.setdefault(call.model, call.system + call.user), call.system + call.user)
+        for call in server.calls
+    ]
+    least = min(len(commonprefix(pair)) / len(pair[1]) for pair in prompts)  # noqa: RUF071
+    report("Least share of a prompt that repeats the seat's first", 100 * least, "%", 85, at_least=True)
+
+
+def growth(server, _):
+    """Whole commands, start-up included, at the usual size and at ten times that."""
+    server.script = with_latency(0)
+    figures = {"evidence": [], "notes": [], "history": []}
+    for scale in (1, 10):
+        with clean_home() as home:
+            os.environ.update(server.env("openai"))
+            Path(home, "evidence.txt").write_text(prose(EVIDENCE_BYTES * scale))
+            figures["evidence"].append(
+                measured([*MOOT, "debate", "Which?", *FLAGS, "-f", f"{home}/evidence.txt"])
+            )
+            notes = prose(70_000 * scale).splitlines()
+            Path(home, "notes.jsonl").write_text("\n".join(json.dumps({"text": note}) for note in notes))
+            timed([*MOOT, "notes", "import", f"{home}/notes.jsonl"])
+            figures["notes"].append(measured([*MOOT, "notes", "search", notes[7]]))
+            for _ in range(scale):
+                asyncio.run(debates(100))
+            figures["history"].append(measured([*MOOT, "stats"]))
+    for name, (usual, large) in figures.items():
+        note = f"{usual[0]:.2f} s to {large[0]:.2f} s"
+        report(f"Time at ten times the {name}", large[0] / usual[0], "x", 10, note=note)
+        report(
+            f"Memory at ten times the {name}",
+            large[1] / usual[1],
+            "x",
+            10,
+            note=f"{usual[1]:.0f} MB to {large[1]:.0f} MB",
+        )
+
+
+def tokens(server, _):
+    """Replies are a few words, so this is what moot's own prompts cost."""
+    source = Path(os.environ["MOOT_HOME"], "small.txt")
+    source.write_text("One short line.")
+    fault = {"objections": [{"severity": "high", "text": "It is vague."}], "verdict": "REVISE"}
+    two, split = (
+        MODELS[:2],
+        Cast({("b", "answer"): {"position": "Stay on Postgres"}, "referee": {"verdict": "same"}}),
+    )
+    runs = {
+        "debate --quick, 2 seats that agree": (Cast(), lambda: moot.debate("Which?", models=two, quick=True)),
+        "debate, 2 seats that agree": (Cast(), lambda: moot.debate("Which?", models=two, options=OPTIONS)),
+        "debate, the same in other words": (split, lambda: moot.debate("Which?", models=two)),
+        "debate, 3 seats, 3 rounds": (
+            lively_debate(lambda call: 0),
+            lambda: moot.debate("Which?", models=MODELS, options=OPTIONS),
+        ),
+        "refine, 3 rounds": (Cast({"assess": fault}), lambda: moot.refine("Write.", models=two)),
+        "review, 3 seats": (Cast({("a", "inspect"): fault}), lambda: moot.review([source], models=MODELS)),
+        "challenge, 3 rounds": (
+            Cast({"advocate": {"position": "Kafka"}}),
+            lambda: moot.challenge("Which?", models=two, thoughts="Kafka."),
+        ),
+    }
+    for name, (script, run) in runs.items():
+        server.script = script
+        server.calls.clear()
+        asyncio.run(run())
+        sent = sum(len(call.system + call.user) for call in server.calls) // 4
+        print(f"{name}: {len(server.calls)} calls, about {sent:,} tokens in", flush=True)
+
+
+def embedded(*_):
+    question = "Should a 3-person team use Postgres or Kafka for a job queue handling 50 jobs per second?"
+    subprocess.run(
+        [*MOOT, "doctor", "-m", "local", "--probe"], check=True, capture_output=True
+    )  # Downloads it.
+    runs = [measured([*MOOT, "debate", question, "-m", "local"]) for _ in range(3)]
+    seconds = sorted(run[0] for run in runs)
+    report(
+        "The README's debate",
+        seconds[1],
+        " s",
+        120,
+        note=f"{seconds[0]:.0f} s to {seconds[2]:.0f} s in 3 runs",
+    )
+    report("The README's debate", max(run[1] for run in runs), " MB", 3000)
+
+
+PARTS = {part.__name__: part for part in (overhead, start_up, crowd, cached_share, tokens, growth, embedded)}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; default: all")
+    parser.add_argument(
+        "--peer", metavar="PYTHON", help="the Python of an environment that has llm-council-core"
+    )
+    parser.add_argument("--debates", type=int, help=argparse.SUPPRESS)
+    args = parser.parse_args()
+    if args.debates:
+        print(json.dumps(asyncio.run(warm_debates(args.debates))))
+        return
+    for name in args.parts or PARTS:
+        with clean_home(), VendorServer() as server:
+            os.environ.update(server.env("openai"))
+            PARTS[name](server, args.peer and str(Path(args.peer).absolute()))
+
+
+if __name__ == "__main__":
+    main()
