@@ -18,6 +18,7 @@ from moot.records.events import OnEvent
 from moot.records.result import Result
 from moot.settings import Settings
 from moot.store import need_team_store, open_database
+from moot.store.database import Outage
 from moot.store.runs import Runs
 
 log = logging.getLogger("moot")
@@ -74,7 +75,7 @@ class Host:
         else:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
-                    while (await asyncio.to_thread(self.runs.summary, id)).status == "running":
+                    while await asyncio.to_thread(self._may_be_running, id):
                         await asyncio.sleep(POLL_SECONDS)
         return await asyncio.to_thread(result_of, self.runs, id)
 
@@ -91,6 +92,12 @@ class Host:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _may_be_running(self, id: str) -> bool:
+        try:
+            return self.runs.summary(id).status == "running"
+        except Outage:
+            return True
 
     def _hand_over(self, brief: Brief, seats: Mapping[str, Seat], *, resumed: bool) -> str:
         from moot.store.jobs import Jobs

@@ -6,7 +6,6 @@ All bad input is refused here, before any model is called.
 import asyncio
 import secrets
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -16,7 +15,7 @@ from moot.api.history import result_of
 from moot.api.material import Sources, with_earlier_run, with_material, with_recalled
 from moot.api.options import Options, check_limits, check_options, check_question
 from moot.api.panel import Seating, check_prices, panel_specs
-from moot.api.remote import with_placeholders
+from moot.api.remote import seat_settings
 from moot.engine.budget import Budget
 from moot.engine.ports import Lease, Memory, Seat
 from moot.engine.prompts import Prompts
@@ -84,7 +83,7 @@ class Launcher:
         return self.seated(replace(brief, limits=replace(brief.limits, **_limits_in(check_limits(given)))))
 
     def seated(self, brief: Brief) -> tuple[Brief, dict[str, Seat]]:
-        with self._seat_settings() as settings:
+        with seat_settings(self._settings, for_workers=self._for_workers) as settings:
             seats = {member.name: make_seat(member.spec, settings) for member in brief.members}
         return self._priced(brief, seats), seats
 
@@ -94,7 +93,7 @@ class Launcher:
         question, options = check_question(kind, question), check_options(kind, given)
         if self._for_workers:  # The default panel goes by real keys, not by placeholders.
             options["models"] = options.get("models") or panel_specs(kind, None, self._settings)
-        with self._seat_settings() as settings:
+        with seat_settings(self._settings, for_workers=self._for_workers) as settings:
             seating = Seating(kind, options, settings)
         brief = Brief(
             id=secrets.token_hex(6),
@@ -167,9 +166,6 @@ class Launcher:
         return replace(
             brief, warnings=list(dict.fromkeys([*brief.warnings, *check_prices(seats, self._settings)]))
         )
-
-    def _seat_settings(self) -> AbstractContextManager[Settings]:
-        return with_placeholders(self._settings) if self._for_workers else nullcontext(self._settings)
 
     def _runs(self) -> Runs:
         return Runs(open_database(self._settings))

@@ -13,8 +13,11 @@ from moot.settings import Settings
 
 
 @contextmanager
-def with_placeholders(settings: Settings) -> Iterator[Settings]:
-    """Settings in which no seat lacks its key or its program, since the worker brings those."""
+def seat_settings(settings: Settings, *, for_workers: bool) -> Iterator[Settings]:
+    """The settings to make seats with. For workers no seat lacks its key or program, as they bring those."""
+    if not for_workers:
+        yield settings
+        return
     keys = [name for vendor in VENDORS.values() for name in vendor.key_envs]
     keys += [seat.key_env for seat in settings.config.seats.values() if seat.key_env]
     with TemporaryDirectory(prefix="moot-") as folder:

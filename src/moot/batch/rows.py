@@ -53,9 +53,12 @@ class Row:
 
 
 def read_rows(path: Path) -> list[Row]:
-    # No column is required here, since a review needs files and no question.
+    try:
+        table = read_table(path, COLUMNS, required=())  # A review needs files and no question.
+    except UsageError as error:
+        raise UsageError(f"{error}\nA batch's columns are: {', '.join(COLUMNS)}.") from None
     rows, seen, folder = [], Counter[str](), path.resolve().parent
-    for found in read_table(path, COLUMNS, required=()):
+    for found in table:
         cells = found.values
         meaning = json.dumps([_meaning(name, cells.get(name)) for name in COLUMNS])
         rows.append(Row(found.line, cells, folder, seen[meaning]))

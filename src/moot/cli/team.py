@@ -58,16 +58,13 @@ def copy_store(
     """Copy a local store's runs and notes into PostgreSQL. What is there already is left alone."""
     from moot.settings import Settings
     from moot.store import LOCAL_STORE, need_team_store, open_database
-    from moot.store.sqlite import SqliteDatabase
     from moot.team import copying
 
     settings = Settings.load()
     need_team_store(settings, "`moot copy-store`")
-    file = file or settings.data_dir / LOCAL_STORE
-    if not file.is_file():
-        raise UsageError(f"There is no store at {file}. Name a {LOCAL_STORE} file.")
+    source = copying.open_source(file or settings.data_dir / LOCAL_STORE)
     target = open_database(settings)
-    copied = copying.copy_store(SqliteDatabase(file), target)
+    copied = copying.copy_store(source, target)
     if as_json:
         print_json(copied.to_dict())
         return

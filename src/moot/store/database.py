@@ -4,7 +4,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Literal, Protocol
 
+from moot.records.errors import StoreError
+
 Row = tuple[Any, ...]
+
+
+class Outage(StoreError):
+    """A server could not be reached, or could not serve just now. The same request may work later."""
 
 
 class Session(Protocol):

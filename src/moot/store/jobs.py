@@ -69,9 +69,9 @@ class Jobs:
         )
         return Claim(RunLease(self.database, run_id, token), bool(rows[0][0]), rows[0][1]) if rows else None
 
-    def hand_back(self, lease: RunLease, *, lost: bool) -> None:
-        """Does nothing if the run is no longer this lease's."""
-        self._requeue(lease.run_id, "token = ?", lease.token, lost=lost)
+    def hand_back(self, lease: RunLease, *, lost: bool) -> bool:
+        """False if the run is no longer this lease's."""
+        return self._requeue(lease.run_id, "token = ?", lease.token, lost=lost)
 
     def stranded(self) -> set[tuple[str, int]]:
         """The run and job of each run that neither awaits a worker nor has a live one."""

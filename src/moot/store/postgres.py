@@ -15,7 +15,7 @@ from psycopg.types.numeric import FloatLoader
 
 from moot.records.errors import StoreError
 from moot.store.address import Address
-from moot.store.database import Row
+from moot.store.database import Outage, Row
 from moot.store.postgres_schema import migrate
 
 MOST_CONNECTIONS = 6
@@ -38,10 +38,6 @@ _CURES = {
     "53100": "Free some disk space on the server",
     "55P03": "End the session that holds the lock, and try again",
 }
-
-
-class Outage(StoreError):
-    """The server could not be reached or could not serve just now. The same request may work later."""
 
 
 class PostgresSession:

@@ -11,7 +11,9 @@ import psycopg
 from procrastinate import PsycopgConnector
 from procrastinate.connector import Notify
 from procrastinate.exceptions import ConnectorException
+from psycopg_pool import AsyncConnectionPool
 
+from moot.records.errors import StoreError
 from moot.store.address import Address
 from moot.store.postgres import SESSION_SETTINGS
 from moot.team.tenure import RETRY_SECONDS
@@ -31,6 +33,15 @@ class PatientConnector(PsycopgConnector):
             reconnect_timeout=2,
         )
         self._stopping = stopping
+        self._location = address.shown
+
+    async def open_async(self, pool: AsyncConnectionPool | None = None) -> None:
+        try:
+            await super().open_async(pool)
+        except psycopg.OperationalError:
+            raise StoreError(
+                f"The queue cannot connect to {self._location}. Check the server and its max_connections."
+            ) from None
 
     async def execute_query_async(self, query: LiteralString, **arguments: Any) -> None:
         try:

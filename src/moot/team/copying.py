@@ -1,11 +1,16 @@
 """Copies a local store into PostgreSQL. What is there already is left alone, so it can be run again."""
 
 import secrets
+import sqlite3
 from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
 
 from moot.records.codec import Record, record
+from moot.records.errors import UsageError
 from moot.store.database import Database, Row, Session
 from moot.store.runs import Runs
+from moot.store.sqlite import SqliteDatabase
 
 NOTES_AT_ONCE = 50
 
@@ -28,6 +33,16 @@ class Copied(Record):
     already_there: int
     still_running: int
     """Runs that were left out, since they are not finished being written."""
+
+
+def open_source(path: Path) -> Database:
+    """Looks before it opens, since opening would add moot's tables to another program's database."""
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+            connection.execute("SELECT run_id, brief FROM briefs LIMIT 0")
+    except sqlite3.Error as error:
+        raise UsageError(f"There is no store at {path} ({error}). Name a moot.db file.") from None
+    return SqliteDatabase(path)
 
 
 def copy_store(source: Database, target: Database) -> Copied:

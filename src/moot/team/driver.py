@@ -67,12 +67,12 @@ class Driver:
                 self._tell(f"{run_id}: {fault}")
                 await self._blocking(partial(self._jobs.cancel_waiting_rows, run_id))
             return
-        # Another error's text could hold a key.
-        reason = (
-            error if isinstance(error, StoreError) else f"{type(error).__name__}, which is a bug in moot."
-        )
-        self._tell(f"{run_id} stopped: {reason}" if error else f"{run_id} handed back")
-        await self._blocking(partial(self._jobs.hand_back, claim.lease, lost=not driving.cancelled()))
+        if isinstance(error, StoreError):
+            self._tell(f"{run_id} stopped: {error}")
+        elif error:  # Its text could hold a key.
+            self._tell(f"{run_id} raised {type(error).__name__}, which is a bug in moot. Please report it.")
+        if await self._blocking(partial(self._jobs.hand_back, claim.lease, lost=error is not None)):
+            self._tell(f"{run_id} handed back")
 
     async def _drive(self, claim: Claim, tenure: Tenure) -> None:
         run_id = claim.lease.run_id

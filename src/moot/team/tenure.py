@@ -11,8 +11,8 @@ from moot.engine.throttle import Throttle
 from moot.records.events import LiveTurn
 from moot.records.result import Result
 from moot.records.turn import Turn
+from moot.store.database import Outage
 from moot.store.leases import LEASE_SECONDS, RunLease
-from moot.store.postgres import Outage
 
 T = TypeVar("T")
 

@@ -1,0 +1,110 @@
+"""What goes into a batch, and what comes out."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from moot.batch.sheet import sheet_row
+from moot.records.result import Result
+from tests.support.vendor_server import Say
+
+
+def test_each_row_is_a_run_of_its_kind_printed_in_input_order(batch, sheet, stage):
+    sheet("The plan is to wing it.", "plan.md")
+    rows = [
+        {"question": "Slow one?", "options": ["Postgres", "Kafka"], "context": "We are two people."},
+        {"kind": "Review", "files": "plan.md"},
+        {"kind": "refine", "question": "Write a haiku"},
+    ]
+    stage.play({"answer": Say({"position": "Postgres"}, delay=0.3)})
+
+    done = batch(sheet("\n".join(map(json.dumps, rows)), "rows.jsonl"))
+
+    assert [(each["line"], each["kind"], each["status"]) for each in done.results] == [
+        (1, "debate", "consensus"), (2, "review", "passed"), (3, "refine", "passed"),
+    ]  # fmt: skip
+    assert done.code == 0 and done.results[0]["choice"] == "Postgres"
+    assert sum("wing it" in call.user for call in stage.calls) == 2
+    assert sum("two people" in call.user for call in stage.calls) == 4
+    assert "[3/3]" in done.err and "3 rows: 2 passed, 1 consensus" in done.err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_by_a_spreadsheet_is_the_same_batch(batch, sheet, stage, encoding):
+    clean = batch(sheet("question,options\nIs the café’s queue fine?,Postgres|Kafka\n"))
+    saved = "Night batch;;\r\n;;\r\nQUESTION ;Kind;Options\r\n"
+    saved += 'Is the café’s queue fine?;Debate;"Postgres; Kafka"\r\n'
+
+    again = batch(sheet((saved + ";;\r\n").encode(encoding)))
+
+    assert (again.column("id"), again.column("line"), len(stage.calls)) == (clean.column("id"), [4], 4)
+
+
+def test_bad_rows_are_all_named_by_line_before_anything_is_spent(batch, sheet, stage, command):
+    rows = [
+        "Fine?,,,",
+        "Odd?,duel,,",
+        "One?,,Only,",
+        "Gone?,,,lost.md",
+        ",,A|B,",
+        ",review,,",
+        "Odd too?,duel,,",
+    ]
+
+    done = batch(sheet("\n".join(["question,kind,options,files", *rows])))
+
+    assert (done.code, done.out, stage.calls) == (2, "", [])
+    for complaint in (
+        "lines 3, 8: There is no kind 'duel'",
+        "line 4: One --option",
+        "line 5: Cannot read",
+        "line 6: The question is empty",
+        "line 7: There is nothing to review",
+    ):
+        assert complaint in done.err
+    assert json.loads(command("list", "--json").out) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "complaint"),
+    [
+        ("name,age\nAnn,3", [], "no header row"),
+        ("question\n", [], "no rows"),
+        ('{"question": ["a"]}', [], "line 1: The question is not text"),
+        (1, ["--budget", "1"], "price is unknown"),
+        (1, ["--budget", "-1"], "Bad value for budget"),
+        (1, ["--csv"], "not both"),
+        (1, ["--queue"], "Set MOOT_DATABASE_URL"),
+        (1, ["--queue", "--concurrency", "2"], "moot worker"),
+    ],
+)
+def test_bad_usage_exits_2(batch, sheet, stage, content, flags, complaint):
+    done = batch(sheet(content), *flags)
+    assert (done.code, stage.calls) == (2, []) and complaint in done.err
+
+
+def test_csv_and_plain_output_keep_text_as_text(command, sheet, stage):
+    stage.play({"conclude": {"conclusion": '=HYPERLINK("x")\n\x1b[2J東京', "position": "Postgres"}})
+    arguments = ["batch", sheet("question\n@me: why?\n-1 or +1?\n"), "--quick", *stage.flags()]
+
+    out = command(*arguments, "--csv").out
+
+    assert out.startswith("\ufeffline,id,")
+    rows = list(csv.DictReader(io.StringIO(out[1:])))
+    assert [row["question"] for row in rows] == ["'@me: why?", "'-1 or +1?"]
+    assert (rows[0]["conclusion"], rows[0]["costUsd"]) == ('\'=HYPERLINK("x") \\x1b[2J東京', "")
+    plain = command(*arguments).out
+    assert len(plain.splitlines()) == 2 and "consensus" in plain and "\x1b" not in plain
+
+
+@pytest.mark.parametrize(
+    "text", ["\t=1+1", " +1", "x;=1+1", 'x;"=1+1', "x\r\n=1+1", "＝1", "=" + "x" * 40_000], ids=range(7)
+)
+@pytest.mark.parametrize("separator", ",;")
+def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_assumes(text, separator):
+    line = sheet_row(2, Result(id="1", kind="debate", question=text, status="failed", conclusion=text))
+    [cells] = csv.reader(io.StringIO(line), delimiter=separator)
+    assert not any(cell.strip().startswith(tuple("=+-@＝")) for cell in cells)
+    assert separator == ";" or max(map(len, cells)) <= 32_767
