@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby
+from textwrap import dedent
 
 from moot.records.result import Objection
 from moot.records.turn import Turn
@@ -85,18 +86,18 @@ class Row:
 
 def excerpt_of(objection: Objection, dossier: Dossier) -> list[Row]:
     name, _, number = (objection.location or "").rpartition(":")
-    lines = (objection.excerpt or "").split("\n")
+    excerpt = objection.excerpt or ""
     if any(each.name == name and each.kind == "diff" for each in dossier.brief.evidence.documents):
         kinds = {"+": "added", "-": "removed"}
         return [
             Row(kinds[line[0]], line[0], [(line[1:], False)])
             if line[:1] in kinds
             else Row("same", "", [(line.removeprefix(" "), False)])
-            for line in lines
+            for line in excerpt.split("\n")
         ]
     return [
         Row("same", "" if line == "…" else str(at), [(line, False)])
-        for at, line in enumerate(lines, int(number))
+        for at, line in enumerate(dedent(excerpt).split("\n"), int(number))
     ]
 
 

@@ -10,7 +10,7 @@ from moot.report.dossier import Dossier
 # Heights are in pixels. Widths are in percent, so that the picture fits any screen with its text unscaled.
 HEADING = 26
 LABEL = 38
-LANE = 20
+LANE = 22
 PADDING = 6
 GAP = 8
 LEFT, RIGHT = 6, 94
@@ -56,6 +56,8 @@ class Band:
     height: int
     holders: int
     """How many counted seats ended here."""
+    abandoned: bool
+    """Not even a seat that dropped out ended here."""
 
 
 @dataclass(frozen=True)
@@ -92,13 +94,14 @@ def camps_of(dossier: Dossier) -> Camps:
 
 def picture_of(dossier: Dossier) -> Picture | None:
     """One band for each position, and one line for each seat that runs through them round by round."""
-    if not dossier.result.positions:
+    result, positions = dossier.result, dossier.result.positions
+    if not positions:
         return None
-    if dossier.result.kind == "challenge":
-        dossier = replace(
-            dossier, result=replace(dossier.result, positions=_in_step(dossier.result.positions))
-        )
-    camps, positions = camps_of(dossier), dossier.result.positions
+    if result.kind == "challenge":
+        positions = _in_step(positions)
+    elif not result.conclusion:  # A seat that is still revising has not dropped out.
+        positions = [replace(each, counted=True) for each in positions]
+    camps = camps_of(replace(dossier, result=replace(result, positions=positions)))
     rounds = sorted({number for _, number in camps.of})
     step = (RIGHT - LEFT) / max(len(rounds) - 1, 1)
     columns = {number: round(LEFT + index * step, 1) for index, number in enumerate(rounds)}
@@ -110,10 +113,9 @@ def picture_of(dossier: Dossier) -> Picture | None:
         ]
         for lane, visitor in enumerate(visitors):
             lanes[visitor.seat, index] = top + LABEL + LANE * lane + LANE // 2
-        holders = sum(
-            each.counted and camps.of[each.seat, each.history[-1].round] == index for each in visitors
-        )
-        bands.append(Band(label, top, LABEL + LANE * len(visitors) + PADDING, holders))
+        stayers = [each for each in visitors if camps.of[each.seat, each.history[-1].round] == index]
+        height = LABEL + LANE * len(visitors) + PADDING
+        bands.append(Band(label, top, height, sum(each.counted for each in stayers), not stayers))
         top += bands[-1].height + GAP
 
     def trail(position: Position) -> Trail:

@@ -9,7 +9,7 @@ from statistics import fmean, median
 from moot.records.codec import Record, record
 from moot.records.errors import Code, UsageError
 from moot.records.result import Result
-from moot.records.turn import Turn, Usage
+from moot.records.turn import Turn
 from moot.report.markup import table
 from moot.report.text import count, money
 from moot.store.history import History, Outcome
@@ -33,6 +33,8 @@ class SeatRecord(Record):
     failure_codes: dict[str, int]
     median_turn_ms: int | None
     cost_usd: float | None
+    """Of the turns whose cost is known; None when some are unknown and the rest cost nothing."""
+    turns_of_unknown_cost: int
     debates: int
     changes: int
     """Debates in which it changed its mind."""
@@ -68,7 +70,7 @@ class Stats(Record):
 class _Tally:
     names: Counter[str] = field(default_factory=Counter)
     runs: set[str] = field(default_factory=set)
-    usages: list[Usage] = field(default_factory=list)
+    costs: list[float | None] = field(default_factory=list)
     durations: list[int] = field(default_factory=list)
     failures: Counter[str] = field(default_factory=Counter)
     debates: int = 0
@@ -107,7 +109,7 @@ def _add(tallies: defaultdict[str, _Tally], result: Result, turns: list[Turn]) -
         tally = tallies[result.providers[turn.seat].spec]
         tally.names[turn.seat] += 1
         tally.runs.add(result.id)
-        tally.usages.append(turn.usage)
+        tally.costs.append(turn.usage.cost_usd)
         if turn.error:
             tally.failures[turn.error.code.value] += 1
         else:
@@ -122,15 +124,17 @@ def _add(tallies: defaultdict[str, _Tally], result: Result, turns: list[Turn]) -
 
 
 def _record(spec: str, tally: _Tally) -> SeatRecord:
+    known, unknown = sum(cost or 0.0 for cost in tally.costs), tally.costs.count(None)
     return SeatRecord(
         seat=min(tally.names, key=len),  # Not the "-2" of a repeat.
         spec=spec,
         runs=len(tally.runs),
-        turns=len(tally.usages),
+        turns=len(tally.costs),
         failures=tally.failures.total(),
         failure_codes=dict(tally.failures.most_common()),
         median_turn_ms=round(median(tally.durations)) if tally.durations else None,
-        cost_usd=Usage.total(tally.usages).cost_usd,
+        cost_usd=round(known, 8) if known or not unknown else None,
+        turns_of_unknown_cost=unknown,
         debates=tally.debates,
         changes=tally.changes,
         unexplained_changes=tally.unexplained,
@@ -159,10 +163,9 @@ def _wilson(right: int, total: int, z: float = 1.96) -> tuple[float, float]:
 
 def _summary(bands: list[Band]) -> str:
     if all(band.too_few for band in bands):
-        marked = count(sum(band.outcomes for band in bands), "outcome")
         return (
-            f"Too few to tell: {marked} of runs with a confidence, and a band needs {ENOUGH_OUTCOMES}. "
-            "Record them with `moot outcome ID right|wrong`."
+            f"That is too few to tell: a band needs {ENOUGH_OUTCOMES} outcomes, and only debates have a "
+            "confidence. Record them with `moot outcome`."
         )
     return " ".join(f"Confidence {band.confidence}: {reading_of(band)}." for band in bands)
 
@@ -175,6 +178,10 @@ def reading_of(band: Band) -> str:
     return "underconfident" if band.mean_confidence < band.interval[0] else "in line with the outcomes"
 
 
+def cost_of(seat: SeatRecord) -> str:
+    return "at least " * bool(seat.cost_usd and seat.turns_of_unknown_cost) + money(seat.cost_usd)
+
+
 def render_stats(stats: Stats) -> str:
     seats = [
         [
@@ -182,7 +189,7 @@ def render_stats(stats: Stats) -> str:
             f"{each.runs:,}" + " (too few to tell)" * each.too_few,
             f"{each.failures:,} of {each.turns:,}" + "".join(f", {code}" for code in each.failure_codes),
             "-" if each.median_turn_ms is None else f"{each.median_turn_ms / 1000:.1f} s",
-            money(each.cost_usd),
+            cost_of(each),
             f"{each.changes} of {each.debates}",
             str(each.unexplained_changes),
         ]

@@ -14,13 +14,14 @@ from moot.records.errors import MootError, UsageError
 from moot.report.html import stylesheet
 from moot.web import form, overviews, runs
 from moot.web.guard import MCP_PATH, UPLOAD_PATH
+from moot.web.live import Notices
 from moot.web.rendering import page
 
 STATIC = Path(__file__).parent / "static"
 
 
-def build_app(host: Host, mcp: ASGIApp) -> ASGIApp:
-    routes = [
+def routes() -> list[Route]:
+    return [
         Route("/", overviews.history),
         Route("/stats", overviews.stats),
         Route(UPLOAD_PATH, form.show),
@@ -35,11 +36,14 @@ def build_app(host: Host, mcp: ASGIApp) -> ASGIApp:
         _asset("page.js", "text/javascript"),
         _asset("icon.svg", "image/svg+xml"),
     ]
+
+
+def build_app(host: Host, mcp: ASGIApp) -> ASGIApp:
     pages = Starlette(
-        routes=routes,
+        routes=routes(),
         exception_handlers=dict.fromkeys([MootError, HTTPException, ClientDisconnect], _problem),
     )
-    pages.state.host = host
+    pages.state.host, pages.state.notices = host, Notices()
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         await (mcp if scope["path"] == MCP_PATH else pages)(scope, receive, send)

@@ -16,7 +16,7 @@ from moot.records.errors import UsageError
 from moot.store.history import History
 from moot.web.guard import MAX_UPLOAD_MB
 from moot.web.rendering import host_of, page
-from moot.web.runs import to_run
+from moot.web.runs import notices_of, to_run
 
 PASTED = "pasted.txt"
 
@@ -43,7 +43,8 @@ async def start(request: Request) -> Response:
             options = _options(kind, form)
             check_seats(options, host.settings, host.models, vendors=False)
             sources = Sources(uploads=await _uploads(form), within=[])
-            return to_run(await host.start(kind, _text(form, "question"), options, sources))
+            listener = notices_of(request).listener()
+            return to_run(await host.start(kind, _text(form, "question"), options, sources, listener))
         except UsageError as error:
             return await asyncio.to_thread(_form, host, form, str(error))
 

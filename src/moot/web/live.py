@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from moot.records.errors import StoreError
+from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, TextArrived, TurnEnded
 from moot.report.dossier import Dossier, dossier_of
 from moot.report.exports import FORMATS
 from moot.report.html import LATER_PARTS, LEADING_PARTS, run_context
@@ -20,25 +21,51 @@ POLL_SECONDS = 0.25
 KEEP_ALIVE_SECONDS = 15
 
 
-def page_context(runs: Runs, dossier: Dossier) -> dict[str, Any]:
+class Notices:
+    """The latest notice, such as a download's progress, of each run that the page started.
+
+    The store has none of these, and a first run would otherwise seem stuck for minutes.
+    """
+
+    def __init__(self) -> None:
+        self.latest: dict[str, Notice] = {}
+
+    def listener(self) -> OnEvent:
+        id = ""
+
+        def hear(event: Event) -> None:
+            nonlocal id
+            if isinstance(event, RunStarted):
+                id = event.id
+            elif isinstance(event, Notice) and id:
+                self.latest[id] = event
+            elif isinstance(event, TextArrived | TurnEnded | RunEnded):
+                self.latest.pop(id, None)
+
+        return hear
+
+
+def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, Any]:
     formats = {
         name: each for name, each in FORMATS.items() if name != "sarif" or dossier.result.kind == "review"
     }
     return (
         run_context(dossier)
-        | _in_flight(runs, dossier.result.id)
+        | _in_flight(runs, notices, dossier.result.id)
         | {"served": True, "parts": PARTS, "formats": formats, "max_note": MAX_NOTE_CHARS}
+        | {"doing": DOING, "prose_so_far": prose_so_far}
     )
 
 
-def _in_flight(runs: Runs, id: str) -> dict[str, Any]:
-    return {"live": runs.live(id), "clock": time.time(), "doing": DOING, "prose_so_far": prose_so_far}
+def _in_flight(runs: Runs, notices: Notices, id: str) -> dict[str, Any]:
+    return {"live": runs.live(id), "notice": notices.latest.get(id), "clock": time.time()}
 
 
 class _Watch:
     """Remembers what one page was sent. The first look holds every part, so a reconnect misses nothing."""
 
-    def __init__(self, runs: Runs, id: str) -> None:
+    def __init__(self, runs: Runs, notices: Notices, id: str) -> None:
+        self._notices = notices
         self._runs, self._history, self._id = runs, History(runs), id
         self._progress: tuple[str, int] | None = None
         self._context: dict[str, Any] = {}
@@ -53,10 +80,10 @@ class _Watch:
         progress = summary.status, self._history.turn_count(self._id)
         if progress == self._progress:  # Scoring and laying out the rest waits for a turn to end.
             names: tuple[str, ...] = ("now",)
-            self._context |= _in_flight(self._runs, self._id)
+            self._context |= _in_flight(self._runs, self._notices, self._id)
         else:
             names, dossier = PARTS, dossier_of(self._runs, self._id)
-            self._context = page_context(self._runs, dossier)
+            self._context = page_context(self._runs, self._notices, dossier)
             self._progress, self.running = progress, dossier.result.status == "running"
         parts = {name: render(f"parts/{name}.html", self._context) for name in names}
         changed = {name: html for name, html in parts.items() if self._sent.get(name) != html}
@@ -64,9 +91,9 @@ class _Watch:
         return changed
 
 
-async def updates(runs: Runs, id: str) -> AsyncIterator[str]:
+async def updates(runs: Runs, notices: Notices, id: str) -> AsyncIterator[str]:
     """Server-sent events: `parts`, HTML by name, for as long as the run goes; then `end`."""
-    watch, spoke = _Watch(runs, id), time.monotonic()
+    watch, spoke = _Watch(runs, notices, id), time.monotonic()
     yield "retry: 1000\n\n"
     while True:
         try:

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from moot.records.brief import Kind
 from moot.records.errors import UsageError
 from moot.records.result import Status
-from moot.report.stats import reading_of, stats_of
+from moot.report.stats import cost_of, reading_of, stats_of
 from moot.store.history import MAX_SEARCH_CHARS, UNMARKED, Filter, History, Outcome
 from moot.web.rendering import host_of, page
 
@@ -41,4 +41,4 @@ def history(request: Request) -> Response:
 
 
 def stats(request: Request) -> Response:
-    return page("stats.html", stats=stats_of(host_of(request).runs), reading_of=reading_of)
+    return page("stats.html", stats=stats_of(host_of(request).runs), reading_of=reading_of, cost_of=cost_of)

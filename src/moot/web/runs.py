@@ -10,17 +10,17 @@ from moot.records.errors import UsageError
 from moot.report.dossier import dossier_of
 from moot.report.exports import format_named
 from moot.store.history import History
-from moot.web.live import page_context, updates
+from moot.web.live import Notices, page_context, updates
 from moot.web.rendering import host_of, page
 
 
 def show(request: Request) -> Response:
     runs = host_of(request).runs
-    return page("run.html", **page_context(runs, dossier_of(runs, _run_id(request))))
+    return page("run.html", **page_context(runs, notices_of(request), dossier_of(runs, _run_id(request))))
 
 
 def events(request: Request) -> Response:
-    stream = updates(host_of(request).runs, _run_id(request))
+    stream = updates(host_of(request).runs, notices_of(request), _run_id(request))
     return StreamingResponse(stream, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
@@ -42,7 +42,8 @@ async def cancel(request: Request) -> Response:
 async def resume(request: Request) -> Response:
     id = await asyncio.to_thread(_run_id, request)
     async with request.form(max_files=0) as form:
-        return to_run(await host_of(request).resume(id, {"budget": form.get("budget") or None}))
+        limits = {"budget": form.get("budget") or None}
+    return to_run(await host_of(request).resume(id, limits, notices_of(request).listener()))
 
 
 async def outcome(request: Request) -> Response:
@@ -52,6 +53,11 @@ async def outcome(request: Request) -> Response:
     history = History(host_of(request).runs)
     await asyncio.to_thread(history.record_outcome, id, str(verdict), None if note is None else str(note))
     return to_run(id)
+
+
+def notices_of(request: Request) -> Notices:
+    notices: Notices = request.app.state.notices
+    return notices
 
 
 def to_run(id: str) -> Response:

@@ -1,0 +1,179 @@
+"""The pages over plain HTTP, as a browser with no script gets them."""
+
+import json
+import re
+from html import unescape
+from pathlib import Path
+
+from moot.records.events import Notice, RunStarted, TextArrived
+from moot.report.dossier import dossier_of
+from moot.store.history import History
+from moot.web.live import Notices, page_context
+from moot.web.rendering import render
+from tests.support.decisions import QUESTION, SPLIT, debate, fill_history, open_runs
+from tests.support.vendor_server import Fail, Hang, VendorServer
+
+
+def text_of(html):
+    return " ".join(unescape(re.sub("<[^>]+>", " ", html)).split())
+
+
+def listed(response):
+    assert response.status_code == 200
+    return re.findall(r'href="/runs/(\w+)"', response.text)
+
+
+async def finish(site, data, files=None):
+    """Starts a run, follows its events to the end, and returns its id and its parts as last sent."""
+    started = await site.owner.post("/new", data=data, files=files)
+    assert started.status_code == 303, text_of(started.text)
+    stream = (await site.owner.get(f"{started.headers['location']}/events")).text
+    assert stream.endswith("event: end\ndata: {}\n\n")
+    parts = {}
+    for update in re.findall("^data: (.*)$", stream, re.MULTILINE):
+        parts |= json.loads(update)
+    return started.headers["location"].rpartition("/")[2], parts
+
+
+async def test_the_form_starts_each_protocol_with_only_its_own_fields(site, stage):
+    fault = {"objections": [{"severity": "medium", "quote": "b = a / 0", "text": "It divides by zero."}]}
+    revise = {"objections": [{"severity": "high", "text": "No date."}], "verdict": "REVISE"}
+    stage.play({"inspect": fault, "assess": [revise, {"verdict": "PASS"}], "redraft": "We ship on Friday."})
+    form = {
+        "question": "Ship?", "draft": "We ship soon.", "thoughts": "I <b>like</b> Postgres.", "rounds": "2",
+        "options": "Postgres\r\n\r\nKafka", "fail_on": "medium", "quick": "on", "budget": "",
+        "timeout": " 500 ",
+    }  # fmt: skip
+
+    id, parts = await finish(site, form | {"kind": "debate"})
+    brief = open_runs().brief(id)
+    assert (brief.options, brief.quick, brief.limits.timeout) == (["Postgres", "Kafka"], True, 500)
+    assert "consensus" in parts["verdict"] and not parts["now"].strip()
+
+    _, parts = await finish(site, form | {"kind": "refine"})
+    assert re.findall("<mark>(.*?)</mark>", parts["drafts"]) == ["soon", "on Friday"]
+
+    _, parts = await finish(site, form | {"kind": "review"}, {"files": ("m.py", b"a = 1\nb = a / 0\n")})
+    assert "unresolved" in parts["verdict"] and "m.py:2 2 b = a / 0" in text_of(parts["ledger"])
+    assert "SARIF" in parts["actions"]
+
+    _, parts = await finish(site, form | {"kind": "challenge"})
+    assert "I <b>like</b> Postgres." in text_of(parts["thoughts"])
+
+
+async def test_a_refused_form_names_the_cause_and_keeps_what_was_typed(site, stage):
+    Path("secret.txt").write_text("of the server")
+    with VendorServer() as other:
+        for fields, cause in [
+            ({"question": " "}, "question is empty"),
+            ({"kind": "vote"}, "Choose one of: debate"),
+            ({"rounds": "many"}, "Bad value for rounds"),
+            ({"budget": "nan"}, "Bad value for budget"),
+            ({"follow": "abc"}, "No run has an id"),
+            ({"kind": "review", "files": "secret.txt"}, "nothing to review"),
+            ({"kind": "refine", "draft": "secret.txt"}, "Give its text instead"),
+            ({"models": f"m@{other.url}"}, "not a seat of this server"),
+            ({"models": "openai:gpt"}, "not a seat of this server"),
+        ]:
+            typed = {"kind": "debate", "question": "Which?", "context": "</textarea> my notes"}
+            response = await site.owner.post("/new", data=typed | fields)
+            assert response.status_code == 400 and cause in text_of(response.text), fields
+            assert "&lt;/textarea&gt; my notes</textarea>" in response.text
+    assert open_runs().newest(1) == stage.calls == other.calls == []
+
+
+async def test_a_partial_run_looks_partial_and_resumes(site, stage):
+    result = await debate(stage, {"c": Fail(401)}, seats="abc")
+    html = (await site.owner.get(f"/runs/{result.id[:6]}")).text
+    assert "status-partial incomplete" in html and "c AUTH_REQUIRED" in text_of(html)
+    assert "No seat dissented" not in html
+
+    stage.play({})
+    refused = await site.owner.post(f"/runs/{result.id}/resume", data={"budget": "-1"})
+    assert refused.status_code == 400 and "budget" in refused.text
+    assert (await site.owner.post(f"/runs/{result.id}/resume")).status_code == 303
+    assert "status-consensus" in (await site.owner.get(f"/runs/{result.id}/events")).text
+    stats = text_of((await site.owner.get("/stats")).text)
+    assert re.search(r"c too few runs to tell 1 1 of \d AUTH_REQUIRED", stats)
+
+
+async def test_the_verdict_and_dissent_come_first_and_a_changed_file_makes_it_stale(site, stage):
+    Path("plan.md").write_text("The plan.")
+    result = await debate(stage, SPLIT, files=["plan.md"])
+    text = text_of((await site.owner.get(f"/runs/{result.id}")).text)
+    order = [
+        "decision",
+        "Use Postgres.",
+        "Only a log can",
+        "Where every run starts",
+        "positions moved",
+        "Time and cost",
+    ]
+    assert sorted(order, key=text.index) == order and "Stale" not in text
+    Path("plan.md").write_text("Another plan.")
+    assert "Stale. Changed or removed since the seats read it: plan.md" in text_of(
+        (await site.owner.get(f"/runs/{result.id}")).text
+    )
+
+
+async def test_bad_requests_get_a_page_that_says_why(site, stage):
+    id = (await debate(stage)).id
+    for method, path, status, cause in [
+        ("GET", "/runs/fffffffffffff", 404, "No run has an id"),
+        ("GET", "/runs/%00/events", 404, "No run has an id"),
+        ("GET", f"/runs/{id}/export?format=pdf", 400, "md, adr, html, json, sarif"),
+        ("GET", f"/runs/{id}/export?format=sarif", 400, "is a debate"),
+        ("POST", f"/runs/{id}/outcome", 400, "right or wrong"),
+        ("GET", f"/runs/{id}/cancel", 405, "Not Allowed"),
+        ("GET", "/?status=done", 400, "Use one of: consensus"),
+        ("GET", "/?q=" + "a+" * 11, 400, "limited to 10 words"),
+    ]:
+        response = await site.owner.request(method, path)
+        assert response.status_code == status and cause in text_of(response.text), path
+
+
+async def test_history_pages_through_every_run_once(site):
+    database = open_runs().database
+    ids = fill_history(database, 200)
+    reviews = {id for (id,) in database.execute("SELECT id FROM runs WHERE kind = 'review'")}
+    for first, expected in [("/", ids), ("/?kind=review&q=question", [id for id in ids if id in reviews])]:
+        seen, links = [], [first]
+        while links:
+            response = await site.owner.get(unescape(links[0]))
+            seen += listed(response)
+            links = re.findall(r'rel="next" href="(.*?)"', response.text)
+        assert seen == expected and len(seen) > 30
+
+
+async def test_history_searches_and_filters(site, stage):
+    runs = open_runs()
+    others = fill_history(runs.database, 40)
+    runs.database.execute("UPDATE runs SET status = 'running' WHERE id = ?", [others[-1]])  # And no lease.
+    id = (await debate(stage, question="Is ADR-12 100% right for Éclair_db in 東京?")).id
+    History(runs).record_outcome(id, "wrong", "It melted.")
+    found = ["adr-12", "100%", "éclair_DB", "東京", "right? POSTGRES", "melted", id[:8], "%", "_"]
+    for query, expected in [
+        *(({"q": text}, [id]) for text in found),
+        *(({"q": text}, []) for text in ["ADR-12 kafka", "' OR 1=1 --", "!", "\\", "A_R"]),
+        ({"outcome": "wrong"}, [id]),
+        ({"outcome": "unmarked", "q": "ADR"}, []),
+        ({"status": "interrupted"}, [others[-1]]),
+        ({"status": "running"}, []),
+    ]:
+        assert listed(await site.owner.get("/", params=query)) == expected, query
+
+
+async def test_a_download_shows_until_a_seat_writes(site, stage):
+    stage.play({"answer": Hang()})
+    started = await site.owner.post("/new", data={"kind": "debate", "question": QUESTION})
+    id, runs, notices = started.headers["location"].rpartition("/")[2], open_runs(), Notices()
+
+    def now():
+        return text_of(render("parts/now.html", page_context(runs, notices, dossier_of(runs, id))))
+
+    hear = notices.listener()
+    hear(RunStarted(id=id, kind="debate", question=QUESTION, members=[], roles={}))
+    hear(Notice(text="Downloading the model", done=1, total=4))
+    assert "Downloading the model 25%" in now()
+    hear(TextArrived(name="answer/0/a", seat="a", text="Well"))
+    assert "Downloading" not in now()
