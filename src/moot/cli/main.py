@@ -1,10 +1,10 @@
 """The `moot` command. No expected failure prints a traceback."""
 
+import gc
 import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -12,6 +12,9 @@ import typer
 import moot
 from moot.cli.output import say, tell
 from moot.records.errors import MootError, UsageError
+
+GC_THRESHOLD = 50_000
+"""At Python's default, importing a vendor's SDK spends a quarter of its time looking for garbage."""
 
 _COMMAND_MODULES = (
     "protocols", "history", "decisions", "notes", "doctor", "login",
@@ -43,12 +46,12 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
     )
     for name in _COMMAND_MODULES:
-        if find_spec(f"moot.cli.{name}"):
-            import_module(f"moot.cli.{name}").register(app)
+        import_module(f"moot.cli.{name}").register(app)
     return app
 
 
 def main() -> None:
+    gc.set_threshold(GC_THRESHOLD)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would be cp1252.
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -13,7 +13,7 @@ from moot.records.result import Result
 from moot.records.turn import Turn
 
 PULSE_SECONDS = 0.5
-IDLE_PULSE_SECONDS = 1.0
+UNWATCHED_PULSE_SECONDS = 3.0
 LIVE_TEXT_CHARS = 8000
 
 
@@ -47,12 +47,12 @@ class Journal:
             return result
         return replace(result, warnings=[*result.warnings, f"This result is not saved. {self._failure}"])
 
-    async def keep_lease(self) -> None:
+    async def keep_lease(self, *, watched: bool) -> None:
         """Returns when another process asks for the run to be cancelled."""
         while True:
-            await asyncio.sleep(PULSE_SECONDS)
-            if not self._changed:
-                await asyncio.sleep(IDLE_PULSE_SECONDS - PULSE_SECONDS)
+            await asyncio.sleep(PULSE_SECONDS if watched else UNWATCHED_PULSE_SECONDS)
+            if watched and not self._changed:
+                await asyncio.sleep(PULSE_SECONDS)
             self._changed = False
             try:
                 if await asyncio.to_thread(self._lease.renew, list(self._live.values())):

@@ -101,7 +101,7 @@ class Run:
             )
         )
         work = asyncio.create_task(self._work(journal))
-        pulse = asyncio.create_task(journal.keep_lease())
+        pulse = asyncio.create_task(journal.keep_lease(watched=self.emit.watched))
         cancel = asyncio.create_task(self._cancelled.wait())
         done: set[asyncio.Task[object]] = set()
         try:

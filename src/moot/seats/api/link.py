@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 SEATS_PER_LINK = 32
 """A pool walks all of its connections twice for each request. With 600 in one, that doubled a call's cost."""
 
+PASSES_TO_SEND = 2
+
+_gates: dict[asyncio.AbstractEventLoop, asyncio.Lock] = {}
 _links: set["Link"] = set()
 # Two threads that import the same package at once can each see it half made.
 _importing = threading.Lock()
@@ -33,6 +36,8 @@ class Link:
     @staticmethod
     def hold(endpoint: Endpoint) -> "Link":
         _links.difference_update([link for link in list(_links) if link._loop.is_closed()])
+        for loop in [loop for loop in list(_gates) if loop.is_closed()]:
+            _gates.pop(loop, None)
         fitting = (link for link in list(_links) if link.usable and link._endpoint == endpoint)
         link = next((link for link in fitting if link._holders < SEATS_PER_LINK), None) or Link(endpoint)
         link._holders += 1
@@ -48,6 +53,16 @@ class Link:
         async with self._opening:
             self._opened = self._opened or await asyncio.to_thread(self._open)
         return self._opened[1]
+
+    async def take_turns(self) -> None:
+        """Let calls leave one at a time.
+
+        Hundreds that start together would advance in lockstep, and each would wait for all the others'
+        CPU time at every step. Once staggered, that time hides behind the server's latency.
+        """
+        async with _gates.setdefault(self._loop, asyncio.Lock()):
+            for _ in range(PASSES_TO_SEND):
+                await asyncio.sleep(0)
 
     def _open(self) -> tuple["httpx2.AsyncClient", "Caller"]:
         with _importing:

@@ -30,6 +30,7 @@ class ApiSeat(Seat):
         """Asks again only with a changed request, after a refusal that cost nothing."""
         link = self._held_link()
         caller = await link.caller()
+        await link.take_turns()
         while True:
             dialect = link.dialect
             try:
