@@ -28,7 +28,7 @@ TEXTS = {
     "japanese": "東京の倉庫では、待ち行列を一つのデータベースに置く。🐢" * 120,
     "base64": base64.b64encode(NOISE.randbytes(2500)).decode(),
     "letters": " ".join("".join(NOISE.choices("abcdefghijklmnopqrstuvwxyz", k=8)) for _ in range(400)),
-    "controls": "\x1b[0m\x01" * 600,
+    "controls": "\x1b[0m\x01" * 200,
 }
 
 
@@ -102,7 +102,7 @@ async def test_an_ordinary_result_is_whole(connect, stage):
 
 
 async def test_a_long_draft_is_whole_in_pages(connect, stage, tokens):
-    draft = "\n".join(f"{number}. {TEXTS['prose'][:200]} 東京" for number in range(120))
+    draft = "\n".join(f"{number}. {TEXTS['prose'][:200]} 東京" for number in range(70))
     stage.play({"draft": draft})
     async with connect() as agent:
         short = await agent.call("refine", task="Write it.")

@@ -39,7 +39,7 @@ async def test_with_no_configuration_chatgpt_concludes_and_gemini_audits(connect
         asked = {"question": QUESTION, "context": "We are four.", "decisionCriteria": ["Upkeep"]}
         data = (await agent.call("browser_ai_debate", **asked)).data
         pages = [await agent.call("get_run", id=data["id"], page=n + 1) for n in range(data["pages"])]
-    assert data["status"] == "consensus"
+    assert (data["status"], data["conclusion"]) == ("consensus", "Use Postgres.")
     turns = [(turn["step"], turn["seat"]) for turn in data["rounds"]]
     assert turns[-2:] == [("conclude", "chatgpt"), ("audit", "gemini")]
     assert set(turns[:-2]) == set(product(["answer", "critique", "revise"], ["chatgpt", "gemini"]))

@@ -3,17 +3,21 @@
 import asyncio
 import json
 import threading
+from unittest.mock import AsyncMock
 
 import psutil
 import pytest
 
 import moot
-from moot.api.host import MOST_RUNS_AT_ONCE
+from moot.api.host import MOST_RUNS_AT_ONCE, Host
 from moot.mcp import progress
+from moot.mcp.tools import Tools
+from moot.settings import Settings
 from tests.support.cast import AGREEABLE
 from tests.support.cli import moot_cli
 from tests.support.fake_clis import FakeClis
 from tests.support.mcp_clients import until
+from tests.support.postgres import postgres, postgres_url  # noqa: F401
 from tests.support.vendor_server import Fail, Hang
 
 
@@ -57,6 +61,17 @@ async def test_a_cancelled_get_run_leaves_the_run_going(connect, gate):
             await asyncio.wait_for(agent.call("get_run", id=id), 0.2)
         gate.set()
         assert (await agent.call("get_run", id=id)).data["status"] == "consensus"
+
+
+async def test_a_call_cancelled_before_its_run_has_an_id_leaves_none_going(stage):
+    stage.play({"inspect": Hang()})
+    host = Host(Settings.load(), stage.models())
+    documents = [{"name": "a.py", "text": "x = 1"}]
+    call = asyncio.create_task(Tools(host, local=True).call("review", {"documents": documents}, AsyncMock()))
+    await asyncio.sleep(0)
+    assert not host.runs.newest(1)
+    call.cancel()
+    await until(lambda: [run.status for run in host.runs.newest(1)] == ["cancelled"])
 
 
 async def test_a_cancelled_call_ends_its_seats_processes(connect, tmp_path, monkeypatch):
@@ -112,6 +127,15 @@ async def test_runs_at_once_are_limited(connect, stage):
         assert "is the limit" in (await agent.call("refine", task="Write it.", wait=0)).error
         await agent.call("cancel_run", id=id)
         assert (await agent.call("refine", task="Write it.", wait=0)).data["status"] == "running"
+
+
+async def test_a_server_that_queues_for_workers_needs_no_key(connect, write_config, postgres_url):  # noqa: F811
+    write_config(f"database_url = '{postgres_url}'\n[server]\nqueue = true")
+    async with connect(["openai:a", "anthropic:b"], local=False) as agent:
+        assert (await agent.call("debate", question="Which?", dry_run=True)).data["seats"]
+        queued = (await agent.call("debate", question="Which?", chair="b", wait=0)).data
+        assert queued["status"] == "running"
+        assert (await agent.call("cancel_run", id=queued["id"])).data["status"] == "cancelled"
 
 
 async def test_a_dry_run_calls_no_model(connect, stage):

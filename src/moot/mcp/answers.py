@@ -83,6 +83,9 @@ def of_recalled(recalled: Recalled) -> Answer:
 
 def _summary(result: Result, whole: Data) -> Iterator[str]:
     """Enough to act on, for a client that shows its model only the text."""
+    if result.status == "running":
+        yield f"{result.kind} {result.id}: running, with {count(len(result.rounds), 'turn')} finished."
+        return
     yield f"{result.kind} {result.id}: {result.status} ({meaning_of(result)}). {result.stop_reason}"
     facts = [f"{count(result.usage.calls, 'call')}, cost {money(result.usage.cost_usd)}."]
     if result.confidence is not None:
@@ -90,8 +93,6 @@ def _summary(result: Result, whole: Data) -> Iterator[str]:
     if result.choice:
         facts.insert(0, f"Choice: {_line(result.choice)}.")
     yield " ".join(facts)
-    if result.status == "running":
-        return
     yield clip(result.conclusion, CONCLUSION_TOKENS)
     seats = result.providers.items()
     yield _section("Failed", [f"{n}: {p.error.code}. {p.error.message}" for n, p in seats if p.error])

@@ -7,6 +7,7 @@ from typing import Any
 from moot.api.access import check_seats, owners_seats
 from moot.api.options import Options
 from moot.api.panel import Seating, panel_specs
+from moot.api.remote import seat_settings
 from moot.mcp.definitions import FILE_FIELDS
 from moot.records.brief import Brief, Kind
 from moot.records.errors import UsageError
@@ -47,7 +48,8 @@ class Policy:
         self._check_seats({"models": options.get("models")})
         # A role may also go to a seat of the panel by its name, which is known only once it is seated.
         panel = panel_specs(kind, options.get("models") or self._models, self._settings)
-        names = list(Seating("review", {"models": panel}, self._settings).seats)
+        with seat_settings(self._settings, for_workers=self._settings.config.server.queue) as settings:
+            names = list(Seating("review", {"models": panel}, settings).seats)
         self._check_seats({field: value for field, value in options.items() if value not in names})
 
     def check_browser(self) -> None:

@@ -24,6 +24,7 @@ ROOMS = [
     Room(conclusion=3000, text=1000, turn_text=1000, items=50, turns=100),
     Room(conclusion=3000, text=500, turn_text=150, items=50, turns=100),
     Room(conclusion=3000, text=300, turn_text=40, items=50, turns=100),
+    Room(conclusion=3000, text=300, turn_text=0, items=30, turns=30),
     Room(conclusion=3000, text=150, turn_text=0, items=30, turns=30),
     Room(conclusion=3000, text=150, turn_text=0, items=30, turns=0),
     Room(conclusion=3000, text=80, turn_text=0, items=12, turns=0),
@@ -77,7 +78,8 @@ def _shortened(key: str, value: Any, room: Room) -> Any:
     if isinstance(value, str):
         if key.lower().endswith("conversationurl"):
             return clip(value, _ADDRESS_TOKENS)
-        return clip(value, {"conclusion": room.conclusion, "drafts": room.turn_text}.get(key, room.text))
+        own = {"conclusion": room.conclusion, "disagreements": 2 * room.text, "drafts": room.turn_text}
+        return clip(value, own.get(key, room.text))
     if isinstance(value, dict):
         if key == "providers" and not room.items and not within(dict.fromkeys(value), _ADDRESS_TOKENS):
             return {}

@@ -66,7 +66,9 @@ class Tools:
         sources = Sources(uploads=request.uploads, within=self._policy.folders())
         if request.dry_run:
             options = {**request.options, "models": request.options.get("models") or host.models}
-            launcher = Launcher(progress, settings=host.settings)
+            launcher = Launcher(
+                progress, settings=host.settings, for_workers=host.settings.config.server.queue
+            )
             return answers.of_plan(await launcher.plan(kind, request.question, options, sources))
         result = await self._run(
             lambda feed: host.start(kind, request.question, request.options, sources, feed),
