@@ -19,7 +19,7 @@ QUERIES = {
     "a page near the end": f"/?before=2025-01-01T01:00:00_{0:012x}",
     "a common word": "/?q=latency",
     "one old run, by its words": "/?q=Question+12:",
-    "a word in no run": "/?q=zeppelin",
+    "a word in no run": "/?q=elephant",
     "a word in no run, not in ASCII": "/?q=%C3%A9clair",
     "four words, the last in no run": "/?q=queue+cache+schema+zeppelin",
     "kind and status": "/?kind=review&status=partial",

@@ -23,6 +23,7 @@ from tests.support.decisions import (
     open_runs,
 )
 from tests.support.vendor_server import Hang, Say, VendorServer
+from tests.web.conftest import served
 
 ACTIVE = "main :is(script, img, iframe, style, [onerror], a:not([href^='/'], [href^='#']))"
 
@@ -110,6 +111,16 @@ async def test_a_run_of_the_command_line_is_live_and_can_be_cancelled(page, site
             assert await asyncio.to_thread(process.wait, 60) == 130
         finally:
             process.kill()
+
+
+async def test_a_page_says_when_its_server_has_gone(page, site, stage):
+    stage.play({"answer": Hang()})
+    started = await site.owner.post("/new", data={"kind": "debate", "question": QUESTION})
+    async with served([]) as second:
+        await page.goto(second.address.replace("/?", f"{started.headers['location']}?"))
+        await expect(page.locator("#now")).to_contain_text(re.compile("answering, [1-9]"))
+        await expect(page.locator("#offline")).to_be_hidden()
+    await expect(page.locator("#offline")).to_be_visible()
 
 
 async def test_hostile_text_stays_text_and_every_page_fits_a_phone(page, site, stage):

@@ -36,7 +36,7 @@ async def finish(site, data, files=None):
 
 
 async def test_the_form_starts_each_protocol_with_only_its_own_fields(site, stage):
-    fault = {"objections": [{"severity": "medium", "quote": "b = a / 0", "text": "It divides by zero."}]}
+    fault = {"objections": [{"severity": "medium", "quote": "total / count", "text": "It divides by zero."}]}
     revise = {"objections": [{"severity": "high", "text": "No date."}], "verdict": "REVISE"}
     stage.play({"inspect": fault, "assess": [revise, {"verdict": "PASS"}], "redraft": "We ship on Friday."})
     form = {
@@ -53,8 +53,11 @@ async def test_the_form_starts_each_protocol_with_only_its_own_fields(site, stag
     _, parts = await finish(site, form | {"kind": "refine"})
     assert re.findall("<mark>(.*?)</mark>", parts["drafts"]) == ["soon", "on Friday"]
 
-    _, parts = await finish(site, form | {"kind": "review"}, {"files": ("m.py", b"a = 1\nb = a / 0\n")})
-    assert "unresolved" in parts["verdict"] and "m.py:2 2 b = a / 0" in text_of(parts["ledger"])
+    _, parts = await finish(
+        site, form | {"kind": "review"}, {"files": ("m.py", b"a = 1\nb = total / count\n")}
+    )
+    assert "unresolved" in parts["verdict"] and "m.py:2 2 b = total / count" in text_of(parts["ledger"])
+    assert "b = <mark>total / count</mark>" in parts["ledger"]
     assert "SARIF" in parts["actions"]
 
     _, parts = await finish(site, form | {"kind": "challenge"})

@@ -45,7 +45,7 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)}).{confidence}"
     yield _section("### Dissent", result.disagreements)
     yield _section(
-        "### Basis of the confidence", (f"{e.detail}: {e.effect:+.2f}" for e in result.confidence_basis)
+        "### Basis of the confidence", (f"{e.effect:+.2f} {e.detail}" for e in result.confidence_basis)
     )
     yield _section("### Evidence", (f"{each.name}: {each.state}" for each in result.evidence))
     yield _section("### Warnings", result.warnings)

@@ -81,7 +81,7 @@ class Row:
     """One of "same", "added", "removed" and "gap"."""
     label: str
     pieces: list[tuple[str, bool]]
-    """The text, and whether each piece is what changed."""
+    """The text, and whether each piece is what changed or was quoted."""
 
 
 def excerpt_of(objection: Objection, dossier: Dossier) -> list[Row]:
@@ -96,9 +96,18 @@ def excerpt_of(objection: Objection, dossier: Dossier) -> list[Row]:
             for line in excerpt.split("\n")
         ]
     return [
-        Row("same", "" if line == "…" else str(at), [(line, False)])
+        Row("same", "" if line == "…" else str(at), _marked(line, objection.quote or ""))
         for at, line in enumerate(dedent(excerpt).split("\n"), int(number))
     ]
+
+
+def _marked(line: str, quote: str) -> list[tuple[str, bool]]:
+    """The quoted words, where they are only a part of their line."""
+    quote = quote.strip()
+    if not quote or quote == line.strip():
+        return [(line, False)]
+    before, found, after = line.partition(quote)
+    return [(text, marked) for text, marked in ((before, False), (found, True), (after, False)) if text]
 
 
 def changes_between(before: str, after: str) -> list[Row]:

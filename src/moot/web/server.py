@@ -40,6 +40,8 @@ async def serve(
     token = _token(settings)
     _check_settings(settings, models)
     with _listen(address, port) as listener:
+        # asyncio sets this only on sockets of its own making. Without it every answer waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         bound, port = listener.getsockname()[:2]
         name = _EVERY_ADDRESS.get(bound, address)
         root = f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
