@@ -7,6 +7,7 @@ Everything runs on this machine, and PostgreSQL with fsync off.
 """
 
 import argparse
+import asyncio
 import json
 import math
 import os
@@ -46,6 +47,11 @@ CREATE TRIGGER claim AFTER UPDATE OF token ON leases FOR EACH ROW WHEN (NEW.toke
     EXECUTE FUNCTION audit('claim');
 CREATE TRIGGER result AFTER INSERT ON results FOR EACH ROW EXECUTE FUNCTION audit('result');
 """
+# Such a run has turns that a successor could wrongly repeat, and will not end before the fault strikes.
+WORKER_IN_MID_RUN = """
+SELECT min(worker) FROM moot.audit JOIN moot.leases l USING (run_id)
+WHERE worker = ANY(%s) AND (SELECT count(*) FROM moot.turns t WHERE t.run_id = l.run_id) BETWEEN 2 AND 4
+"""
 
 
 class Team:
@@ -54,6 +60,8 @@ class Team:
     def __init__(self, stack, postgres, folder, workers, concurrency, delay):
         self._stack, self._folder, self._delay, self._cast = stack, folder, delay, Cast()
         self.url, self.arrivals = postgres.create_database(), []
+        self.held = None
+        """A worker whose calls get no answer for now."""
         PostgresDatabase(self.url).close()
         query(self.url, AUDIT)
         server = stack.enter_context(VendorServer(self._answer))
@@ -65,9 +73,11 @@ class Team:
         for worker in self.workers:
             worker.ready()
 
-    def _answer(self, call):
+    async def _answer(self, call):
         question = re.search(r"Which store for case \w+\?", call.user)[0]
         self.arrivals.append(((question, call.model, step_of(call.user)), time.time()))
+        while self.held and self.held.made(call):
+            await asyncio.sleep(0.02)
         return Say(self._cast(call), delay=self._delay)
 
     def submit(self, name, debates):
@@ -89,12 +99,13 @@ class Team:
 
     def until(self, sql, *params):
         deadline = time.monotonic() + 600
-        while not scalar(self.url, sql, params or None):
+        while not (value := scalar(self.url, sql, params or None)):
             assert self._batch.poll() is None, (
                 f"The batch ended too soon:\n{self._errors.read_text()[-2000:]}"
             )
             assert time.monotonic() < deadline, f"It never happened: {sql}"
             time.sleep(0.1)
+        return value
 
     def results(self):
         self._batch.wait(900)
@@ -122,7 +133,7 @@ class Chaos:
 
 def chaos(postgres, debates, concurrency, delay):
     with team_of(postgres, workers=3, concurrency=concurrency, delay=delay) as team:
-        killed, frozen, _ = team.workers
+        killed, frozen, third = team.workers
         team.submit("c", debates)
         team.until("SELECT count(*) = %s FROM moot.runs", debates)
         team.until("SELECT count(*) >= %s FROM moot.results", debates // 8)
@@ -131,22 +142,20 @@ def chaos(postgres, debates, concurrency, delay):
         postgres.start()
 
         team.until("SELECT count(*) >= %s FROM moot.results", debates // 3)
-        # Each victim is to have a run that is far from its end.
-        team.until(
-            "SELECT count(DISTINCT worker) = 2 FROM moot.audit JOIN moot.leases l USING (run_id) "
-            "WHERE worker IN (%s, %s) AND (SELECT count(*) FROM moot.turns t WHERE t.run_id = l.run_id) < 4",
-            killed.name,
-            frozen.name,
-        )
-        struck = time.time()
-        killed.process.kill()
-        frozen.freeze()
+        # The third worker waits meanwhile, or it could finish a small batch before a victim has a run.
+        team.held = third
+        strikes, struck = {killed.name: killed.process.kill, frozen.name: frozen.freeze}, {}
+        while strikes:
+            name = team.until(WORKER_IN_MID_RUN, list(strikes))
+            struck[name] = time.time()
+            strikes.pop(name)()
+        team.held = None
         # It wakes once its successor has journalled a turn that it would itself have taken next.
         team.until(
             "SELECT count(*) FROM moot.audit JOIN moot.turns t USING (run_id) "
             "WHERE worker = %s AND t.at > %s",
             frozen.name,
-            struck + 5,
+            struck[frozen.name] + 5,
         )
         frozen.wake()
         printed = team.results()
@@ -167,7 +176,7 @@ def chaos(postgres, debates, concurrency, delay):
             repeated=late + len(turns) - len(journalled),
             lost_in_flight=len(team.arrivals) - late - debates * CALLS_IN_A_DEBATE,
             takeovers={
-                fault: _takeovers(team.url, victim, struck)
+                fault: _takeovers(team.url, victim, struck[victim.name])
                 for fault, victim in (("kill", killed), ("freeze", frozen))
             },
             survivors=sum(worker.process.poll() is None for worker in team.workers),
