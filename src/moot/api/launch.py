@@ -115,9 +115,12 @@ class Launcher:
         if options.get("recall") and kind != "challenge":
             try:
                 async with asyncio.timeout(brief.limits.timeout):
-                    recalled = await self._memory(seating.seats).recall(brief.question, RECALLED_AS_EVIDENCE)
+                    memory = self._memory(seating.seats)
+                    recalled = await memory.recall(brief.question, RECALLED_AS_EVIDENCE, context=False)
             except (SeatError, TimeoutError) as error:
-                raise UsageError(f"--recall could not read your memory. {error or 'It timed out.'}") from None
+                raise UsageError(
+                    f"--recall could not read your memory. {str(error) or 'It timed out.'}"
+                ) from None
             brief = with_recalled(brief, recalled)
         return brief, seating.seats
 

@@ -13,7 +13,7 @@ from moot.records.errors import UsageError
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
 from moot.records.result import Result
 
-_FILE_NAME = re.compile(r"-|\S*\w\.[A-Za-z]{1,8}")
+_FILE_NAME = re.compile(r"-|[^\s\0]*\w\.[A-Za-z]{1,8}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +23,8 @@ class Sources:
     uploads: Sequence[tuple[str, bytes]] = ()
     within: Sequence[Path] | None = None
     """The only folders that may be read; None for no such limit."""
+    cwd: Path | None = None
+    """What paths and names are relative to, if not the working folder."""
 
 
 async def with_material(brief: Brief, options: Options, sources: Sources) -> Brief:
@@ -41,6 +43,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
             uploads=sources.uploads,
             allow_secrets=allow_secrets,
             within=sources.within,
+            cwd=sources.cwd,
         )
     if brief.kind == "review" and not evidence.documents and (evidence.receipts or not diff):
         reasons = (
@@ -108,7 +111,6 @@ def with_recalled(brief: Brief, recalled: Recalled) -> Brief:
             kind="note" if thought.kind == "note" else "decision",
         )
         for thought in recalled.thoughts
-        if thought.kind != "context"
     ]
     nothing = [] if documents else ["--recall found no related notes or decisions."]
     return _with_documents(brief, documents, [*recalled.warnings, *nothing])

@@ -120,9 +120,8 @@ class Batch:
     async def _brief(self, launcher: Launcher, row: Row) -> tuple[Brief, dict[str, Seat]]:
         kind, question, own = row.arguments()
         shared = {name: v for name, v in self._options.items() if kind in _ONLY_FOR.get(name, (kind,))}
-        brief, seats = await launcher.brief(kind, question, shared | own, Sources())
-        # Not the documents' names, which depend on the working folder; a review's question can hold them.
-        asked = [kind, question and brief.question, brief.context, brief.options, row.files, row.copy]
+        brief, seats = await launcher.brief(kind, question, shared | own, Sources(cwd=row.folder))
+        asked = [kind, brief.question, brief.context, brief.options, row.files, row.copy]
         terms = [brief.criteria, brief.quick, brief.limits.rounds, brief.roles]
         evidence = [document.text for document in brief.evidence.documents]
         specs = [member.spec for member in brief.members]

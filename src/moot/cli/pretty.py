@@ -18,7 +18,7 @@ _THEME = Theme(
         "markdown.block_quote": "dim italic",
     }
 )
-_DIFF_STYLES = {"+": "green", "-": "red", "@": "dim"}
+_DIFF_STYLES = {"+": "green", "-": "red"}
 
 
 class _Heading(Heading):

@@ -143,8 +143,8 @@ class Referee(Protocol):
 class Memory(Protocol):
     """The user's earlier thoughts. Every method raises SeatError rather than pretend to be empty."""
 
-    async def recall(self, query: str, limit: int) -> Recalled:
-        """Up to `limit` related notes, plus any earlier decisions and context. Unrelated ones stay out."""
+    async def recall(self, query: str, limit: int, *, context: bool = True) -> Recalled:
+        """Up to `limit` related notes, any earlier decisions, and reference material if `context`."""
 
     async def similarity(self, first: str, second: str) -> float:
         """The cosine of the two texts' embeddings."""

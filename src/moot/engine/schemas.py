@@ -12,7 +12,7 @@ Schema = dict[str, Any]
 # A small model that has started to loop never closes its string. This is far past an honest reply.
 RUNAWAY_CHARS = 600
 MOST_QUOTABLE_CHARS = 20_000
-PASSAGE_WORDS = 14
+PASSAGE_WORDS = 20
 _PASSAGE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 _DIFF_HEADER = re.compile(r"diff --git |index [0-9a-f]+\.\.|@@ |--- |\+\+\+ |new file mode ")
 
@@ -35,8 +35,9 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
     quote = (_passage_of(ask.quotable) or text) if compact else _or_null(text)
     texts = _array(text, most=1 if compact else 6)
 
-    # Under a key as bland as "text", a small model repeats what it has read. The reader knows both names.
-    reason, fault = ({"reason": text}, {"objection": text}) if compact else ({"text": text}, {"text": text})
+    # Under a key as bland as "text", a small model repeats what it has read. The reader knows each name.
+    reason = {("rebuttal" if form.step == "revise" else "reason") if compact else "text": text}
+    fault = {"objection" if compact else "text": text}
     responses = {}
     if form.ids and form.step in _DECISIONS:
         response = _object(id=_one_of(form.ids), **reason, decision=_one_of(_DECISIONS[form.step]))
@@ -74,6 +75,8 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
         case "advocate":
             citation = _object(id=_one_of(form.ids), quote=quote, stance=_one_of(["supports", "conflicts"]))
             citations = _array(citation, least=1, most=min(len(form.ids), 2 if compact else 100))
+            if compact:  # After a stance, a small model gives the stance again as its position.
+                return _object(reasoning=text, position=position, citations=citations)
             return _object(citations=citations, reasoning=text, position=position)
         case _:
             return None

@@ -58,9 +58,8 @@ def score_challenge(transcript: Transcript, result: Result) -> Result:
     if contest.held and (held := contest.held.position):
         history = [Move(round=0, position=held)]
         positions.append(Position(seat=roles["advocate"], first=held, final=held, history=history))
-        stance = [
-            f"Your thoughts, as {roles['advocate']} reads them: {held} {contest.held.reasoning}".strip()
-        ]
+        words = " — ".join(filter(None, [held, contest.held.reasoning]))
+        stance = [f"Your thoughts, as {roles['advocate']} reads them: {words}"]
     return replace(
         result,
         status="partial" if result.status == "partial" else status,

@@ -130,7 +130,7 @@ class Tools:
         openai = any((seats[spec].model if spec in seats else spec).startswith("openai:") for spec in panel)
         try:
             memory = open_memory(settings, self.host.runs.database, openai_embeddings=openai, notify=notify)
-            return answers.of_recalled(await memory.recall(asked.query, asked.limit))
+            return answers.of_recalled(await memory.recall(asked.query, asked.limit, context=False))
         except SeatError as error:
             raise MootError(f"The user's memory could not be read. {error}") from None
 

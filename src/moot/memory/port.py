@@ -34,10 +34,11 @@ class UserMemory:
         self._model = encoder_name(settings)
         self._address = Address.from_env(settings.env)
 
-    async def recall(self, query: str, limit: int) -> Recalled:
+    async def recall(self, query: str, limit: int, *, context: bool = True) -> Recalled:
         query, limit = storable(query), max(1, min(limit, MAX_RESULTS))
         if self._address:
-            found = await (await self._brain(self._address)).recall(query, limit)
+            address = self._address if context else replace(self._address, context_tool=None)
+            found = await (await self._brain(address)).recall(query, limit)
         else:
             found = await in_background(
                 lambda: embedded.recall(self._database, query, limit, self._model, self._notify)

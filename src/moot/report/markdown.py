@@ -1,5 +1,6 @@
 """A result as Markdown: the conclusion, status, confidence and dissent first."""
 
+import re
 from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from itertools import pairwise
@@ -29,6 +30,7 @@ _CHALLENGE_MEANINGS = {
 }
 RESUMABLE = ("partial", "failed", "interrupted", "cancelled")
 MOST_RECEIPTS_SHOWN = 12
+_SENTENCE_END = re.compile(r"(?<=\D[.!?]) +(?=[A-Z])|(?<=。)(?=.)")
 
 
 def meaning_of(result: Result) -> str:
@@ -90,9 +92,10 @@ def change_of(position: Position) -> str:
 
 
 def draft_diffs(drafts: list[str]) -> Iterator[str]:
-    """A unified diff, without its file header, from each draft to the next."""
-    for before, after in pairwise(drafts):
-        yield "\n".join(list(unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1))[2:])
+    """A unified diff from each draft to the next. It goes by sentence, since a paragraph is often one line."""
+    for before, after in pairwise(_SENTENCE_END.sub("\n", draft) for draft in drafts):
+        lines = list(unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1))[3:]
+        yield "\n".join("…" if line.startswith("@@") else line for line in lines)
 
 
 def _objection(objection: Objection, with_target: bool) -> str:

@@ -6,15 +6,17 @@ from collections.abc import Sequence
 from moot.report.text import one_line, plain
 
 # Only what could start a tag, link, entity or code span is escaped, so that the source stays readable.
-_ACTIVE = re.compile(
-    r"\\(?=[^\w\s]|_|$)|<(?=[^\s\d=])|\](?=[(\[:])|&(?=#?\w+;)|`|\*(?=\S)|(?<!\w)_(?=\S)|~(?=~)"
-)
+_ACTIVE = re.compile(r"\\(?=[^\w\s]|_|$)|<(?=\S)|\](?=[(\[:])|&(?=#?\w+;)|`|\*(?=\S)|(?<!\w)_(?=\S)|~(?=~)")
+# Code spans and bold text are harmless, and read better kept.
+_KEPT = re.compile(r"((?<![`\\])`[^`]+`(?!`)|(?<!\S)\*\*\w(?:[\w ,.:-]*[\w.:])?\*\*(?![\w*]))")
 _BLOCK_START = re.compile(r"^(?=#|>|[=|]|-{2,})")
 _CODE = re.compile(r"^ {0,3}```(\w*)[ \t]*\n(.*?)\n {0,3}```[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 def inline(text: str, width: int | None = None) -> str:
-    return _BLOCK_START.sub(r"\\", _ACTIVE.sub(r"\\\g<0>", one_line(text, width)))
+    parts = _KEPT.split(one_line(text, width))
+    parts[::2] = [_ACTIVE.sub(r"\\\g<0>", part) for part in parts[::2]]
+    return _BLOCK_START.sub(r"\\", "".join(parts))
 
 
 def paragraphs(text: str) -> str:

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 
 from moot.api.host import Host
 from moot.api.panel import panel_specs
+from moot.api.remote import seat_settings
 from moot.mcp.http import mcp_endpoint
 from moot.records.errors import UsageError
 from moot.seats.catalog import make_seat
@@ -102,8 +103,9 @@ def _token(settings: Settings) -> str:
 
 
 def _check_settings(settings: Settings, models: Sequence[str]) -> None:
-    for spec in panel_specs("debate", models, settings) if models else ():
-        make_seat(spec, settings)
+    with seat_settings(settings, for_workers=settings.config.server.queue) as described:
+        for spec in panel_specs("debate", models, settings) if models else ():
+            make_seat(spec, described)
     for name in settings.config.server.allow_hosts:
         if not host_name(name):
             raise UsageError(

@@ -92,7 +92,9 @@ def responses(value: object, form: Form, because: object = None) -> list[Respons
         stands = _decision(entry, _DECISIONS[form.step])
         if stands is None:
             continue
-        earlier = found.setdefault(id, Response(id=id, stands=stands, text=entry.text("text", "reason")))
+        earlier = found.setdefault(
+            id, Response(id=id, stands=stands, text=entry.text("text", "reason", "rebuttal"))
+        )
         if earlier and earlier.stands != stands:
             found[id] = None
     for id in filter(None, map(ids.match, items_of(because))):
