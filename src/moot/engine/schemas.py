@@ -12,7 +12,7 @@ Schema = dict[str, Any]
 # A small model that has started to loop never closes its string. This is far past an honest reply.
 RUNAWAY_CHARS = 600
 MOST_QUOTABLE_CHARS = 20_000
-PASSAGE_WORDS = 20
+QUOTE_WORDS = 20
 _PASSAGE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 _DIFF_HEADER = re.compile(r"diff --git |index [0-9a-f]+\.\.|@@ |--- |\+\+\+ |new file mode ")
 
@@ -32,7 +32,7 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
         {"type": "string", "minLength": 1, "maxLength": RUNAWAY_CHARS} if compact else {"type": "string"}
     )
     position = _one_of(form.options) if form.options else text
-    quote = (_passage_of(ask.quotable) or text) if compact else _or_null(text)
+    quote = (_passage_of(ask.quotable, QUOTE_WORDS) or text) if compact else _or_null(text)
     texts = _array(text, most=1 if compact else 6)
 
     # Under a key as bland as "text", a small model repeats what it has read. The reader knows each name.
@@ -72,22 +72,25 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
             return _object(**responses, findings=texts, verdict=_one_of(["upheld", "rejected"]))
         case "referee":
             return _object(reasoning=text, verdict=_one_of(["same", "partly", "opposed", "unclear"]))
+        case "advocate" if compact:
+            # A small model can turn a note into its opposite, so the position is a sentence of the notes.
+            citation = _object(id=_one_of(form.ids), quote=quote, stance=_one_of(["for", "against"]))
+            held = position if form.options else _passage_of(ask.quotable) or position
+            return _object(citations=_array(citation, least=1, most=len(form.ids)), position=held)
         case "advocate":
             citation = _object(id=_one_of(form.ids), quote=quote, stance=_one_of(["supports", "conflicts"]))
-            citations = _array(citation, least=1, most=min(len(form.ids), 2 if compact else 100))
-            if compact:  # After a stance, a small model gives the stance again as its position.
-                return _object(reasoning=text, position=position, citations=citations)
+            citations = _array(citation, least=1, most=len(form.ids))
             return _object(citations=citations, reasoning=text, position=position)
         case _:
             return None
 
 
-def _passage_of(texts: Sequence[str]) -> Schema | None:
-    """A choice among the starts of the texts' lines and sentences."""
+def _passage_of(texts: Sequence[str], most_words: int | None = None) -> Schema | None:
+    """A choice among the texts' lines and sentences, or among their starts."""
     if sum(map(len, texts)) > MOST_QUOTABLE_CHARS:
         return None
     passages = (
-        " ".join(passage.lstrip("+-#* ").split()[:PASSAGE_WORDS])[:200]
+        " ".join(passage.lstrip("+-#* ").split()[:most_words])[:RUNAWAY_CHARS]
         for text in texts
         for passage in _PASSAGE_END.split(text)
         if not _DIFF_HEADER.match(passage)
