@@ -252,3 +252,25 @@ async def test_every_prompt_starts_with_the_evidence(stage, tmp_path):
     assert "50 jobs" in start
     assert all(call.user.startswith(start) for call in stage.calls)
     assert result.objections[0].location.endswith("load.md:2")
+
+
+async def test_a_conclusion_that_differs_from_any_seat_is_no_consensus(stage):
+    def like_the_first(call):
+        return {"verdict": "same" if "Postgres" in call.user else "opposed"}
+
+    stage.play(
+        {
+            ("b", "answer"): {"position": "A SQL table"},
+            ("c", "answer"): {"position": "The database"},
+            "conclude": {"position": "A SQL table"},
+            "referee": like_the_first,
+        }
+    )
+    result = await moot.debate("Which?", models=stage.models(*"abc"))
+    assert (result.status, result.disagreements[0][:2]) == ("decision", "c:")
+
+
+async def test_the_basis_says_why_a_lone_survivor_is_no_vote(stage):
+    stage.play({"b": Fail(401)})
+    result = await moot.debate("Which?", models=stage.models())
+    assert result.confidence_basis[1].detail == "No chair concluded, so no vote counts"

@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 import moot
+from moot.report.markdown import render_result
 from tests.support.cast import respond
 from tests.support.cli import moot_cli
-from tests.support.vendor_server import Fail
+from tests.support.vendor_server import Fail, Say
 
 CODE = 'import db\n\ndef find(name):\n    return db.run("SELECT * FROM t WHERE n = " + name)\n'
 INJECTION = {"severity": "high", "quote": 'WHERE n = " + name', "text": "SQL injection through name."}
@@ -121,3 +122,11 @@ def test_a_diff_gates_by_exit_code_and_an_empty_one_calls_no_model(stage):
     stage.play({("a", "inspect"): raises(INJECTION)})
     done = moot_cli("review", "--diff", *stage.flags())
     assert (done.returncode, "app.py:5" in done.stdout, "SELECT id" in done.stdout) == (4, True, True)
+
+
+async def test_text_cut_by_the_server_never_passes_and_no_resume_is_offered(stage):
+    Path("app.py").write_text(CODE * 1000)
+    result = await review(stage, {("b", "inspect"): Say(raises(), usage=(2051, 5))}, "ab")
+    assert (result.status, "cut for size" in result.conclusion) == ("partial", True)
+    assert "moot resume" not in render_result(result)
+    assert "moot resume" in render_result(await review(stage, {"b": Fail(401)}, "ab"))

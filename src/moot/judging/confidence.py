@@ -39,6 +39,7 @@ class Grounds:
     audit_verdict: str | None = "upheld"
     audit_findings: int = 0
     incomplete: bool = False
+    concluded: bool = True
 
 
 def confidence_of(grounds: Grounds) -> tuple[float, list[Factor]]:
@@ -56,6 +57,8 @@ def confidence_of(grounds: Grounds) -> tuple[float, list[Factor]]:
             f"{final} of {seats} seats held it at the end",
         ),
     ]
+    if not grounds.concluded:
+        steps[1:] = [("final vote", FLOOR, "No chair concluded, so no vote counts")]
     for name, multiplier, detail in (*_panel_doubts(grounds.panel), *_debate_doubts(grounds)):
         steps.append((name, steps[-1][1] * multiplier, detail))
 

@@ -35,13 +35,14 @@ def score_debate(transcript: Transcript, result: Result) -> Result:
             audit_verdict=audit.verdict,
             audit_findings=len(audit.findings),
             incomplete=incomplete,
+            concluded=bool(concluded),
         )
     )
     status: Status = "disagreement"
     if incomplete:
         status = "partial"
     elif backers and audit.verdict == "upheld":
-        status = "consensus" if standing.agreed else "decision"
+        status = "consensus" if standing.agreed and len(backers) == len(panel) else "decision"
 
     dissent = [_own_words(standing, position) for position in standing.positions if not backs(position.final)]
     return replace(

@@ -70,7 +70,8 @@ def score_refine(transcript: Transcript, result: Result) -> Result:
         warnings.append("This draft has not been critiqued.")
     elif len(progress.drafts) > progress.critiques:
         warnings.append("The newest draft has not been critiqued, so the one before it is returned.")
-    finished = result.status != "partial" and progress.critiques > 0
+    read_whole = any(not turn.cut_by_server for turn, _ in transcript.replies("assess")[-1:])
+    finished = result.status != "partial" and read_whole
     return replace(
         result,
         status=("passed" if progress.passed else "unresolved") if finished else "partial",

@@ -101,7 +101,7 @@ def score_review(transcript: Transcript, result: Result) -> Result:
         each for each in survivors if SEVERITIES.index(each.severity) <= SEVERITIES.index(brief.fail_on)
     ]
     cut = any(receipt.for_size for receipt in brief.evidence.receipts) or any(
-        turn.cut for turn in result.rounds
+        turn.cut or turn.cut_by_server for turn in result.rounds
     )
     incomplete = cut or result.status == "partial"
 

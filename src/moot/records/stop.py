@@ -9,7 +9,7 @@ class Stop(StrEnum):
     STALLED = "A round moved nothing."
     ROUNDS = "All rounds were used."
     PASSED = "The critic passed the draft."
-    REVIEWED = "The review is complete."
+    REVIEWED = "The review ran to its end."
     NOTHING_TO_REVIEW = "The diff is empty, so no model was called."
     NO_THOUGHTS = "There were no related thoughts, so the challenger answered alone."
     AGREED_WITH_THOUGHTS = "The challenger agreed with your earlier thoughts."

@@ -11,6 +11,9 @@ from moot.records.reply import Reply, Step
 
 N = TypeVar("N", int, float)
 
+SERVER_CUT = "seems to have cut the prompt"
+"""What a seat's warning says when the far end read less than it was sent."""
+
 
 @record
 class Usage(Record):
@@ -70,6 +73,11 @@ class Turn(Record):
     @property
     def name(self) -> str:
         return turn_name(self.step, self.round, self.seat, self.about)
+
+    @property
+    def cut_by_server(self) -> bool:
+        """Any part of the prompt may have gone unread, the text under review included."""
+        return any(SERVER_CUT in warning for warning in self.warnings)
 
 
 def turn_name(step: Step, round: int, seat: str, about: Iterable[str] = ()) -> str:

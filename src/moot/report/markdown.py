@@ -6,7 +6,8 @@ from difflib import unified_diff
 from itertools import pairwise
 
 from moot.records.evidence import Receipt
-from moot.records.result import Objection, Plan, Position, Result
+from moot.records.result import Objection, Plan, Position, Remark, Result
+from moot.records.stop import CUT_SHORT
 from moot.records.turn import Usage
 from moot.report.markup import code_block, inline, paragraphs, table
 from moot.report.text import count, money
@@ -35,6 +36,13 @@ _SENTENCE_END = re.compile(r"(?<=\D[.!?]) +(?=[A-Z])|(?<=。)(?=.)")
 
 def meaning_of(result: Result) -> str:
     return (MEANINGS | _CHALLENGE_MEANINGS if result.kind == "challenge" else MEANINGS)[result.status]
+
+
+def worth_resuming(result: Result) -> bool:
+    """Not when a run is partial only because text was cut: a resume would see the same text."""
+    if result.status == "partial":
+        return result.stop_reason in CUT_SHORT or any(turn.error for turn in result.rounds)
+    return result.status in RESUMABLE
 
 
 def render_result(result: Result) -> str:
@@ -85,14 +93,14 @@ def _blocks(result: Result) -> Iterator[str]:
 
 def change_of(position: Position) -> str:
     if not position.counted:
-        return "dropped out; not counted"
+        return "no final answer; not counted"
     if not position.changed:
         return "and back, naming no objection" if position.unexplained else "no"
     return f"yes, after {', '.join(position.because)}" if position.because else "yes, naming no objection"
 
 
 def draft_diffs(drafts: list[str]) -> Iterator[str]:
-    """A unified diff from each draft to the next. It goes by sentence, since a paragraph is often one line."""
+    """A unified diff from each draft to the next, by sentence, since a paragraph is often one line."""
     for before, after in pairwise(_SENTENCE_END.sub("\n", draft) for draft in drafts):
         lines = list(unified_diff(before.splitlines(), after.splitlines(), lineterm="", n=1))[3:]
         yield "\n".join("…" if line.startswith("@@") else line for line in lines)
@@ -110,11 +118,13 @@ def _objection(objection: Objection, with_target: bool) -> str:
     elif objection.quote:
         missing = "" if objection.quote_found else " *(quote not found, so this blocks nothing)*"
         parts.append(f"> {inline(objection.quote)}{missing}")
-    remarks = (
-        f"{each.by} {'agrees' if each.stands else 'disagrees'}: {each.text}" for each in objection.remarks
-    )
-    parts.append(_bullets(remark.removesuffix(": ") for remark in remarks))
+    parts.append(_bullets(_remark(remark, objection) for remark in objection.remarks))
     return "\n\n".join(part for part in parts if part)
+
+
+def _remark(remark: Remark, objection: Objection) -> str:
+    verbs = ("lets it go", "maintains it") if remark.by == objection.by else ("disagrees", "agrees")
+    return f"{remark.by} {verbs[remark.stands]}: {remark.text}".removesuffix(": ")
 
 
 def _thoughts(result: Result) -> Iterator[str]:
@@ -179,7 +189,7 @@ def _footer(result: Result) -> Iterator[str]:
     yield f"Run `{result.id}`: {', '.join(facts)}." + (
         f" It follows `{result.follows}`." if result.follows else ""
     )
-    if result.status in RESUMABLE and (result.status != "partial" or result.usage.calls):
+    if worth_resuming(result):
         yield f"To continue without repeating finished calls: `moot resume {result.id}`"
 
 
