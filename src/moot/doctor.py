@@ -1,6 +1,7 @@
 """Which seats and memories are usable, and what the others lack."""
 
 import asyncio
+import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -99,7 +100,7 @@ async def ask_once(seat: Seat, prompt: str, notify: Notify, *, tiny: bool = Fals
 
 def _shown(spec: str) -> str:
     """A spec that was refused may hold a password in its URL."""
-    return spec.partition("@")[0]
+    return re.split("[:@]", spec)[0] if re.search("@|://", spec) else spec
 
 
 def _store(settings: Settings) -> Check:

@@ -83,7 +83,7 @@ class Settings:
     def load() -> "Settings":
         env = {name: value.strip() for name, value in os.environ.items() if value.strip()}
         if home := env.get("MOOT_HOME"):
-            config_dir = data_dir = Path(home).expanduser().absolute()
+            config_dir = data_dir = Path(os.path.expanduser(home)).absolute()  # noqa: PTH111
         else:
             import platformdirs
 

@@ -130,3 +130,9 @@ async def test_secrets_in_any_text_are_masked_unless_allowed(stage):
     assert token not in masked.to_json() + stage.calls[0].user
     await moot.refine(f"Rotate {token}", allow_secrets=True, models=stage.models())
     assert token in stage.calls[-1].user
+
+
+async def test_a_tilde_that_names_no_user_is_part_of_the_path(stage, monkeypatch):
+    monkeypatch.setenv("MOOT_HOME", "~no-such-user")
+    with pytest.raises(moot.UsageError, match="Cannot read"):
+        await moot.refine("Mend it", draft="~no-such-user/draft.md", models=stage.models())

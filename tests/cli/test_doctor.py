@@ -30,3 +30,10 @@ def test_a_prompt_prints_the_reply_alone(stage):
     done = moot_cli("doctor", *stage.flags("a"), "--prompt", "Hello")
     assert (done.returncode, done.stdout) == (0, "You said: Hello\n")
     assert moot_cli("doctor", "--prompt", "Hello").returncode == 2
+
+
+def test_a_refused_spec_does_not_show_its_password():
+    done = moot_cli(
+        "doctor", "-m", "https://me:hunter2@127.0.0.1/v1", "-m", "http://127.0.0.1/v1?key=hunter2"
+    )
+    assert (done.returncode, "hunter2" in done.stdout + done.stderr) == (1, False)

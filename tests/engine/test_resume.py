@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -117,3 +118,47 @@ async def test_a_process_that_lost_its_lease_stops_writing(stage, home):
         await moot.debate("Which?", models=stage.models(), options=OPTIONS)
     assert not stage.cast.played["b", "audit"]
     assert listed()[0]["status"] == "running"
+
+
+@pytest.mark.parametrize("kind", ["debate", "refine", "review", "challenge"])
+async def test_a_run_with_a_verdict_is_left_as_it_is(stage, home, monkeypatch, kind):
+    for name, value in stage.env("openai").items():
+        monkeypatch.setenv(name, value)
+    Path("plan.md").write_text("The plan.")
+    stage.play({("b", "answer"): {"position": "Kafka"}})
+    given = {"models": ["openai:a", "openai:b"]} | ({"thoughts": "Postgres."} if kind == "challenge" else {})
+    first = await getattr(moot, kind)(["plan.md"] if kind == "review" else "Which?", **given)
+    assert first.status in ("decision", "passed", "consensus")
+
+    (home / "prompts").mkdir()
+    (home / "prompts" / "rules.md").write_text("New rules.")
+    monkeypatch.delenv("OPENAI_API_KEY")
+    stage.calls.clear()
+    events = []
+    assert await moot.resume(first.id, timeout=1e-6, budget=0, on_event=events.append) == first
+    assert (stage.calls, events[0].id, events[-1].result) == ([], first.id, first)
+
+
+@pytest.mark.parametrize(("context", "asked"), [(100_000, ["b"]), (2000, ["a", "b"])])
+async def test_a_new_context_size_repeats_only_the_calls_that_it_changes(stage, write_config, context, asked):
+    Path("plan.md").write_text("A line of the plan.\n" * 500)
+    seat = f'[seats.a]\nmodel = "a@{stage.url}"\n'
+    write_config(seat)
+    stage.play({"b": Fail(401)})
+    broken = await moot.review(["plan.md"], models=["a", *stage.models("b")])
+    write_config(f"{seat}context_tokens = {context}")
+    stage.play({})
+    stage.calls.clear()
+    await moot.resume(broken.id)
+    assert sorted(call.model for call in stage.calls) == asked
+
+
+async def test_an_override_that_breaks_in_mid_run_is_named_and_loses_nothing(stage, home):
+    override = home / "prompts" / "audit.md"
+    override.parent.mkdir(parents=True)
+    override.write_text("{{ brief.qestion }}")
+    events = []
+    with pytest.raises(moot.UsageError, match=r"audit\.md.*qestion.*moot resume"):
+        await moot.debate("Which?", models=stage.models(), on_event=events.append)
+    override.unlink()
+    assert ((await moot.resume(events[0].id)).status, len(stage.calls)) == ("consensus", 8)

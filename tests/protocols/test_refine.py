@@ -102,3 +102,13 @@ def test_the_command_reads_a_draft_shows_the_change_and_writes_the_text_alone(st
     assert done.returncode == 0
     assert (tmp_path / "out.md").read_text("utf-8") == "Mended <b>text</b> 🎉\n"
     assert "-My “first draft”.\n+Mended <b>text</b> 🎉" in done.stdout
+
+
+def test_a_draft_can_be_piped_in(stage):
+    done = moot_cli("refine", TASK, *stage.flags(), "--draft", "-", stdin="My piped draft.")
+    assert (done.returncode, "My piped draft." in stage.calls[0].user) == (0, True)
+
+
+async def test_a_critic_whose_server_cut_the_draft_cannot_pass_it(stage):
+    result = await refine(stage, {"assess": Say(PASS, usage=(2051, 5))}, draft="Some words. " * 7000)
+    assert result.status == "partial"

@@ -11,7 +11,7 @@ from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.remote import needs_of
 from moot.engine.ports import Seat
-from moot.engine.run import Run
+from moot.engine.run import Replay, Run
 from moot.records.brief import Brief, Kind
 from moot.records.errors import UsageError
 from moot.records.events import OnEvent
@@ -41,7 +41,7 @@ class Host:
         self.settings = settings
         self.models = list(models)
         self.runs = Runs(open_database(settings))
-        self._active: dict[str, tuple[Run, asyncio.Task[Result]]] = {}
+        self._active: dict[str, tuple[Run | Replay, asyncio.Task[Result]]] = {}
         self._starting = 0
 
     async def start(
@@ -61,7 +61,10 @@ class Host:
 
     async def resume(self, id: str, limits: Mapping[str, Any], on_event: OnEvent | None = None) -> str:
         if self.settings.config.server.queue:
-            brief, seats = Launcher(settings=self.settings, for_workers=True).stored(id, limits)
+            launcher = Launcher(settings=self.settings, for_workers=True)
+            if finished := launcher.replay(id, limits):
+                return finished.id
+            brief, seats = launcher.stored(id, limits)
             return await asyncio.to_thread(self._hand_over, brief, seats, resumed=True)
         return await self._adopt(lambda launcher: launcher.resume(id, limits), on_event)
 
@@ -110,7 +113,9 @@ class Host:
         jobs.submit(brief, needs_of(seats), resumed=resumed)
         return brief.id
 
-    async def _adopt(self, open_run: Callable[[Launcher], Awaitable[Run]], on_event: OnEvent | None) -> str:
+    async def _adopt(
+        self, open_run: Callable[[Launcher], Awaitable[Run | Replay]], on_event: OnEvent | None
+    ) -> str:
         if len(self._active) + self._starting >= MOST_RUNS_AT_ONCE:
             raise UsageError(f"{MOST_RUNS_AT_ONCE} runs are going, which is the limit. Wait, or cancel one.")
         self._starting += 1

@@ -19,12 +19,12 @@ from moot.api.remote import seat_settings
 from moot.engine.budget import Budget
 from moot.engine.ports import Lease, Memory, Seat
 from moot.engine.prompts import Prompts
-from moot.engine.run import Broadcast, Run
+from moot.engine.run import Broadcast, Replay, Run
 from moot.engine.throttle import Throttle
 from moot.records.brief import Brief, Kind, Limits
 from moot.records.errors import SeatError, UsageError
 from moot.records.events import OnEvent
-from moot.records.result import Plan
+from moot.records.result import VERDICTS, Plan
 from moot.records.turn import Turn
 from moot.referee import EntailmentReferee
 from moot.seats.catalog import make_seat
@@ -71,16 +71,25 @@ class Launcher:
         brief, seats = await self.brief(kind, question, given, sources or Sources())
         return self.open(brief, seats, resumed=False)
 
-    async def resume(self, id: str, given: Mapping[str, Any]) -> Run:
-        return self.open(*self.stored(id, given), resumed=True)
+    async def resume(self, id: str, given: Mapping[str, Any]) -> Run | Replay:
+        return self.replay(id, given) or self.open(*self.stored(id, given), resumed=True)
+
+    def replay(self, id: str, given: Mapping[str, Any]) -> Replay | None:
+        """A run that has its verdict needs no seat or key, and new prompts or limits must not reopen it."""
+        brief = self._stored_brief(id, given)
+        result = self._runs().result(brief.id)
+        return Replay(brief, result, self._emit) if result and result.status in VERDICTS else None
 
     def stored(self, id: str, given: Mapping[str, Any]) -> tuple[Brief, dict[str, Seat]]:
         """A stored run's brief under new limits, with its seats."""
+        return self.seated(self._stored_brief(id, given))
+
+    def _stored_brief(self, id: str, given: Mapping[str, Any]) -> Brief:
         if not isinstance(id, str):
             raise UsageError("A run's id is text, as in `result.id`.")
         runs = self._runs()
         brief = runs.brief(runs.resolve(id))
-        return self.seated(replace(brief, limits=replace(brief.limits, **_limits_in(check_limits(given)))))
+        return replace(brief, limits=replace(brief.limits, **_limits_in(check_limits(given))))
 
     def seated(self, brief: Brief) -> tuple[Brief, dict[str, Seat]]:
         with seat_settings(self._settings, for_workers=self._for_workers) as settings:

@@ -1,6 +1,7 @@
 """Everything that the seats will read, gathered once and cleared of secrets."""
 
 import asyncio
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -51,6 +52,8 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
         )
         raise UsageError(f"Nothing is left to review ({reasons}). Name files that hold text.")
 
+    if draft is not None:
+        draft = await asyncio.to_thread(_draft_text, draft, sources)
     warnings = list(brief.warnings)
 
     def clean(what: str, text: str) -> str:
@@ -67,7 +70,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
         criteria=[clean("criteria", criterion) for criterion in options.get("criteria") or ()],
         options=[clean("options", option) for option in options.get("options") or ()],
         thoughts=clean("thoughts", options.get("thoughts") or "").strip() or None,
-        draft=None if draft is None else clean("draft", _draft_text(draft, sources)),
+        draft=None if draft is None else clean("draft", draft),
         evidence=evidence,
         warnings=warnings,
     )
@@ -81,9 +84,9 @@ def _review_request(evidence: Evidence, diff: bool) -> str:
 
 def _draft_text(draft: str | Path, sources: Sources) -> str:
     """A Path, or a string that is just a file's name, is read. Any other string is the draft itself."""
-    text = draft
-    if isinstance(text, Path) or _FILE_NAME.fullmatch(text):
-        path = Path(text).expanduser().resolve()
+    text = str(draft)
+    if isinstance(draft, Path) or _FILE_NAME.fullmatch(text):
+        path = Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111
         allowed = sources.within
         if allowed is not None and (
             text == "-" or not any(path.is_relative_to(f.resolve()) for f in allowed)

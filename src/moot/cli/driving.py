@@ -10,30 +10,32 @@ from moot.api.launch import Launcher
 from moot.cli.output import print_json, print_markdown, tell
 from moot.cli.progress import progress_display
 from moot.cli.signals import run_until_stopped
-from moot.engine.run import Run
+from moot.engine.run import Replay, Run
 from moot.records.errors import UsageError
 from moot.records.events import Event, RunEnded
 from moot.records.result import EXIT_CODES, Plan, Result
 from moot.report.markdown import render_plan, render_result
 
 
-def drive(open_run: Callable[[Launcher], Awaitable[Run]], *, as_json: bool, output: Path | None) -> None:
+def drive(
+    open_run: Callable[[Launcher], Awaitable[Run | Replay]], *, as_json: bool, output: Path | None
+) -> None:
     if output and (output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK)):
         raise UsageError(f"Cannot write to {output}. Give -o a file in a folder that exists and is writable.")
     results: list[Result] = []
 
+    def keep_result(event: Event) -> None:
+        if isinstance(event, RunEnded):
+            results.append(event.result)
+
     async def work() -> None:
         with progress_display() as show:
-
-            def on_event(event: Event) -> None:
-                if isinstance(event, RunEnded):
-                    results.append(event.result)
-                show(event)
-
-            await (await open_run(Launcher(on_event))).drive()
+            run = await open_run(Launcher(show))
+            run.emit.listeners.append(keep_result)  # Apart from the display, which is dropped if it fails.
+            await run.drive()
 
     try:
-        run_until_stopped(work())
+        run_until_stopped(work(), more_to_do=lambda: bool(results))
     except KeyboardInterrupt:
         if not results:
             raise
@@ -51,7 +53,7 @@ def show_plan(make_plan: Callable[[Launcher], Awaitable[Plan]], *, as_json: bool
         with progress_display() as show:
             return await make_plan(Launcher(show))
 
-    plan = run_until_stopped(work())
+    plan = run_until_stopped(work(), more_to_do=lambda: False)
     if as_json:
         print_json(plan.to_dict())
     else:

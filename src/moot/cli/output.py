@@ -1,11 +1,13 @@
 """What every command shares: data goes to stdout, everything else to stderr."""
 
 import json
+import os
 import sys
-from typing import Annotated
+from typing import Annotated, TextIO
 
 import typer
 
+from moot.records.errors import MootError
 from moot.report.text import plain
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
@@ -13,23 +15,46 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing 
 
 def print_json(data: object, *, indent: int | None = 2) -> None:
     """ASCII only, so that it survives any pipe's encoding and cannot drive a terminal."""
-    print(json.dumps(data, indent=indent), flush=True)
+    _print(json.dumps(data, indent=indent) + "\n")
 
 
 def say(text: str) -> None:
-    print(plain(text), flush=True)
+    _print(plain(text) + "\n")
 
 
 def tell(text: str) -> None:
-    """Progress, warnings and errors."""
-    print(plain(text), file=sys.stderr, flush=True)
+    """Progress, warnings and errors. The work goes on even if nobody can be told."""
+    _write(sys.stderr, plain(text) + "\n")
 
 
 def print_markdown(text: str) -> None:
     """Laid out for a terminal; as it is for a pipe."""
-    if not sys.stdout.isatty():
-        print(text, end="", flush=True)
+    if not (sys.stdout and sys.stdout.isatty()):
+        _print(text)
         return
     from moot.cli.pretty import print_pretty
 
     print_pretty(text)
+
+
+def _print(text: str) -> None:
+    error = _write(sys.stdout, text)
+    if isinstance(error, BrokenPipeError):  # The reader has seen enough, which needs no message.
+        raise error
+    if error:
+        raise MootError(
+            f"Cannot write to stdout: {error.strerror}. Redirect it; `moot show` prints a run again."
+        )
+
+
+def _write(stream: TextIO | None, text: str) -> OSError | None:
+    """A stream that fails is pointed at nothing, or Python would fail on it again at exit."""
+    if stream is None:  # It was closed before moot started.
+        return None
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return error
+    return None

@@ -12,7 +12,7 @@ from moot.report.progress import describe
 
 @contextmanager
 def progress_display() -> Iterator[OnEvent]:
-    if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+    if sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         from moot.cli.live import LiveView
 
         with LiveView() as view:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -14,9 +14,14 @@ _STOPS = [
 ]
 
 
-def run_until_stopped(work: Coroutine[Any, Any, T]) -> T:
-    """Raises KeyboardInterrupt once the work has cleaned up. A third signal exits at once."""
+def run_until_stopped(work: Coroutine[Any, Any, T], *, more_to_do: Callable[[], bool] = lambda: True) -> T:
+    """Raises KeyboardInterrupt once the work has cleaned up. A third signal exits at once.
+
+    So does the first, after the clean-up, unless there is `more_to_do`: Python would wait for any
+    thread that the work left behind, and one that reads a pipe may never end.
+    """
     signals = 0
+    previous = {}
 
     async def main() -> T:
         task, loop = asyncio.ensure_future(work), asyncio.get_running_loop()
@@ -26,21 +31,25 @@ def run_until_stopped(work: Coroutine[Any, Any, T]) -> T:
             signals += 1
             if signals > 2:
                 os._exit(INTERRUPTED)
-            if signals == 1:
+            if signals == 1 and not task.done():
                 loop.call_soon_threadsafe(task.cancel)
 
         # `nohup` asks for SIGHUP to be ignored.
         wanted = [
             each for each in _STOPS if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN
         ]
-        previous = {each: signal.signal(each, stop) for each in wanted}
+        previous.update({each: signal.signal(each, stop) for each in wanted})
         try:
             return await task
-        finally:
-            for each, handler in previous.items():
-                signal.signal(each, handler)
+        except asyncio.CancelledError:
+            if not more_to_do():
+                os._exit(INTERRUPTED)
+            raise
 
     try:
         return asyncio.run(main())
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
+    finally:
+        for each, handler in previous.items():
+            signal.signal(each, handler)

@@ -28,7 +28,7 @@ class Prompts:
     """The prompts of one run."""
 
     def __init__(self, brief: Brief, overrides: Path | None = None) -> None:
-        self._brief = brief
+        self._brief, self._folder = brief, overrides
         self._overrides = _read_overrides(overrides) if overrides and overrides.is_dir() else ()
         self._stable: dict[bool, tuple[str, str, tuple[str, ...]]] = {}
         for compact in (False, True):
@@ -56,7 +56,15 @@ class Prompts:
 
     def render(self, name: str, compact: bool, /, **view: object) -> str:
         template = _environment(self._overrides, compact).get_template(f"{name}.md")
-        return template.render(brief=self._brief, **view).strip()
+        try:
+            return template.render(brief=self._brief, **view).strip()
+        except Exception as error:
+            if not self._overrides:
+                raise
+            raise UsageError(
+                f"The prompt {name}.md cannot be filled in: {error}. Mend or remove your override in "
+                f"{self._folder}. If the run has begun, `moot resume {self._brief.id}` continues it."
+            ) from error
 
 
 def _read_overrides(folder: Path) -> tuple[tuple[str, str], ...]:

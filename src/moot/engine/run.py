@@ -23,7 +23,7 @@ from moot.protocols.refine import refine
 from moot.protocols.review import review
 from moot.records.brief import LOCAL_REFEREE, Brief, Kind
 from moot.records.errors import SeatError
-from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted
+from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, TurnEnded
 from moot.records.result import Result
 from moot.records.stop import Stop
 from moot.records.turn import Turn
@@ -91,15 +91,7 @@ class Run:
         brief, began = self.brief, time.monotonic()
         journal = Journal(self.lease, self.earlier)
         self.emit.listeners.append(journal.observe)
-        self.emit(
-            RunStarted(
-                id=brief.id,
-                kind=brief.kind,
-                question=brief.question,
-                members=brief.members,
-                roles=brief.roles,
-            )
-        )
+        self.emit(_started(brief))
         work = asyncio.create_task(self._work(journal))
         pulse = asyncio.create_task(journal.keep_lease(watched=self.emit.watched))
         cancel = asyncio.create_task(self._cancelled.wait())
@@ -173,6 +165,35 @@ class Run:
         result = await journal.finish(replace(result, duration_ms=round((time.monotonic() - began) * 1000)))
         self.emit(RunEnded(result=result))
         return result
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A resumed run that has its verdict. It is told again as it was stored, and nothing can change it."""
+
+    brief: Brief
+    result: Result
+    emit: Broadcast
+
+    @property
+    def id(self) -> str:
+        return self.brief.id
+
+    def cancel(self) -> None:
+        """There is nothing to stop."""
+
+    async def drive(self) -> Result:
+        self.emit(_started(self.brief))
+        for turn in self.result.rounds:
+            self.emit(TurnEnded(turn=turn, reused=True))
+        self.emit(RunEnded(result=self.result))
+        return self.result
+
+
+def _started(brief: Brief) -> RunStarted:
+    return RunStarted(
+        id=brief.id, kind=brief.kind, question=brief.question, members=brief.members, roles=brief.roles
+    )
 
 
 async def _see_through(task: asyncio.Task[Result]) -> Result:

@@ -59,7 +59,11 @@ class TurnTaker:
         self._max_tokens = self._traits.output_tokens
         if self._traits.embedded and ask.form.step in _DRAFTS:
             self._max_tokens *= 3
-        self.prompt_hash = f"{self._whole.digest}/{self._context or 0}"
+        # The seat's context is part of a turn's input only where it makes the prompt give way.
+        gives_way = (
+            self._context and self._whole.size > (self._context - self._output_limit) * BYTES_PER_TOKEN
+        )
+        self.prompt_hash = f"{self._whole.digest}/{self._context if gives_way else 0}"
         self._watch = Watch(means.clock, ask.form.step, ask.round, ask.seat)
         self._deltas: list[str] = []
         self._usages: list[Usage] = []
@@ -129,8 +133,12 @@ class TurnTaker:
         self._watch.alive(seconds)
         await asyncio.sleep(seconds)
 
+    @property
+    def _output_limit(self) -> int:
+        return min(self._max_tokens, self._context // 2) if self._context else self._max_tokens
+
     def _request(self, attempt: int) -> Request:
-        max_tokens = min(self._max_tokens, self._context // 2) if self._context else self._max_tokens
+        max_tokens = self._output_limit
         prompt = self._prompt = fit(self._whole, self._context - max_tokens) if self._context else self._whole
         return Request(
             system=prompt.system,

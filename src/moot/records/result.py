@@ -20,6 +20,8 @@ EXIT_CODES: dict[Status, int] = {
     "failed": 1, "partial": 3, "unresolved": 4,
     "running": 130, "interrupted": 130, "cancelled": 130,
 }  # fmt: skip
+VERDICTS: tuple[Status, ...] = ("consensus", "decision", "disagreement", "passed", "unresolved")
+"""Nothing is missing from a run that ended so."""
 
 
 @record

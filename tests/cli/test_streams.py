@@ -1,0 +1,40 @@
+"""Pipes that are closed, full or never end."""
+
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.cli import MOOT
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX pipes and signals")
+
+
+def redirected(stage, redirection):
+    command = ["sh", "-c", f'"$@" {redirection}', "sh", *MOOT, "debate", "Which?", *stage.flags(), "--json"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200)
+
+
+@pytest.mark.parametrize("redirection", ["2>&-", "2</dev/null"], ids=["closed", "unwritable"])
+def test_the_result_arrives_though_progress_cannot(stage, redirection):
+    done = redirected(stage, redirection)
+    assert (done.returncode, json.loads(done.stdout)["status"]) == (0, "consensus")
+
+
+def test_a_result_that_cannot_be_printed_is_an_error_with_a_cure(stage):
+    done = redirected(stage, "1</dev/null")
+    assert done.returncode == 1
+    assert done.stderr.splitlines()[-1].startswith("moot: Cannot write to stdout")
+
+
+@pytest.mark.parametrize("words", [["debate", "Q", "-f", "-"], ["refine", "T", "--draft", "-", "--dry-run"]])
+def test_one_signal_ends_a_wait_for_stdin(stage, words):
+    with subprocess.Popen(
+        [*MOOT, *words, *stage.flags()], stdin=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        process.stdin.write(b"word " * 100_000)  # More than a pipe holds, so this returns once moot reads.
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, b"")
