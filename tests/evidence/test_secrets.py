@@ -28,6 +28,32 @@ RANDOM = "a1B2c3D4" * 5
         ("aws_secret_access_key = {}", RANDOM + "/x"),
         ("  password: {}", "hunter" + "22"),
         ("https://example.com/?token={}&a=1", RANDOM),
+        ("DB_PASSWORD={}", "ab3&kd" + "(9;x2Q"),
+        ('password = "{}"', "it's4" + "mine9"),
+        ("aws_session_token={}", RANDOM * 20 + "xXx" + RANDOM),
+        ("token: '{}'", RANDOM * 20),
+        *(("use {} here", start + RANDOM) for start in ("hv" + "s.", "dckr" + "_pat_", "123456789:" + "AA")),
+        *(
+            (around, RANDOM)
+            for around in (
+                "Server=db;Uid=sa;Pwd={};",
+                "curl -H 'Authorization: token {}' x",
+                "curl -u admin:{} x",
+                "https://{}@example.com/a.git",
+                "https://example.com/a?sv=1&sig={}",
+                "docker login --password {} x",
+                "<password>{}</password>",
+                '<add key="ApiKey" value="{}"/>',
+                "- name: DB_PASSWORD\n  value: {}",
+                "STRIPE_KEY={}",
+                "API_KEY_PROD={}",
+                "CREATE USER a WITH PASSWORD '{}';",
+                'os.getenv("API_KEY", "{}")',
+                "const apiKey = `{}`;",
+                "**API key:** {}",
+                "My password is {}.",
+            )
+        ),
         ("passphrase = '{}'", "correct horse " + "battery"),
     ],
 )
@@ -57,6 +83,11 @@ def test_a_secret_is_masked_once_and_nothing_else_is(around, secret):
         "https://example.com:8080/a@b",
         "pip install sk-learn-extras-for-everyone task-1234567890abcdefghijklmnop",
         "commit = '" + "3f2a" * 10 + "'",
+        "token = parseBase64Url2Bytes(text)",
+        "the secret is Argon2idPasswordHasher",
+        "DB_PASSWORD=os.environ.get('P')",
+        "the token of release-2026-03-candidate2",
+        "cache_key = '" + "3f2a" * 10 + "'",
         "Basic internationalization/localization",
         'if line == "-----BEGIN PRIV' + 'ATE KEY-----":\n    return parse(line)',
     ],
@@ -77,5 +108,14 @@ def test_a_private_key_is_masked_in_any_wrapping_and_lines_keep_their_numbers(pr
 
 def test_secret_files():
     secret = [".env", "a/.env.local", "prod.env", "C:\\me\\id_rsa", "tls.KEY", ".aws/credentials", ".npmrc"]
-    plain = [".env.example", "id_rsa.pub", "secrets.py", "environment.md", "keys.py", "credentials.ts"]
+    secret += [".env~", "id_ed25519_work", "id_rsa.bak", "secrets.prod.yaml", "prod.tfvars.json"]
+    plain = [
+        "id_rsa_work.pub",
+        ".env.example",
+        "id_rsa.pub",
+        "secrets.py",
+        "environment.md",
+        "keys.py",
+        "credentials.ts",
+    ]
     assert [name for name in secret + plain if is_secret_file(name)] == secret

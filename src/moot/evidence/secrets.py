@@ -6,13 +6,13 @@ MASK = "[masked]"
 
 # Patterns are compiled on first use, to keep the import light.
 _SECRET_FILE = r"""(?xi)(?:\A|/)(?:
-    \.env(?:[._-][^/]*)? | [^/]+\.env | \.envrc | \.dev\.vars | [._]netrc | \.pgpass | \.npmrc | \.pypirc
+    \.env(?:[._~-][^/]*)? | [^/]+\.env | \.envrc | \.dev\.vars | [._]netrc | \.pgpass | \.npmrc | \.pypirc
   | \.git-credentials | \.htpasswd | \.my\.cnf | \.s3cfg | \.vault-token
-  | id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?
-  | \.?credentials(?:\.(?:json|ya?ml|toml|ini|csv))? | secrets?\.(?:json|ya?ml|toml|ini)
+  | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?(?:\.(?:bak|old))? | \.secrets
+  | \.?credentials(?:\.(?:json|ya?ml|toml|ini|csv))? | secrets?(?:\.\w+)?\.(?:json|ya?ml|toml|ini)
   | client_secret[^/]*\.json | service[-_]?account[^/]*\.json | kubeconfig | \.kube/config
   | \.docker/config\.json | \.git/config
-  | [^/]*\.(?:key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars|tfstate(?:\.backup)?)
+  | [^/]*\.(?:key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars(?:\.json)?|tfstate(?:\.backup)?)
 )\Z"""
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
 
@@ -24,20 +24,39 @@ _TOKEN = r"""(?x)(?:(?<![A-Za-z0-9_])|(?<=\\n))(?:
   | xox[abeprs]-[\w-]{10,}+ | xapp-\d-[\w-]{10,}+ | hooks\.slack\.com/services/T[\w/]{20,}+
   | (?:hf|gsk|npm|r8|sbp|shpat|dop_v1)_[A-Za-z0-9]{30,}+ | sb_secret_[\w-]{20,}+
   | (?:xai|pplx)-[A-Za-z0-9]{30,}+ | pypi-Ag[\w-]{40,}+ | SG\.[\w-]{20,30}+\.[\w-]{30,}+
+  | (?:hv[sb]\.|ATATT3|dckr_pat_|tskey-|nvapi-|tvly-|PMAK-|glsa_|lin_api_|ntn_|lsv2_)
+    (?=[\w-]{0,40}\d)[\w=-]{24,}+
+  | dapi[0-9a-f]{32}\b | (?:bot)?\d{8,12}:AA[\w-]{30,}+ | discord(?:app)?\.com/api/webhooks/\d++/[\w-]{30,}+
   | AGE-SECRET-KEY-1[A-Z0-9]{40,}+ | (?<!-)eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+
 )"""
 _URL_PASSWORD = r"""://[^\s:/@"']{0,100}+:(?P<value>[^\s/"']{1,200})@(?=[\w\[])"""
 _AUTHORIZATION = r"(?:Bearer|bearer|Basic) (?P<value>[\w.~+/-]{16,}+={0,2})"
+# In a .env file a value runs to the end of its line, whatever it holds. A call or an index is code.
+_ENV_PASSWORD = r"""(?mx)^[+-]?(?:export[ ])?[A-Z0-9_]{0,60}(?:PASSWORD|PASSWD|_PASS|SECRET)=
+    (?![\w.]*+[(\[]|["'`$])(?P<value>[^\s&(;,<]{1,200}+[&(;,<]\S++)$"""
 _ASSIGNMENT = r"""(?xi)
     (?P<name>pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|secret|private|account|auth
       |signing|encryption|master|role)[_-]?key(?:_base)?)
     (?:\\?["'])?\]?(?::[ ]?\w{1,12}(?=[ ]=))?(?P<sign>[ \t]{0,20}+(?:=>|:=|=|:)[ \t]{0,20}+)
-    (?:[br]?\\?(?P<quote>["'])(?P<quoted>[^"'\n\\]{4,500}+)\\?(?P=quote)
-      |(?P<bare>[^\s"'`()\[\]{}<>,;&\\]{4,500}+)(?![(\[{<]))"""
+    (?:[br]?\\?(?P<quote>["'])(?P<quoted>(?:[^"'\n\\]|\b'\b){4,500}+)\\?(?P=quote)
+      |(?P<bare>[^\s"'`()\[\]{}<>,;&\\]{4,500}+[\w+/]*+)(?![(\[{<]))"""
+# Flags, headers, XML, SQL, calls and prose each join a name to its value in a way of their own. So any
+# punctuation may stand between them, and in return the value must look generated.
+_NAME_BEFORE = r"""(?xi)(?:
+    (?: pass(?:word|wd|phrase) | pwd | secret | token | credentials? | authorization | auth\b | cookie
+      | identified[ ]by | (?:api|access|private|client)[ _-]?key | (?-i:_KEY) | [?&]sig\b | amz-signature )
+    (?:[_-][a-z0-9]{1,12}+){0,2}+
+    (?:[ \t"'`*|:=>,(]{1,8}+(?:is|bearer|token|value|session\w{0,4}+)\b | ["']?\n[ \t+]{1,40}+value:)?+
+    [ \t"'`*|:=>,(]{1,8}+
+  | [ ](?:-u|--user)[ ]["']?[^\s:]++:
+)\Z"""
+_NAME_WITHIN = 100
+_LONG_WORD = r"(?:(?<![\w+/%~-])|(?<=://))(?P<value>\w[\w+/%~-]{11,}+={0,2}+)(?![(\[]|\.\w)"
 _PLACEHOLDER = (
     r"(?i)\A(?:[$%]\(?[a-z_]\w*+\)?[s%]?|%s|\W*+|(.)\1*+|pass|pwd|user|none|null|true|false|test|required)\Z"
     r"|\$[{(]|\{.*\}|<.*>|\[masked\]|\.\.\.|\*\*\*|xxx|your[-_ ]|example|change[-_]?me|placeholder|redacted"
 )
+_LONGEST_PLACEHOLDER = 200
 _NAME_OF_A_SECRET = r"(?:[a-z_.-]++\d?|[A-Z_]++\d?|[A-Z]?[a-z]++(?:[A-Z][a-z]++)*+):?"
 
 _KEY_HEADER = r"-----? ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-----?"
@@ -57,9 +76,11 @@ def mask_secrets(text: str) -> tuple[str, int]:
     text, tokens = re.subn(_TOKEN, MASK, text)
     count += tokens
     for pattern, group_of in (
-        (_URL_PASSWORD, _url_password),
+        (_URL_PASSWORD, _password),
         (_AUTHORIZATION, _authorization),
+        (_ENV_PASSWORD, _password),
         (_ASSIGNMENT, _assigned_secret),
+        (_LONG_WORD, _generated),
     ):
         spans = [match.span(group) for match in re.finditer(pattern, text) if (group := group_of(match))]
         starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
@@ -68,19 +89,36 @@ def mask_secrets(text: str) -> tuple[str, int]:
     return text, count
 
 
-def _url_password(match: re.Match[str]) -> str | None:
+def _is_placeholder(value: str) -> bool:
+    """A long random value holds "xxx" by chance."""
+    return len(value) <= _LONGEST_PLACEHOLDER and bool(re.search(_PLACEHOLDER, value))
+
+
+def _password(match: re.Match[str]) -> str | None:
     value = match["value"]
-    return None if re.search(_PLACEHOLDER, value) or value.lower() == "password" else "value"
+    return None if _is_placeholder(value) or value.lower() == "password" else "value"
 
 
 def _authorization(match: re.Match[str]) -> str | None:
     return "value" if _looks_random(match["value"]) else None
 
 
+def _generated(match: re.Match[str]) -> str | None:
+    """Digits and both cases alternate far more often in a generated value than in a name."""
+    value, text, start = match["value"], match.string, match.start()
+    if not re.search(r"\d", value) or not _looks_random(value):
+        return None
+    if len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])", value)) * 5 < len(value):
+        return None
+    before = text[max(start - _NAME_WITHIN, 0) : start]
+    is_url_user = before.endswith("://") and text.startswith("@", match.end())
+    return "value" if is_url_user or re.search(_NAME_BEFORE, before) else None
+
+
 def _assigned_secret(match: re.Match[str]) -> str | None:
     group = "quoted" if match["quoted"] else "bare"
     value, name = match[group], match["name"]
-    if re.search(_PLACEHOLDER, value) or re.match(r"\.{0,2}/[a-z]+/|~/|\w+://", value):
+    if _is_placeholder(value) or re.match(r"\.{0,2}/[a-z]+/|~/|\w+://", value):
         return None
     is_password = bool(re.search("(?i)pass|pwd|secret$", name))
     # A bare value is a literal in a .env file, but in code it is the name of a variable.
@@ -112,7 +150,7 @@ def _is_passphrase(value: str) -> bool:
 
 
 def _looks_random(value: str) -> bool:
-    if len(value) < 12 or re.search(_PLACEHOLDER, value):
+    if len(value) < 12 or _is_placeholder(value):
         return False
     changes = len(re.findall(r"\d[A-Za-z]|[A-Za-z]\d", value))
     return changes >= 2 or len(re.findall("[a-z][A-Z]", value)) * 5 >= len(value) >= 20
