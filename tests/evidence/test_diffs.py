@@ -147,3 +147,12 @@ def test_refusals(git, write, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(UsageError, match="Install git"):
         diffs()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a shell script")
+def test_a_program_called_git_in_the_repository_is_never_run(commit, monkeypatch):
+    commit({"git": "#!/bin/sh\n: > ran\n"})
+    Path("git").chmod(0o755)
+    monkeypatch.setenv("PATH", f".{os.pathsep}{os.environ['PATH']}")
+    assert [each.name for each in gather(diff=True).documents] == ["git"]
+    assert not Path("ran").exists()

@@ -3,7 +3,7 @@ import os
 import random
 import sys
 from hashlib import sha256
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from pypdf import PdfWriter
@@ -11,6 +11,7 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from moot.evidence import changed_files, gather, read_text
 from moot.evidence.folders import walk
+from moot.evidence.gathering import on_another_machine
 from moot.evidence.items import MAX_CHARS, MAX_FILE_BYTES, MAX_FILES
 from moot.records.errors import UsageError
 
@@ -207,3 +208,10 @@ def test_changed_files(write):
     write({"edited": "b", ".env": "b"})
     Path("removed").unlink()
     assert changed_files(receipts) == ["edited", "removed"]
+
+
+def test_a_windows_share_is_told_by_its_name_unless_the_owner_allows_it():
+    known = [PureWindowsPath(r"C:\work"), PureWindowsPath(r"\\files\team\specs")]
+    elsewhere = [r"\\other\share\a.md", "//other/share/a.md", r"\\?\UNC\other\share\a.md", r"\\files\hr\a"]
+    here = ["a.md", r"C:\work\a.md", r"D:\a.md", r"\\FILES\team\specs\a.md"]
+    assert [name for name in elsewhere + here if on_another_machine(known[0] / name, known)] == elsewhere

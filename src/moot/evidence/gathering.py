@@ -8,7 +8,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from moot.decoding import decode_text
 from moot.evidence.folders import walk
@@ -121,6 +121,8 @@ def _files(
 
 def _expanded(file: str | Path, cwd: Path, within: Sequence[Path] | None) -> Iterator[tuple[Path, str, bool]]:
     """Each file's real path, its name, and whether the user named it rather than its folder."""
+    if within is not None and on_another_machine(cwd / os.path.expanduser(file), [cwd, *within]):
+        raise _outside(shown(str(file)), within)
     path = _resolved(file, cwd)
     _confine(path, shown(str(file)), within)
     written = Path(os.path.normpath(cwd / os.path.expanduser(file)))
@@ -150,11 +152,20 @@ def _resolved(file: str | Path, cwd: Path) -> Path:
 
 def _confine(path: Path, name: str, within: Sequence[Path] | None) -> None:
     if within is not None and not any(path.is_relative_to(folder.resolve()) for folder in within):
-        allowed = ", ".join(map(str, within)) or "none"
-        raise UsageError(
-            f"{name} is outside the folders that may be read ({allowed}). "
-            "Use a path inside them, or pass the text itself."
-        )
+        raise _outside(name, within)
+
+
+def _outside(name: str, within: Sequence[Path]) -> UsageError:
+    allowed = ", ".join(map(str, within)) or "none"
+    return UsageError(
+        f"{name} is outside the folders that may be read ({allowed}). "
+        "Use a path inside them, or pass the text itself."
+    )
+
+
+def on_another_machine(path: PurePath, known: Sequence[PurePath]) -> bool:
+    """Told from the name alone: merely resolving a Windows share's path signs in to its host."""
+    return path.drive.startswith("\\") and all(path.drive.lower() != each.drive.lower() for each in known)
 
 
 def _read(path: Path, name: str) -> bytes:

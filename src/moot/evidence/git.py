@@ -25,10 +25,19 @@ class Change:
     """Set when the change is in the index alone, having been undone in the working tree."""
 
 
+def _program() -> str:
+    """Left to itself, Windows looks in the working folder first, which may be someone else's repository."""
+    for folder in map(Path, os.get_exec_path()):
+        path = folder / ("git.exe" if os.name == "nt" else "git")
+        if folder.is_absolute() and os.access(path, os.X_OK) and path.is_file():
+            return str(path)
+    raise UsageError("--diff needs git, which is not on PATH. Install git.")
+
+
 def _run(
     arguments: Sequence[str], cwd: Path, env: Mapping[str, str], feed: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=true", *arguments]
+    command = [_program(), "-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=true", *arguments]
     try:
         return subprocess.run(command, cwd=cwd, env=env, input=feed, capture_output=True, timeout=TIMEOUT_S)
     except subprocess.TimeoutExpired:
