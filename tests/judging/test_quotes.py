@@ -127,3 +127,10 @@ def test_the_excerpt_is_the_source_and_is_bounded():
 def test_only_line_feeds_count_as_lines():
     text = "one\x0c\u2028two\n\n\n// three\n * four\nfive six"
     assert QuoteFinder([Document(name="a", text=text)]).find("five six").line == 6
+
+
+def test_of_several_places_the_changed_or_whole_line_is_taken():
+    code = Document(name="a.py", text="def check(user):\n    pass\ncheck(user)\n")
+    diff = Document(name="b.py", kind="diff", text="@@ -1,2 +1,3 @@\n retry(job)\n wait()\n+retry(job)\n")
+    finder = QuoteFinder([code, diff])
+    assert [finder.find(quote).location for quote in ("check(user)", "retry(job)")] == ["a.py:3", "b.py:3"]

@@ -119,13 +119,16 @@ class _Source:
         return None
 
     def _best(self, matches: Iterator[Sequence[int]], needle: Needle, loosely: bool) -> Sequence[int] | None:
-        """Of several places, the first where case and punctuation agree too."""
-        first = None
-        for rows in matches:
-            if loosely or needle.opening in self._lines[rows[0]]:
-                return rows
-            first = first or rows
-        return first
+        """Of several places, one where case and punctuation agree; best a whole line that a diff changes."""
+        if loosely:
+            return next(matches, None)
+
+        def fit(rows: Sequence[int]) -> tuple[bool, bool, bool]:
+            marker = self._diff[rows[0]][0] if self.document.kind == "diff" else ""
+            line = self._lines[rows[0]][len(marker) :]
+            return needle.opening in line, marker in ("+", "-"), needle.opening == line.strip()
+
+        return max(matches, key=fit, default=None)
 
     def _found(self, rows: Sequence[int], needle: Needle) -> Found:
         first, last = rows[0], rows[-1]
