@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import moot
+from moot.memory.decisions import is_marked
 from moot.records.turn import Turn
 from moot.report.adr import render_adr
 from moot.report.exports import FORMATS, format_of_file
@@ -188,3 +189,8 @@ def test_a_file_name_picks_the_format():
         "JSON",
         "Markdown",
     ]
+
+
+@pytest.mark.parametrize("name", ["md", "adr"])
+async def test_a_markdown_export_ends_by_saying_that_models_wrote_it(stage, name):
+    assert is_marked(FORMATS[name].render(dossier(await debate(stage))).splitlines()[-1])

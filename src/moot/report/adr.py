@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from moot.records.result import Objection, Result
-from moot.report.dossier import Dossier, afterwards
+from moot.report.dossier import Dossier, afterwards, signature
 from moot.report.markdown import meaning_of
 from moot.report.markup import code_block, inline, paragraphs
 from moot.report.movement import camps_of
@@ -49,6 +49,7 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     )
     yield _section("### Evidence", (f"{each.name}: {each.state}" for each in result.evidence))
     yield _section("### Warnings", result.warnings)
+    yield signature(dossier)
 
 
 def _decision(result: Result) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from moot.api.history import result_of
 from moot.evidence import changed_files
+from moot.memory.decisions import marker
 from moot.records.brief import Brief
 from moot.records.result import Result
 from moot.records.turn import Turn
@@ -62,7 +63,12 @@ def dossier_of(runs: Runs, id: str) -> Dossier:
 def render_dossier(dossier: Dossier) -> str:
     """What happened since comes under the title, since it says whether the rest still holds."""
     title, _, rest = render_result(dossier.result).partition("\n\n")
-    return "\n\n".join([title, *afterwards(dossier), rest])
+    return "\n\n".join([title, *afterwards(dossier), rest.rstrip("\n"), signature(dossier)]) + "\n"
+
+
+def signature(dossier: Dossier) -> str:
+    """Keeps a file that is later imported as a note from passing for the user's own thought."""
+    return marker(dossier.result.id)
 
 
 def afterwards(dossier: Dossier) -> list[str]:
