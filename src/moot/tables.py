@@ -54,12 +54,17 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]], required: Seque
         if max(len(rows), len(faults)) > MAX_ROWS:
             raise UsageError(f"{path} has over {MAX_ROWS:,} rows. Split it into smaller files.")
     if faults:
-        more = [f"and {len(faults) - FAULTS_SHOWN} more"] * (len(faults) > FAULTS_SHOWN)
-        listed = "\n  ".join(faults[:FAULTS_SHOWN] + more)
-        raise UsageError(f"{path} has bad rows. Correct or remove them:\n  {listed}")
+        raise bad_rows(path, faults)
     if not rows:
         raise UsageError(f"{path} has no rows. Add at least one, with {' and '.join(required) or 'a value'}.")
     return rows
+
+
+def bad_rows(path: Path, faults: Sequence[str]) -> UsageError:
+    """Each fault starts with its line."""
+    more = [f"and {len(faults) - FAULTS_SHOWN} more"] * (len(faults) > FAULTS_SHOWN)
+    listed = "\n  ".join([*faults[:FAULTS_SHOWN], *more])
+    return UsageError(f"{path} has bad rows. Correct or remove them:\n  {listed}")
 
 
 def as_list(value: object) -> list[str]:

@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -108,3 +110,11 @@ def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_assumes(text, 
     [cells] = csv.reader(io.StringIO(line), delimiter=separator)
     assert not any(cell.strip().startswith(tuple("=+-@＝")) for cell in cells)
     assert separator == ";" or max(map(len, cells)) <= 32_767
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and named pipes")
+@pytest.mark.parametrize("make", [lambda path: os.mkfifo(path), lambda path: path.symlink_to(path.name)])
+def test_rows_that_a_rerun_could_not_find_again_are_refused(batch, stage, make):
+    make(Path("rows.csv"))
+    done = batch("rows.csv")
+    assert done.code == 2 and "rows.csv is not a file" in done.err and not stage.calls

@@ -225,6 +225,8 @@ def test_the_page_and_the_terminal_show_text_as_text(stage):
         (["--minutes", "nan"], "--minutes"),
         (["--budget", 1], "price is unknown"),
         (["--html", "nowhere/page.html"], "Cannot write"),
+        (["--html", "x" * 300], "Cannot write"),
+        (["--html", "."], "it is a folder"),
         (["--html", "q.jsonl"], "overwrite the questions"),
     ],
 )

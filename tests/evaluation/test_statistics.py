@@ -3,9 +3,10 @@ from itertools import product
 
 import pytest
 
-from moot.evaluation.statistics import auroc, brier, calibration_error, mcnemar, paired_interval, wilson
+from moot.evaluation.statistics import auroc, brier, calibration_error, mcnemar, paired_interval
 from moot.judging.confidence import Grounds, confidence_of
 from moot.records.brief import Member
+from moot.report.intervals import wilson
 
 
 def test_wilson_intervals():

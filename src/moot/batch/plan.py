@@ -11,7 +11,7 @@ from typing import Any
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.options import check_options
-from moot.batch.rows import Row, read_rows
+from moot.batch.rows import Row, read_rows, real_path
 from moot.engine.budget import Budget
 from moot.engine.ports import Seat
 from moot.engine.throttle import Throttle
@@ -20,7 +20,7 @@ from moot.records.errors import UsageError
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
-from moot.tables import FAULTS_SHOWN
+from moot.tables import FAULTS_SHOWN, bad_rows
 
 FINISHED = ("consensus", "decision", "disagreement", "passed", "unresolved")
 _ONLY_FOR = {"quick": ("debate",), "referee": ("debate", "challenge")}
@@ -58,7 +58,7 @@ class Batch:
         check_options("debate", {**options, "budget": cap})
         self._path, self._options, self.settings = path, options, settings
         self._throttle, self.for_workers = throttle, for_workers
-        self.name = _digest(str(path.resolve()))
+        self.name = _digest(str(real_path(path)))
         self.runs = Runs(open_database(settings))
         self.budget = None if cap is None else Budget(cap)
         self.entries: list[Entry] = []
@@ -82,13 +82,7 @@ class Batch:
                 )
                 self.seats |= dict.fromkeys(member.spec for member in brief.members)
         if faults:
-            listed = [f"{_lines(lines)}: {fault}" for fault, lines in faults.items()]
-            more = [f"and {len(listed) - FAULTS_SHOWN} more"] * (len(listed) > FAULTS_SHOWN)
-            raise UsageError(
-                "\n  ".join(
-                    [f"{self._path} cannot be run. Nothing was spent.", *listed[:FAULTS_SHOWN], *more]
-                )
-            )
+            raise bad_rows(self._path, [f"{_lines(lines)}: {fault}" for fault, lines in faults.items()])
 
     def committed_usd(self) -> float:
         """What the batch's runs have spent, and what those that are running elsewhere still may."""

@@ -52,12 +52,19 @@ class Row:
         return str(value)
 
 
+def real_path(path: Path) -> Path:
+    """A batch is known by it. A pipe has none, so a rerun would pay for every row again."""
+    if not os.path.isfile(path):  # noqa: PTH113
+        raise UsageError(f"{path} is not a file. Save the rows as CSV or JSON Lines, and name that file.")
+    return path.resolve()
+
+
 def read_rows(path: Path) -> list[Row]:
     try:
         table = read_table(path, COLUMNS, required=())  # A review needs files and no question.
     except UsageError as error:
         raise UsageError(f"{error}\nA batch's columns are: {', '.join(COLUMNS)}.") from None
-    rows, seen, folder = [], Counter[str](), path.resolve().parent
+    rows, seen, folder = [], Counter[str](), real_path(path).parent
     for found in table:
         cells = found.values
         meaning = json.dumps([_meaning(name, cells.get(name)) for name in COLUMNS])

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from moot.cli.files import write_file
 from moot.cli.flags import RunId
 from moot.cli.history import open_runs
 from moot.cli.output import JsonFlag, print_json, print_markdown, tell
-from moot.records.errors import UsageError
 
 
 def register(app: typer.Typer) -> None:
@@ -40,13 +40,8 @@ def export(
     if output is None or str(output) == "-":
         print(text, end="", flush=True)
         return
-    try:
-        output.write_text(text, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise UsageError(
-            f"Cannot write to {output}: {error.strerror}. Give -o a file in a writable folder that exists."
-        ) from None
-    tell(f"Wrote {output}.")
+    write_file(output, text, "Give -o a file in a writable folder that exists.")
+    tell(f"Wrote {output} as {chosen.title}.")
 
 
 def outcome(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moot.cli import flags
+from moot.cli.files import check_writable, write_file
 from moot.cli.output import JsonFlag, print_json, print_markdown, tell
 from moot.records.errors import UsageError
 
@@ -110,9 +111,8 @@ def _run(options: "EvalOptions") -> "Report":
 
 
 def _check_target(page: Path, questions: Path) -> None:
-    if page.is_dir() or not os.access(page if page.exists() else page.parent, os.W_OK):
-        raise UsageError(f"Cannot write to {page}. Give --html a file in a folder that is writable.")
-    if page.exists() and questions.exists() and page.samefile(questions):
+    check_writable(page, "--html")
+    if os.path.exists(questions) and page.exists() and page.samefile(questions):  # noqa: PTH110
         raise UsageError(f"--html would overwrite the questions in {page}. Name another file.")
 
 
@@ -123,8 +123,8 @@ def _write_page(report: "Report", page: Path) -> bool:
         tell(f"No question was scored, so {page} was not written.")
         return True
     try:
-        page.write_text(render_page(report), encoding="utf-8", errors="replace")
-    except OSError as error:
-        tell(f"Cannot write to {page}: {error.strerror}. Run the command again with another --html.")
+        write_file(page, render_page(report), "Run the command again with another --html.")
+    except UsageError as error:
+        tell(str(error))
         return False
     return True

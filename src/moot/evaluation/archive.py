@@ -8,19 +8,15 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import BUILT_IN
+from moot.locks import alone
 from moot.records.brief import Brief
-from moot.records.errors import UsageError
 from moot.records.result import Result
 from moot.records.turn import Turn
 from moot.settings import SeatConfig, Settings
 from moot.store.runs import Runs
 from moot.store.sqlite import SqliteDatabase
-
-_BUSY = "An evaluation of this panel is running in another process. Wait for it to end, or stop it."
 
 
 class Archive:
@@ -61,17 +57,12 @@ class Archive:
 @contextmanager
 def open_archive(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) -> Iterator[Archive]:
     """One process has it at a time, or two could each spend the whole budget."""
-    path = settings.data_dir / "evals" / f"{_fingerprint(settings, brief, seats)}.db"
-    with closing(SqliteDatabase(path)) as database:
-        lock = FileLock(path.with_suffix(".lock"), blocking=False)
-        try:
-            lock.acquire()
-        except Timeout:
-            raise UsageError(_BUSY) from None
-        try:
-            yield Archive(Runs(database))
-        finally:
-            lock.release()
+    name = f"evals/{_fingerprint(settings, brief, seats)}"
+    with (
+        alone(settings.data_dir, name, "An evaluation of this panel"),
+        closing(SqliteDatabase(settings.data_dir / f"{name}.db")) as database,
+    ):
+        yield Archive(Runs(database))
 
 
 def _fingerprint(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) -> str:

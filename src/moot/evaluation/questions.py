@@ -12,7 +12,7 @@ from moot.evaluation.grading import Form, as_number, spelling
 from moot.judging.reading.choices import position_of
 from moot.judging.reading.values import Unreadable, plain, storable
 from moot.records.errors import UsageError
-from moot.tables import FAULTS_SHOWN, TableRow, as_list, read_table
+from moot.tables import TableRow, as_list, bad_rows, read_table
 
 _COLUMNS = {
     "question": ("prompt", "input", "problem"),
@@ -60,9 +60,7 @@ def read_questions(path: Path) -> list[Question]:
         seen[shown] += 1
         questions.append(replace(question, id=sha256(f"{shown}{seen[shown]}".encode()).hexdigest()[:16]))
     if faults:
-        more = [f"and {len(faults) - FAULTS_SHOWN} more"] * (len(faults) > FAULTS_SHOWN)
-        listed = "\n  ".join(faults[:FAULTS_SHOWN] + more)
-        raise UsageError(f"{path} has bad rows. Correct or remove them:\n  {listed}")
+        raise bad_rows(path, faults)
     return questions
 
 

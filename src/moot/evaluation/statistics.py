@@ -3,12 +3,11 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from statistics import NormalDist, fmean
+from statistics import fmean
 
 from moot.records.codec import Record, record
+from moot.report.intervals import Z, wilson
 
-ALPHA = 0.05
-Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 BINS = 10
 
 Forecast = tuple[float, bool]
@@ -22,12 +21,6 @@ class Bin(Record):
     low: float
     high: float
     questions: int
-
-
-def wilson(right: int, total: int) -> tuple[float, float]:
-    centre = (right + Z**2 / 2) / (total + Z**2)
-    half = Z * math.sqrt(right * (total - right) / total + Z**2 / 4) / (total + Z**2)
-    return 0.0 if right == 0 else centre - half, 1.0 if right == total else centre + half
 
 
 def mcnemar(wins: int, losses: int) -> float:

@@ -8,6 +8,7 @@ from moot.evaluation import statistics
 from moot.evaluation.marks import Marked, single
 from moot.records.codec import Record, record
 from moot.records.turn import Usage
+from moot.report.intervals import ALPHA, wilson
 
 ArmKind = Literal["single", "vote", "debate"]
 Status = Literal["complete", "partial", "failed", "interrupted"]
@@ -93,7 +94,7 @@ def arms_of(rows: Sequence[Marked], asked: Collection[str], seats: Sequence[str]
 def _arm(rows: Sequence[Marked], name: str, kind: ArmKind) -> Arm:
     marks = [row.marks[name] for row in rows]
     right, usage = sum(mark.right for mark in marks), Usage.total(mark.usage for mark in marks)
-    low, high = statistics.wilson(right, len(marks))
+    low, high = wilson(right, len(marks))
     return Arm(
         name=name,
         kind=kind,
@@ -130,7 +131,7 @@ def _compare(rows: Sequence[Marked], arm: str, against: str) -> Comparison:
         wins=wins,
         losses=losses,
         p=p,
-        verdict=NO_DIFFERENCE if p >= statistics.ALPHA else "better" if wins > losses else "worse",
+        verdict=NO_DIFFERENCE if p >= ALPHA else "better" if wins > losses else "worse",
     )
 
 

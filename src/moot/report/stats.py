@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from math import sqrt
 from statistics import fmean, median
 
 from moot.records.codec import Record, record
 from moot.records.errors import Code, UsageError
 from moot.records.result import Result
 from moot.records.turn import Turn
+from moot.report.intervals import wilson
 from moot.report.markup import table
 from moot.report.text import count, money
 from moot.store.history import History, Outcome
@@ -150,15 +150,14 @@ def _band(label: str, low: float, high: float, outcomes: list[tuple[float | None
         outcomes=len(inside),
         right=right,
         mean_confidence=round(fmean(said for said, _ in inside), 2) if inside else None,
-        interval=_wilson(right, len(inside)) if inside else None,
+        interval=_interval(right, len(inside)) if inside else None,
         too_few=len(inside) < ENOUGH_OUTCOMES,
     )
 
 
-def _wilson(right: int, total: int, z: float = 1.96) -> tuple[float, float]:
-    centre = right + z * z / 2
-    spread = z * sqrt(right * (total - right) / total + z * z / 4)
-    return round(abs(centre - spread) / (total + z * z), 2), round((centre + spread) / (total + z * z), 2)
+def _interval(right: int, total: int) -> tuple[float, float]:
+    low, high = wilson(right, total)
+    return round(low, 2), round(high, 2)
 
 
 def _summary(bands: list[Band]) -> str:
