@@ -4,6 +4,7 @@ import asyncio
 import re
 from pathlib import Path
 
+import pytest
 from playwright.async_api import expect
 
 from moot.report.html import render_html
@@ -22,6 +23,7 @@ from tests.support.decisions import (
     hostile_runs,
     open_runs,
 )
+from tests.support.mcp_clients import Http, Stdio, python_client
 from tests.support.vendor_server import Hang, Say, VendorServer
 from tests.web.conftest import served
 
@@ -111,6 +113,20 @@ async def test_a_run_of_the_command_line_is_live_and_can_be_cancelled(page, site
             assert await asyncio.to_thread(process.wait, 60) == 130
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+async def test_a_run_of_an_agent_is_live_and_can_be_cancelled(page, site, stage, transport):
+    stage.play({("a", "answer"): endless("From the first seat"), ("b", "answer"): endless("From the second")})
+    token = site.address.partition("token=")[2]
+    server = Stdio(*stage.flags()) if transport == "stdio" else Http(f"{site.root}/mcp", token)
+    async with python_client(server) as agent:
+        id = (await agent.call("debate", question=QUESTION, wait=0)).data["id"]
+        await page.goto(f"{site.root}/runs/{id}")
+        await expect(page.locator(".writing")).to_contain_text(["From the first seat", "From the second"])
+        await page.get_by_role("button", name="Cancel").click()
+        await expect(page.locator(".verdict .status")).to_have_text("cancelled")
+        assert (await agent.call("get_run", id=id)).data["status"] == "cancelled"
 
 
 async def test_a_page_says_when_its_server_has_gone(page, site, stage):
