@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.support.cli import MOOT
+from tests.support.vendor_server import Hang
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX pipes and signals")
 
@@ -38,3 +39,17 @@ def test_one_signal_ends_a_wait_for_stdin(stage, words):
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, b"")
+
+
+def test_closing_the_terminal_still_gives_what_there_is(stage):
+    stage.play({"audit": Hang()})
+    window, terminal = os.openpty()
+    command = [*MOOT, "debate", "Which?", *stage.flags(), "--json"]
+    env = {**os.environ, "TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=env) as process:
+        os.close(terminal)
+        while not stage.cast.played["b", "audit"]:
+            assert os.read(window, 65536)
+        os.close(window)
+        process.terminate()
+        assert (json.load(process.stdout)["status"], process.wait(60)) == ("interrupted", 130)

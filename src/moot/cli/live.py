@@ -1,6 +1,7 @@
 """The live view: finished turns scroll away above, and those in flight show their text as it arrives."""
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -12,6 +13,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from moot.cli.output import tell
 from moot.records.events import Event, Notice, Retrying, RunStarted, TextArrived, TurnEnded, TurnStarted
 from moot.report.progress import DOING, describe, gist, prose_so_far, seat_with_roles, step_label
 from moot.report.text import one_line
@@ -49,9 +51,10 @@ class LiveView:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._live.stop()
+        with suppress(OSError):  # The terminal may have been closed.
+            self._live.stop()
         if self._colours:
-            self._console.print()
+            tell("")
 
     def show(self, event: Event) -> None:
         match event:
