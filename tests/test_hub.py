@@ -87,6 +87,22 @@ def test_offline_mode_is_named(fake_hub, monkeypatch):
     assert fake_hub.requests == []
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ALL_PROXY", "ftp://127.0.0.1"),
+        ("HF_ENDPOINT", "http://127.0.0.1:port"),
+        ("HF_TOKEN", "“hf_secret”"),
+        ("HF_HUB_ETAG_TIMEOUT", "30s"),
+        ("SSL_CERT_FILE", "no-such.pem"),
+    ],
+)
+def test_a_setting_that_cannot_be_used_is_named_without_its_value(fake_hub, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    last = python(FETCH).stderr.splitlines()[-1]
+    assert "SeatError: Cannot download" in last and name in last and value not in last
+
+
 def test_a_file_too_large_for_the_disk_is_refused_before_it_is_downloaded(fake_hub):
     fake_hub.files[FILE] = b"x"
     fake_hub.claimed_size = 10**18

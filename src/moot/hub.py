@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from moot.network import PROXY_CURE
 from moot.records.errors import Code, SeatError
 from moot.records.events import Notice, Notify
 
@@ -106,7 +107,7 @@ def readable_size(size: int) -> str:
 
 
 def _expand(path: str) -> Path:
-    return Path(os.path.expandvars(path)).expanduser()
+    return Path(os.path.expanduser(os.path.expandvars(path)))  # noqa: PTH111 - Path's raises for ~nobody
 
 
 def _endpoint() -> str | None:
@@ -170,8 +171,21 @@ def _progress_bar(report: Callable[[int], None]) -> Any:
 def _talking_about(what: str) -> Iterator[None]:
     """Keep huggingface_hub quiet, and turn its failures into SeatErrors."""
     import httpx2
-    from huggingface_hub import constants, errors
 
+    def misconfigured(error: Exception) -> SeatError:
+        """The error's text is left out, since it may quote a token or a proxy's password."""
+        return SeatError(
+            Code.UNREACHABLE,
+            f"Cannot download {what}: the network settings cannot be used ({type(error).__name__}). "
+            f"Check HF_ENDPOINT, HF_TOKEN, HF_HUB_ETAG_TIMEOUT and HF_HUB_DOWNLOAD_TIMEOUT. {PROXY_CURE}",
+        )
+
+    try:
+        from huggingface_hub import constants, errors, get_session
+
+        get_session()
+    except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
+        raise misconfigured(error) from None
     constants.HF_HUB_DISABLE_TELEMETRY = True
     constants.HF_HUB_DISABLE_SYMLINKS_WARNING = True
     constants.HF_HUB_DISABLE_XET = True  # Its native client has threads and logs of its own.
@@ -195,6 +209,8 @@ def _talking_about(what: str) -> Iterator[None]:
             f"Cannot download {what}: {reason}. Check the connection to "
             f"{_endpoint() or 'huggingface.co'} and try again; it is needed only once.",
         ) from error
+    except (ValueError, httpx2.InvalidURL) as error:
+        raise misconfigured(error) from None
 
 
 def _refusal(what: str, status: int) -> SeatError:

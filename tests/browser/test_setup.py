@@ -1,9 +1,11 @@
 """What needs no browser: settings, finding Chrome, and cutting a prompt into messages."""
 
+import os
 import re
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -82,6 +84,22 @@ def test_chrome_is_found_where_each_system_keeps_it(monkeypatch, tmp_path, platf
     (tmp_path / place).parent.mkdir(parents=True)
     (tmp_path / place).touch(0o755)
     assert find_chrome(Settings.load(), platform) == str(tmp_path / place)
+
+
+def test_a_chrome_in_the_working_folder_is_used_only_when_it_is_named(monkeypatch, write_config):
+    Path("chromium").touch(0o755)
+    monkeypatch.setenv("PATH", f".{os.pathsep}")
+    with pytest.raises(SeatError, match="Install Chrome"):
+        find_chrome(Settings.load(), "linux")
+    write_config('browser.chrome = "./chromium"')
+    assert find_chrome(Settings.load(), "linux") == str(Path("chromium").absolute())
+
+
+def test_a_path_in_the_home_of_nobody_is_no_crash(monkeypatch, write_config):
+    monkeypatch.setenv("BROWSER_AI_PROFILE_DIR", "~no-such-user/profile")
+    write_config('browser.chrome = "~no-such-user/chrome"')
+    [check] = checks(Settings.load())
+    assert not check.ok and "is not a program" in check.detail
 
 
 async def test_a_prompt_past_the_limit_is_refused_before_any_browser(monkeypatch):

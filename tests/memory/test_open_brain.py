@@ -13,6 +13,7 @@ from moot.memory.openbrain import answers, connection
 from moot.records.errors import Code, SeatError, UsageError
 from moot.settings import Settings
 from tests.support import needs
+from tests.support.fake_hub import fake_hub as fake_hub
 from tests.support.memories import AGAINST, AWKWARD, QUESTION, UNRELATED, outcome, texts
 from tests.support.open_brain import OpenBrainServer, ToolError, ToolServer, schema
 
@@ -52,6 +53,13 @@ async def test_earlier_outcomes_do_not_crowd_out_the_users_thoughts(brain, conne
     found = await connected.recall(QUESTION, 2)
     assert len(brain.thoughts) == 7
     assert [thought.kind for thought in found.thoughts] == ["note", "decision", "decision"]
+
+
+async def test_a_server_on_this_machine_is_reached_without_the_proxy(connected, fake_hub, monkeypatch):
+    monkeypatch.delenv("no_proxy")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{fake_hub.server_port}")
+    assert (await connected.recall(QUESTION, 5)).thoughts == []
 
 
 async def test_no_match_is_an_empty_memory_without_warnings(connected):

@@ -8,6 +8,7 @@ from threadpoolctl import ThreadpoolController  # type: ignore[import-untyped, u
 from tokenizers import Tokenizer
 
 from moot.records.errors import Code, SeatError
+from moot.records.text import well_formed
 from moot.referee.deberta import Array, Deberta, softmax
 from moot.referee.rules import Odds, is_english
 
@@ -43,7 +44,7 @@ class Model:
         return self._pools.limit(limits=1, user_api="blas")
 
     def _ids(self, *texts: str) -> list[int]:
-        pair = [text.encode(errors="replace").decode() for text in texts]
+        pair = [well_formed(text) for text in texts]
         return list(self._tokenizer.encode(pair, encode_special_tokens=True).ids)
 
     def _knows(self, word: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qs, quote, urlsplit
 
+from moot.network import is_address
 from moot.records.errors import UsageError
 
 DEFAULT_CONTEXT_TOOL = "search_docs"
@@ -22,7 +23,7 @@ class Address:
         url, token = env.get("OPENBRAIN_MCP_URL"), env.get("OPENBRAIN_MCP_TOKEN")
         if not url:
             return None
-        if not _is_web_address(url):
+        if not is_address(url):
             raise UsageError(
                 "OPENBRAIN_MCP_URL is not an http:// or https:// address. Set it to the MCP endpoint, such "
                 "as http://127.0.0.1:54321/mcp, or unset it to use moot's own memory."
@@ -57,12 +58,3 @@ class Address:
         for secret in filter(None, (self.token, self.parameter("key"), urlsplit(self.url).password)):
             text = text.replace(secret, "[redacted]").replace(quote(secret, safe=""), "[redacted]")
         return text
-
-
-def _is_web_address(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        sound = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-    return sound and url.isprintable() and " " not in url

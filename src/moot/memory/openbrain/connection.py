@@ -14,6 +14,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
 from moot.memory.openbrain.address import Address
+from moot.network import client_for
 from moot.records.errors import Code, SeatError
 
 CONNECT_SECONDS = 10
@@ -92,8 +93,8 @@ async def connect(address: Address) -> AsyncIterator[Connection]:
     try:
         async with (
             asyncio.timeout(SESSION_SECONDS),
-            httpx2.AsyncClient(
-                headers=address.headers, timeout=timeout, event_hooks={"response": [watch]}
+            client_for(
+                address.url, headers=address.headers, timeout=timeout, event_hooks={"response": [watch]}
             ) as http,
             Client(
                 streamable_http_client(address.url, http_client=http, max_sse_event_size=MAX_EVENT_BYTES),

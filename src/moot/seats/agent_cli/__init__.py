@@ -6,6 +6,7 @@ from moot.engine.ports import Seat
 from moot.records.check import Check
 from moot.records.errors import UsageError
 from moot.seats.agent_cli.programs import PROGRAMS
+from moot.seats.processes import find_program
 from moot.settings import SeatConfig, Settings
 
 # Never a leading dash, and nothing that cmd.exe would act on.
@@ -24,7 +25,7 @@ def make_seat(config: SeatConfig, settings: Settings) -> Seat:
             f"{model!r} is not a model name. Write cli:{name}/MODEL with letters, digits and . _ - : /, "
             f"or cli:{name} alone for its own default."
         )
-    if not (path := program.find(settings.env)):
+    if not (path := find_program(program.name, settings.env)):
         raise UsageError(program.missing)
     if config.key_env and not settings.env.get(config.key_env):
         raise UsageError(f"key_env for cli:{name} names no variable that is set. Set it, or remove key_env.")
@@ -34,7 +35,7 @@ def make_seat(config: SeatConfig, settings: Settings) -> Seat:
 
 def checks(settings: Settings) -> list[Check]:
     """Nothing is run, so a program that is found may still need its login."""
-    found = [(program, program.find(settings.env)) for program in PROGRAMS.values()]
+    found = [(program, find_program(program.name, settings.env)) for program in PROGRAMS.values()]
     return [
         Check(
             name=f"cli:{program.name}", ok=bool(path), detail=f"Found at {path}." if path else program.missing

@@ -11,6 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
+from moot.seats.processes import start_detached
+
 POLL_SECONDS = 0.03
 MAX_OUTPUT_BYTES = 16 * 2**20
 
@@ -44,19 +46,17 @@ async def run(program: Path, command: Command, env: Mapping[str, str], alive: Ca
         folder = root / "empty"
         folder.mkdir()
         for name, text in command.files.items():
-            (root / name).write_bytes(_encoded(text))
+            (root / name).write_bytes(text.encode())
         stdin, stdout, stderr = (stack.enter_context(TemporaryFile()) for _ in range(3))
-        stdin.write(_encoded(command.stdin))
+        stdin.write(command.stdin.encode())
         stdin.seek(0)
-        process = subprocess.Popen(
+        process = start_detached(
             [program, *(root / arg if isinstance(arg, Path) else arg for arg in command.args)],
             stdin=stdin,
             stdout=stdout,
             stderr=stderr,
             cwd=folder,
             env={**env, "PWD": str(folder)},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         stack.callback(_end, process)
         seen = 0
@@ -87,10 +87,6 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
             descendant.kill()
     with suppress(subprocess.TimeoutExpired):
         process.wait(2)
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode("utf-8", "replace")
 
 
 def _size(file: IO[bytes]) -> int:

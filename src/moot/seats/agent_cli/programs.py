@@ -1,6 +1,5 @@
 """Each agent CLI, and the command that makes it a plain model: no tools, no files, no saved session."""
 
-import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -30,15 +29,6 @@ class Program:
         return (
             f"{self.name} is not on PATH. Install it with `npm install -g {self.package}`, then {self.login}."
         )
-
-    def find(self, env: Mapping[str, str]) -> Path | None:
-        """Unlike `shutil.which`, never in the working folder, which may be someone else's repository."""
-        suffixes = (".exe", ".cmd", ".bat") if os.name == "nt" else ("",)
-        for folder in map(Path, env.get("PATH", "").split(os.pathsep)):
-            for path in (folder / (self.name + suffix) for suffix in suffixes):
-                if folder.is_absolute() and os.access(path, os.X_OK) and path.is_file():
-                    return path
-        return None
 
 
 def _claude(prompt: str, model: list[str]) -> Command:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from moot.engine.ports import Completion
+from moot.records.text import well_formed
 from moot.seats.agent_cli.process import Output
 
 
@@ -134,4 +135,4 @@ def _count(value: Any, *path: str) -> int:
 
 
 def _text(value: Any) -> str:
-    return value.encode("utf-8", "replace").decode() if isinstance(value, str) else ""
+    return well_formed(value) if isinstance(value, str) else ""

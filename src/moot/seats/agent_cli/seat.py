@@ -6,6 +6,7 @@ from pathlib import Path
 
 from moot.engine.ports import Completion, Listener, Request, Seat, Traits
 from moot.records.errors import Code, SeatError
+from moot.records.text import well_formed
 from moot.seats.agent_cli.process import Output, run
 from moot.seats.agent_cli.programs import OPENCLAW_AGENT, Program
 from moot.seats.agent_cli.replies import Complaint, NoReply
@@ -154,6 +155,6 @@ class OpenClawSeat(CliSeat):
 
 
 def _prompt(request: Request) -> str:
-    text = f"{request.system}\n\n{request.user}".strip().encode("utf-8", "replace").decode()
+    text = well_formed(f"{request.system}\n\n{request.user}".strip())
     # At the very start, these would be read as a flag, a slash command or a shell escape.
     return f"Prompt:\n{text}" if text.startswith(("-", "/", "!")) else text

@@ -1,11 +1,11 @@
 """From a spec and the environment to where requests go, and with which key."""
 
-import ipaddress
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
+from moot.network import is_address, on_this_machine
 from moot.records.errors import UsageError
 from moot.seats.vendors import VENDORS, Vendor, Wire
 from moot.settings import SeatConfig
@@ -37,12 +37,7 @@ class Endpoint:
 
     @property
     def on_this_machine(self) -> bool:
-        host = urlsplit(self.base_url).hostname or ""
-        try:
-            address = ipaddress.ip_address(host)
-        except ValueError:
-            return host == "localhost"
-        return address.is_loopback or address.is_unspecified
+        return on_this_machine(self.base_url)
 
 
 def resolve(config: SeatConfig, env: Mapping[str, str]) -> Endpoint:
@@ -127,12 +122,7 @@ def _url(text: str, source: str) -> str:
             f"{source} holds a user name, password, query or fragment. URLs are stored with the run, so put "
             "the key in a variable and name that as key_env under [seats.NAME] in config.toml."
         )
-    try:
-        parts = urlsplit(text)
-        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or " " in text or not text.isprintable():
+    if not is_address(text):
         raise UsageError(
             f"{source} is not a valid http or https URL. Write it like http://localhost:8080/v1."
         )

@@ -2,12 +2,11 @@
 
 import json
 import re
-import ssl
-from functools import cache
 
 import httpx2
 
-from moot.records.errors import Code, SeatError
+from moot.network import client_for
+from moot.records.errors import Code
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import NotStreamed, Rejection
 
@@ -25,12 +24,6 @@ KEY_HEADERS = {
 }
 
 
-@cache
-def tls() -> ssl.SSLContext:
-    """Loading the certificates costs tens of milliseconds, so it is done once."""
-    return httpx2.create_ssl_context()
-
-
 def open_client(endpoint: Endpoint) -> httpx2.AsyncClient:
     own_headers = dict(endpoint.headers)
     if endpoint.key:
@@ -41,20 +34,12 @@ def open_client(endpoint: Endpoint) -> httpx2.AsyncClient:
         kept = {name: value for name, value in request.headers.items() if HARMLESS_HEADERS.fullmatch(name)}
         request.headers = httpx2.Headers(kept | own_headers)
 
-    try:
-        return httpx2.AsyncClient(
-            verify=tls(),
-            timeout=TIMEOUT,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=4),
-            trust_env=not endpoint.on_this_machine,  # A proxy cannot reach this machine's loopback.
-            event_hooks={"request": [sign], "response": [_screen]},
-        )
-    except (OSError, ValueError, ImportError, httpx2.InvalidURL) as error:
-        raise SeatError(
-            Code.UNREACHABLE,
-            f"The network settings cannot be used ({type(error).__name__}). "
-            "Check HTTPS_PROXY, ALL_PROXY and SSL_CERT_FILE; a SOCKS proxy needs the socksio package.",
-        ) from None
+    return client_for(
+        endpoint.base_url,
+        timeout=TIMEOUT,
+        limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=4),
+        event_hooks={"request": [sign], "response": [_screen]},
+    )
 
 
 async def _screen(response: httpx2.Response) -> None:

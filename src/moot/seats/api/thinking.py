@@ -1,6 +1,7 @@
 """Keeps out of a reply the thinking that open models write at its start, between tags."""
 
 from moot.engine.ports import Listener
+from moot.records.text import well_formed
 
 TAGS = {"<think>": "</think>", "<thinking>": "</thinking>"}
 
@@ -29,8 +30,7 @@ class ReplyText:
 
     def whole(self) -> str:
         text = "".join(self._shown) or ("" if self._closing else self._held)
-        # Rejoins an emoji that was split between two pieces; half of one could not be stored.
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return well_formed(text)  # An emoji may have been split between two pieces.
 
     def _past_thinking(self, piece: str) -> str:
         self._held += piece

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import AsyncIterator
@@ -13,6 +12,7 @@ import psutil
 
 from moot.records.errors import Code, SeatError
 from moot.seats.browser.profile import PORT_FILE, advertised_socket
+from moot.seats.processes import find_program, start_detached
 from moot.settings import Settings
 
 START_TIMEOUT = 45
@@ -27,7 +27,7 @@ WATCHDOG = "import os, signal, sys; sys.stdin.read(); os.kill(int(sys.argv[1]), 
 def find_chrome(settings: Settings, platform: str = sys.platform) -> str:
     env = settings.env
     if chosen := settings.config.browser.chrome:
-        places = [str(Path(chosen).expanduser())]
+        places = [os.path.expanduser(chosen)]  # noqa: PTH111 - Path's raises for ~nobody
     elif platform == "win32":
         roots = [env[name] for name in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA") if name in env]
         apps = ("Google/Chrome", "Chromium")
@@ -39,8 +39,8 @@ def find_chrome(settings: Settings, platform: str = sys.platform) -> str:
     else:
         places = list(PROGRAMS)
     for place in places:
-        if found := shutil.which(place, path=env.get("PATH")):
-            return found
+        if found := find_program(place, env):
+            return str(found)
     raise SeatError(
         Code.UNAVAILABLE,
         f"{f'{chosen} is not a program' if chosen else 'Chrome was not found'}. Install Chrome or Chromium, "
@@ -153,12 +153,5 @@ async def gone(pid: int) -> None:
 
 
 def _detached(command: list[str], stdin: int) -> subprocess.Popen[bytes]:
-    """Out of reach of the terminal's Ctrl-C, so that moot can stop the answers first, and off its streams."""
-    return subprocess.Popen(
-        command,
-        stdin=stdin,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+    """Off moot's streams too, which may carry MCP."""
+    return start_detached(command, stdin=stdin, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

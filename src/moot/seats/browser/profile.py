@@ -1,5 +1,6 @@
 """Chrome's profile folders: moot's dedicated one, and the user's everyday ones."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -15,8 +16,8 @@ def chosen_profile(settings: Settings) -> str | None:
 
 
 def dedicated_profile(settings: Settings) -> Path:
-    chosen = chosen_profile(settings)
-    return (Path(chosen).expanduser() if chosen else settings.data_dir / "browser-profile").resolve()
+    chosen = chosen_profile(settings) or settings.data_dir / "browser-profile"
+    return Path(os.path.expanduser(chosen)).resolve()  # noqa: PTH111 - Path's raises for ~nobody
 
 
 def prepare_profile(folder: Path) -> None:

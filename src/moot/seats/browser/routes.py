@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
+from moot.network import is_address
 from moot.records.errors import Code, SeatError, UsageError
 from moot.seats.browser import chrome
 from moot.seats.browser.cdp import Connection, NoConnection
@@ -26,12 +27,7 @@ def given_address(settings: Settings) -> str | None:
     url = settings.env.get("BROWSER_AI_CDP_URL") or settings.config.browser.cdp_url
     if not url:
         return None
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https", "ws", "wss") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid:
+    if not is_address(url, ("http", "https", "ws", "wss")):
         raise UsageError(
             "BROWSER_AI_CDP_URL (or browser.cdp_url) must be an address such as http://127.0.0.1:9222."
         )

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
-from urllib.parse import urlsplit
 
+from moot.network import is_address
 from moot.records.errors import Code, SeatError, UsageError
 from moot.settings import Settings
 
@@ -89,21 +89,13 @@ def _problem(key: str, value: Any) -> str | None:
             re.compile(value)
         except (re.error, TypeError) as error:
             return f"a regular expression ({error})"
-    elif key == "url" and not _is_web_address(value):
+    elif key == "url" and not (isinstance(value, str) and is_address(value)):
         return "an address that starts with http:// or https://"
     elif key == "apologies" and not _is_texts(value):
         return "a list of strings"
     elif key == "selectors" and not isinstance(value, dict):
         return "a table"
     return None
-
-
-def _is_web_address(value: Any) -> bool:
-    try:
-        parts = urlsplit(value) if isinstance(value, str) else None
-    except ValueError:
-        return False
-    return parts is not None and parts.scheme in ("http", "https") and bool(parts.hostname)
 
 
 def _is_texts(value: Any) -> bool:

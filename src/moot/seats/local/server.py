@@ -13,6 +13,7 @@ import threading
 from pathlib import Path
 
 from moot.records.errors import Code, SeatError
+from moot.seats.processes import start_detached
 
 WORKER = Path(__file__).with_name("worker.py")
 SPINS = "300"
@@ -50,13 +51,12 @@ class Server:
     def _launch(self) -> str:
         orders = {"path": str(self.path), "context": self.context, "key": self.key}
         with tempfile.TemporaryFile() as log:
-            process = self._process = subprocess.Popen(
+            process = self._process = start_detached(
                 [sys.executable, "-P", str(WORKER)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 env={"GOMP_SPINCOUNT": SPINS, **os.environ},
-                start_new_session=True,  # Ctrl-C is for moot to handle.
             )
             atexit.register(self.stop)
             assert process.stdin and process.stdout

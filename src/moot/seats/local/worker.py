@@ -22,7 +22,7 @@ def thread_count(cpu_max: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
     import psutil
 
     limits = [psutil.cpu_count(logical=False) or os.cpu_count() or 1]
-    with contextlib.suppress(AttributeError):  # macOS has no affinity.
+    if sys.platform != "darwin":  # It has no affinity.
         limits.append(len(psutil.Process().cpu_affinity()))
     with contextlib.suppress(OSError, ValueError):  # No such file, or a quota of "max".
         quota, period = map(int, cpu_max.read_text().split())
