@@ -39,3 +39,14 @@ async def test_a_debate_is_indexed_only_when_it_is_searched_for(database, encode
     assert database.execute("SELECT count(*) FROM passages") == [(0,)]
     [found] = json.loads(moot_cli("search", "task queue", "--json").stdout)
     assert (found["id"], found["conclusion"]) == (result.id, result.conclusion)
+
+
+def test_odd_paths_are_imported_and_deleted_or_refused(no_model, monkeypatch, tmp_path):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    Path("~$draft.md").write_text("One.")
+    (tmp_path / "mine.md").write_text("Two.")
+    assert "2 notes added" in moot_cli("notes", "import", "~$draft.md", "~/mine.md").stdout
+    assert "Deleted 1 note" in moot_cli("notes", "delete", "~/mine.md").stdout
+    pasted = moot_cli("notes", "import", "A note, pasted where its path belongs. " * 10)
+    assert pasted.returncode == 2 and "not a file or a folder" in pasted.stderr

@@ -1,5 +1,8 @@
 import json
 import os
+import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -127,7 +130,8 @@ def test_dates_are_read_and_never_guessed(database):
         "soon": None,
     }
     write({"n.jsonl": "\n".join(json.dumps({"text": str(given), "created_at": given}) for given in dates)})
-    run(database, "n.jsonl")
+    [warning] = import_notes(database, [Path("n.jsonl")], lambda *_: None).warnings
+    assert "3 of its dates" in warning and "line 7 has '3/4/2026'" in warning
     assert dict(stored(database, "text, date")) == {str(given): read for given, read in dates.items()}
 
 
@@ -184,3 +188,20 @@ def test_an_ambiguous_prefix_is_refused(database):
     initials = [add_note(database, f"Note {number}")[0][0] for number in range(17)]
     with pytest.raises(UsageError, match="several"):
         notes_named(database, max(initials, key=initials.count))
+
+
+def test_a_long_import_or_deletion_leaves_gaps_for_other_writers(database, monkeypatch):
+    written = []
+
+    def write_in_the_gap(seconds):
+        with closing(sqlite3.connect(database.location, timeout=0)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            written.append(other.execute("SELECT count(*) FROM notes").fetchone()[0])
+
+    write({"n.csv": "text\n" + "\n".join(f"Note {number:04}" for number in range(2500))})
+    monkeypatch.setattr(time, "sleep", write_in_the_gap)
+    run(database, "n.csv")
+    assert any(0 < count < 2500 for count in written)
+    written.clear()
+    delete_notes(database, notes_named(database, "n.csv"))
+    assert any(0 < count < 2500 for count in written)

@@ -8,7 +8,7 @@ from copy import copy
 import pytest
 
 from moot import memory
-from moot.memory.keywords import keywords_for
+from moot.memory.keywords import passages_holding
 from moot.memory.notes import add_note, delete_notes, notes_named
 from moot.records.errors import LeaseLost, StoreError, UsageError
 from moot.records.events import LiveTurn
@@ -157,7 +157,7 @@ def test_notes_and_runs_are_found_by_keyword(runs, database, write_config):
         [notes[2]],
         [notes[3]],
     )
-    assert len(keywords_for(database).holding("12").split(",")) == 2
+    assert len(passages_holding(database, "12").split(",")) == 2
     assert [each.id for each in memory.search_runs(settings, database, "invoices", 5, print).runs] == ["aa01"]
 
     delete_notes(database, notes_named(database, ids[0][:8]))

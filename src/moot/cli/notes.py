@@ -66,7 +66,7 @@ def import_(
 
     settings, database = _open()
     progress = _Progress()
-    done = import_notes(database, [path.expanduser() for path in paths], progress.step)
+    done = import_notes(database, paths, progress.step)
     embedding = embed_notes(database, encoder_name(settings), progress.step, progress.notice)
     done = replace(done, warnings=done.warnings + embedding + _unused(settings))
     _warn(done.warnings)

@@ -9,7 +9,7 @@ from pathlib import Path
 from moot.memory import vectors
 from moot.memory.encoder import load_encoder
 from moot.memory.note_files import PAGE_SUFFIXES, TABLE_SUFFIXES, origin_of, read_notes
-from moot.memory.notes import Note, delete_notes, imported_notes, is_within, put
+from moot.memory.notes import Note, bulk_transaction, delete_notes, imported_notes, is_within, put
 from moot.records.codec import Record, record
 from moot.records.errors import SeatError, UsageError
 from moot.records.events import Notify
@@ -35,6 +35,7 @@ class Imported(Record):
 
 def import_notes(database: Database, paths: Sequence[Path], progress: Progress) -> Imported:
     """Everything is read before anything is written. A bad file is an error if named, else a warning."""
+    paths = [Path(os.path.expanduser(path)) for path in paths]  # noqa: PTH111 - Path's raises for ~$draft
     warnings: list[str] = []
     by_origin = _read_all(paths, warnings, progress)
     notes = {note.id: note for found in by_origin.values() for note in found}
@@ -49,7 +50,7 @@ def import_notes(database: Database, paths: Sequence[Path], progress: Progress) 
 
     done = 0
     for batch in _batches(changed):
-        with database.transaction() as session:
+        with bulk_transaction(database) as session:
             put(session, "notes", batch)
         done += len(batch)
         progress("Saving notes", done, len(changed))
@@ -93,12 +94,12 @@ def embed_notes(database: Database, model: str, progress: Progress, notify: Noti
 def _read_all(paths: Sequence[Path], warnings: list[str], progress: Progress) -> dict[str, list[Note]]:
     files: dict[Path, str] = {}
     for path in paths:
-        if path.is_dir():
+        if os.path.isdir(path):  # noqa: PTH112 - Path's raises for a name that is too long
             for file in _walk(path, warnings):
                 files[file] = (path.resolve().name / file.relative_to(path)).as_posix()
                 if len(files) > MAX_FILES:
                     raise UsageError(f"{path} holds over {MAX_FILES:,} files. Import its folders in turn.")
-        elif path.is_file():
+        elif os.path.isfile(path):  # noqa: PTH113
             files[path] = path.name
         else:
             raise UsageError(f"{path} is not a file or a folder. Check the path.")
@@ -106,7 +107,7 @@ def _read_all(paths: Sequence[Path], warnings: list[str], progress: Progress) ->
     by_origin = {}
     for done, (file, source) in enumerate(files.items(), 1):
         try:
-            by_origin[origin_of(file)] = read_notes(file, source)
+            by_origin[origin_of(file)] = read_notes(file, source, warnings)
         except UsageError as error:
             if file in named:
                 raise

@@ -7,7 +7,7 @@ import numpy as np
 
 from moot.memory import ranking, vectors, words
 from moot.memory.encoder import Encoder, load_encoder
-from moot.memory.keywords import keywords_for
+from moot.memory.keywords import passages_holding
 from moot.memory.notes import Shelf, storable, titled
 from moot.records.errors import SeatError
 from moot.records.events import Notice, Notify
@@ -73,9 +73,8 @@ def _related_passages(
     """Score, place and text by note id; None if the snapshot names a passage that is gone."""
     if not len(snapshot.seqs):
         return {}
-    keywords = keywords_for(database)
     holders = {
-        term: snapshot.positions(np.fromstring(keywords.holding(term.phrase), np.int64, sep=","))
+        term: snapshot.positions(np.fromstring(passages_holding(database, term.phrase), np.int64, sep=","))
         for term in words.terms(query)
     }
     if encoder and holders:

@@ -30,11 +30,11 @@ def origin_of(path: Path) -> str:
     return storable(str(path.resolve()))
 
 
-def read_notes(path: Path, source: str) -> list[Note]:
+def read_notes(path: Path, source: str, warnings: list[str]) -> list[Note]:
     """`source` is the name that the notes are shown under. Raises UsageError."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (*TABLE_SUFFIXES, ".json"):
-        return _rows(path, storable(source))
+        return _rows(path, storable(source), warnings)
     return _page(path, storable(source))
 
 
@@ -70,9 +70,10 @@ def _page(path: Path, source: str) -> list[Note]:
     return [note]
 
 
-def _rows(path: Path, source: str) -> list[Note]:
+def _rows(path: Path, source: str, warnings: list[str]) -> list[Note]:
     origin = origin_of(path)
     notes: dict[str, Note] = {}
+    unread = []
     for row in read_table(path, _COLUMNS, required=["text"]):
         text, key = row.values["text"], row.values.get("id")
         if isinstance(text, list | dict):
@@ -81,7 +82,10 @@ def _rows(path: Path, source: str) -> list[Note]:
         if len(text) > MAX_NOTE_CHARS:
             raise UsageError(f"{path}, line {row.line}: over {MAX_NOTE_CHARS:,} characters. Split that row.")
         title = str(row.values.get("title", ""))[:TITLE_CHARS]
-        written = _date(str(row.values.get("date", "")))
+        stated = str(row.values.get("date", ""))
+        written = _date(stated)
+        if stated and not written:
+            unread.append(f"line {row.line} has {stated[:40]!r}")
         digest = fingerprint(title, text, written)
         note_id = fingerprint(origin, str(key))
         if key is None or note_id in notes:
@@ -89,6 +93,11 @@ def _rows(path: Path, source: str) -> list[Note]:
         name = source if key is None else f"{source}#{key}"
         notes[note_id] = Note(
             id=note_id, text=text, title=title, date=written, source=name, origin=origin, digest=digest
+        )
+    if unread:
+        warnings.append(
+            f"{path}: {len(unread):,} of its dates cannot be read for certain ({unread[0]}), so those notes "
+            "have none. Write them as YYYY-MM-DD and import again."
         )
     return list(notes.values())
 

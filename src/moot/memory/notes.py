@@ -3,7 +3,9 @@
 import hashlib
 import os
 import secrets
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -12,12 +14,15 @@ from moot.evidence import mask_secrets
 from moot.memory.chunks import chunks
 from moot.memory.words import tokens
 from moot.records.errors import UsageError
+from moot.records.text import well_formed
 from moot.store.database import Database, Row, Session
 
 Shelf = Literal["notes", "runs"]
 
 MAX_NOTE_CHARS = 2_000_000
 DELETE_PAGE = 1000
+LONGEST_GAP_SECONDS = 0.15
+"""A writer that waits for SQLite tries the lock every 0.1 s."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +45,7 @@ def fingerprint(*parts: object) -> str:
 
 def storable(text: str) -> str:
     """Without NUL and lone surrogates, which a database refuses."""
-    return text.replace("\0", "\ufffd").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return well_formed(text).replace("\0", "\ufffd")
 
 
 def passages_of(text: str) -> list[str]:
@@ -50,6 +55,16 @@ def passages_of(text: str) -> list[str]:
 
 def titled(title: str, passage: str) -> str:
     return f"{title}\n{passage}" if title else passage
+
+
+@contextmanager
+def bulk_transaction(database: Database) -> Iterator[Session]:
+    """One of many in a row. SQLite keeps no queue, so without gaps a run's own writes would time out."""
+    with database.transaction() as session:
+        began = time.monotonic()
+        yield session
+    if database.dialect == "sqlite":
+        time.sleep(min((time.monotonic() - began) / 4, LONGEST_GAP_SECONDS))
 
 
 def put(session: Session, shelf: Shelf, notes: Sequence[Note]) -> None:
@@ -99,7 +114,7 @@ def notes_named(database: Database, name: str) -> list[str]:
     name = storable(name)
     if not name.strip():
         raise UsageError("An empty name matches no note. Give an id, or a path that was imported.")
-    path = storable(os.path.realpath(name))
+    path = storable(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111
     if ids := [note_id for note_id, origin, _ in imported_notes(database) if is_within(origin, path)]:
         return ids
     rows = database.execute(
@@ -115,15 +130,19 @@ def notes_named(database: Database, name: str) -> list[str]:
 
 def delete_notes(database: Database, ids: Sequence[str]) -> None:
     for start in range(0, len(ids), DELETE_PAGE):
-        with database.transaction() as session:
+        with bulk_transaction(database) as session:
             _remove(session, "notes", ids[start : start + DELETE_PAGE])
 
 
-def _remove(session: Session, shelf: Shelf, ids: Sequence[str]) -> None:
-    # First, so that this row's lock makes writers to one shelf take turns.
+def begin_change(session: Session, shelf: Shelf) -> None:
+    """Marks copies in memory as stale. Call it first: this row's lock makes a shelf's writers take turns."""
     session.execute(
         "INSERT INTO shelves (shelf, revision) VALUES (?, ?) "
         "ON CONFLICT (shelf) DO UPDATE SET revision = excluded.revision",
         [shelf, secrets.token_hex(8)],
     )
+
+
+def _remove(session: Session, shelf: Shelf, ids: Sequence[str]) -> None:
+    begin_change(session, shelf)
     session.execute_many("DELETE FROM notes WHERE id = ?", [(note_id,) for note_id in ids])

@@ -1,6 +1,6 @@
 """Searching past runs. They are indexed when a search is made, so that ending a run loads no model."""
 
-from moot.memory.notes import Note, put
+from moot.memory.notes import Note, bulk_transaction, put
 from moot.records.codec import Record, record
 from moot.records.events import Notify
 from moot.store.database import Database
@@ -68,7 +68,7 @@ def _index_runs(database: Database) -> None:
     after = ""
     # Looked for outside the transaction first, so that a search with nothing to do takes no write lock.
     while database.execute(stale, ["\n\n", after, "\n\n", 1]):
-        with database.transaction() as session:
+        with bulk_transaction(database) as session:
             rows = session.execute(stale, ["\n\n", after, "\n\n", INDEX_PAGE])
             put(
                 session, "runs", [Note(id=f"run:{run_id}", run_id=run_id, text=text) for run_id, text in rows]

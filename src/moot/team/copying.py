@@ -1,11 +1,11 @@
 """Copies a local store into PostgreSQL. What is there already is left alone, so it can be run again."""
 
-import secrets
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from moot.memory.notes import begin_change
 from moot.records.codec import Record, record
 from moot.records.errors import UsageError
 from moot.store.database import Database, Row, Session
@@ -76,11 +76,7 @@ def _copy_run(source: Database, target: Database, id: str) -> bool:
 def _copy_notes(source: Database, target: Database, ids: Sequence[str]) -> int:
     copied = 0
     with target.transaction() as session:
-        session.execute(
-            "INSERT INTO shelves (shelf, revision) VALUES ('notes', ?) "
-            "ON CONFLICT (shelf) DO UPDATE SET revision = excluded.revision",
-            [secrets.token_hex(8)],
-        )
+        begin_change(session, "notes")
         for id in ids:
             if _added(
                 session, "notes", _NOTE, source.execute(f"SELECT {_NOTE} FROM notes WHERE id = ?", [id])
