@@ -71,3 +71,10 @@ def test_an_older_store_is_migrated_with_its_runs(path):
     runs = Runs(SqliteDatabase(path))
     finished(runs, brief())
     assert {each.question for each in runs.newest(5)} == {"Old?", "Which queue?"}
+
+
+def test_a_sqlite_that_is_too_old_is_named_before_anything_is_written(path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StoreError, match=r"SQLite 3\.35 or later"):
+        SqliteDatabase(path)
+    assert not path.exists()

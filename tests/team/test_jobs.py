@@ -1,7 +1,9 @@
 """A queued run's life in the store, with no worker."""
 
 import asyncio
+import os
 import threading
+import time
 
 import pytest
 
@@ -10,7 +12,7 @@ from moot.engine.throttle import Throttle
 from moot.records.errors import LeaseLost, UsageError
 from moot.settings import Settings
 from moot.store.jobs import Jobs
-from moot.team import tenure
+from moot.team import tenure, worker
 from tests.support.stored import brief, expire_leases, result, turn
 
 
@@ -94,3 +96,11 @@ async def test_a_result_and_its_caller_wait_for_the_database_to_come_back(postgr
         postgres.start()
     await finishing
     assert (await waiting).status == "consensus"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="workers need SIGCONT")
+async def test_a_worker_notices_that_its_machine_was_asleep(monkeypatch):
+    woken, now = asyncio.Event(), time.time
+    with worker._on_waking(woken.set):
+        monkeypatch.setattr(time, "time", lambda: now() + 3600)  # The monotonic clock stands still in sleep.
+        await asyncio.wait_for(woken.wait(), 10)

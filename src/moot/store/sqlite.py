@@ -31,6 +31,11 @@ class SqliteDatabase:
     now = "((julianday('now') - 2440587.5) * 86400.0)"
 
     def __init__(self, path: Path) -> None:
+        if sqlite3.sqlite_version_info < (3, 35):  # For RETURNING.
+            raise StoreError(
+                f"moot needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Install moot on a Python that brings its own, such as one from uv or conda."
+            )
         self.location = str(path)
         self._lock = threading.RLock()
         with self._guard():

@@ -114,11 +114,11 @@ async def _sweep(jobs: Jobs, tell: Callable[[str], None]) -> None:
 @contextmanager
 def _on_waking(action: Callable[[], None]) -> Iterator[None]:
     """Calls `action` when the process has stood still for as long as a lease lasts."""
-    seen = time.monotonic()
+    seen = time.time()  # The monotonic clock stands still too while the machine sleeps.
 
     def look(*_: object) -> None:
         nonlocal seen
-        slept, seen = time.monotonic() - seen, time.monotonic()
+        slept, seen = time.time() - seen, time.time()
         if slept > LEASE_SECONDS:
             action()
 
