@@ -1,6 +1,5 @@
 """The `moot` command. No expected failure prints a traceback."""
 
-import gc
 import io
 import os
 import sys
@@ -12,9 +11,6 @@ import typer
 import moot
 from moot.cli.output import say, tell
 from moot.records.errors import MootError, UsageError
-
-GC_THRESHOLD = 50_000
-"""At Python's default, importing a vendor's SDK spends a quarter of its time looking for garbage."""
 
 _COMMAND_MODULES = (
     "protocols", "history", "decisions", "notes", "doctor", "login",
@@ -51,7 +47,6 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    gc.set_threshold(GC_THRESHOLD)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would be cp1252.
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -60,8 +55,6 @@ def main() -> None:
     except MootError as error:
         tell(f"moot: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
-    except KeyboardInterrupt:
-        sys.exit(130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

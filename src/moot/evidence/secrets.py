@@ -17,7 +17,7 @@ _SECRET_FILE = r"""(?xi)(?:\A|/)(?:
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
 
 _TOKEN = r"""(?x)(?:(?<![A-Za-z0-9_])|(?<=\\n))(?:
-    sk-(?=[\w-]{0,60}[0-9A-Z])(?:ant-|proj-|or-|svcacct-|admin-|(?=[A-Za-z0-9]{20}))[\w-]{16,}+
+    sk-(?=[\w-]{0,60}[0-9A-Z])(?:ant-|proj-|or-|lf-|svcacct-|admin-|(?=[A-Za-z0-9]{20}))[\w-]{16,}+
   | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+ | whsec_[A-Za-z0-9+/]{24,}+
   | gh[pousr]_[A-Za-z0-9]{30,}+ | github_pat_\w{30,}+ | glpat-[\w-]{20,}+
   | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,}+ | ya29\.[\w-]{30,}+ | GOCSPX-[\w-]{20,}+

@@ -9,7 +9,7 @@ from moot.mcp.tokens import clip, tokens_in
 from moot.records.errors import UsageError
 from moot.records.evidence import Recalled
 from moot.records.result import Plan, Result
-from moot.report.markdown import RESUMABLE, meaning_of, render_plan
+from moot.report.markdown import meaning_of, render_plan, worth_resuming
 from moot.report.text import count, money, one_line, plain
 
 ANSWER_TOKENS = 5800
@@ -129,6 +129,6 @@ def _what_next(result: Result, shortened: dict[str, int], pages: int) -> str:
     notes = [f"The whole result and transcript: {call}, page=1), of {count(pages, 'page')}."]
     if shortened:
         notes.append(f"Shortened here: {', '.join(f'{key} (page {n})' for key, n in shortened.items())}.")
-    if result.status in RESUMABLE:
+    if worth_resuming(result):
         notes.append(f"To continue without repeating finished calls: {call}, resume=true).")
     return " ".join(notes)

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from moot.records.result import Result
 from moot.report import layout, progress, text
 from moot.report.dossier import Dossier
-from moot.report.markdown import RESUMABLE, meaning_of
+from moot.report.markdown import meaning_of, worth_resuming
 from moot.report.movement import picture_of
 from moot.report.prose import phrase, prose
 
@@ -63,7 +63,7 @@ def run_context(dossier: Dossier) -> dict[str, Any]:
         "brief": dossier.brief,
         "meaning": meaning_of(result),
         "warnings": _warnings_besides_faults(result),
-        "resumable": result.status in RESUMABLE,
+        "resumable": worth_resuming(result),
         "colours": {member.name: f"seat-{n % 8}" for n, member in enumerate(dossier.brief.members)},
         "objections": {each.id: each for each in result.objections},
         "picture": picture_of(dossier),

@@ -29,7 +29,6 @@ _CHALLENGE_MEANINGS = {
     "decision": "you had no related thoughts, so the challenger answered alone",
     "disagreement": "the challenger and your earlier thoughts differ",
 }
-RESUMABLE = ("partial", "failed", "interrupted", "cancelled")
 MOST_RECEIPTS_SHOWN = 12
 _SENTENCE_END = re.compile(r"(?<=\D[.!?]) +(?=[A-Z])|(?<=。)(?=.)")
 
@@ -42,7 +41,7 @@ def worth_resuming(result: Result) -> bool:
     """Not when a run is partial only because text was cut: a resume would see the same text."""
     if result.status == "partial":
         return result.stop_reason in CUT_SHORT or any(turn.error for turn in result.rounds)
-    return result.status in RESUMABLE
+    return result.status in ("failed", "interrupted", "cancelled")
 
 
 def render_result(result: Result) -> str:

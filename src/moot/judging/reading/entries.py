@@ -16,8 +16,8 @@ _SEVERITIES: dict[str, Severity] = {
     "low": "low", "minor": "low", "nit": "low", "trivial": "low", "info": "low",
 }  # fmt: skip
 _STANCES: dict[str, Literal["supports", "conflicts"]] = {
-    "supports": "supports", "support": "supports",
-    "conflicts": "conflicts", "conflict": "conflicts", "contradicts": "conflicts",
+    "supports": "supports", "support": "supports", "for": "supports",
+    "conflicts": "conflicts", "conflict": "conflicts", "contradicts": "conflicts", "against": "conflicts",
 }  # fmt: skip
 
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from moot.engine.ports import Completion, Listener, Request, Seat
 from moot.records.events import Notify
+from moot.records.turn import SERVER_CUT
 from moot.seats.api.dialect import Dialect, room_left
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import NotStreamed, Rejection, explain
@@ -57,7 +58,7 @@ class ApiSeat(Seat):
         read = completion.input_tokens or 0
         if read >= SMALLEST_CONTEXT and _too_few(read, request.system + request.user):
             warnings.append(
-                f"{provider} reported only {read:,} prompt tokens, so it seems to have cut the prompt. Raise "
+                f"{provider} reported only {read:,} prompt tokens, so it {SERVER_CUT}. Raise "
                 "the server's context (OLLAMA_CONTEXT_LENGTH for Ollama), or set context_tokens."
             )
         return warnings
