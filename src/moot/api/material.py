@@ -1,7 +1,6 @@
 """Everything that the seats will read, gathered once and cleared of secrets."""
 
 import asyncio
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -53,7 +52,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
         raise UsageError(f"Nothing is left to review ({reasons}). Name files that hold text.")
 
     if draft is not None:
-        draft = await asyncio.to_thread(_draft_text, draft, sources)
+        draft = await asyncio.to_thread(_draft_text, draft, sources, allow_secrets)
     warnings = list(brief.warnings)
 
     def clean(what: str, text: str) -> str:
@@ -82,19 +81,11 @@ def _review_request(evidence: Evidence, diff: bool) -> str:
     return f"Review the changes to {listed}" if diff and names else f"Review {listed or 'the changes'}"
 
 
-def _draft_text(draft: str | Path, sources: Sources) -> str:
+def _draft_text(draft: str | Path, sources: Sources, allow_secrets: bool) -> str:
     """A Path, or a string that is just a file's name, is read. Any other string is the draft itself."""
     text = str(draft)
     if isinstance(draft, Path) or _FILE_NAME.fullmatch(text):
-        path = Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111
-        allowed = sources.within
-        if allowed is not None and (
-            text == "-" or not any(path.is_relative_to(f.resolve()) for f in allowed)
-        ):
-            raise UsageError(
-                f"The draft {text} is outside the folders that may be read. Give its text instead."
-            )
-        text = read_text(text)
+        text = read_text(text, within=sources.within, allow_secrets=allow_secrets)
     if not text.strip():
         raise UsageError(
             "The draft is empty. Give one with text in it, or leave --draft out to have one written."

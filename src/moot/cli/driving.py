@@ -1,12 +1,12 @@
 """Drives a run from the terminal: progress on stderr, the result on stdout, the status as exit code."""
 
-import os
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 import typer
 
 from moot.api.launch import Launcher
+from moot.cli.files import check_writable, write_file
 from moot.cli.output import print_json, print_markdown, tell
 from moot.cli.progress import progress_display
 from moot.cli.signals import run_until_stopped
@@ -20,8 +20,8 @@ from moot.report.markdown import render_plan, render_result
 def drive(
     open_run: Callable[[Launcher], Awaitable[Run | Replay]], *, as_json: bool, output: Path | None
 ) -> None:
-    if output and (output.is_dir() or not os.access(output if output.exists() else output.parent, os.W_OK)):
-        raise UsageError(f"Cannot write to {output}. Give -o a file in a folder that exists and is writable.")
+    if output:
+        check_writable(output, "-o")
     results: list[Result] = []
 
     def keep_result(event: Event) -> None:
@@ -66,8 +66,9 @@ def _write_text(result: Result, output: Path) -> bool:
         tell(f"There is no final text, so {output} was not written.")
         return True
     try:
-        output.write_text(result.conclusion.removesuffix("\n") + "\n", encoding="utf-8")
-    except OSError as error:
-        tell(f"Cannot write to {output}: {error.strerror}. The text is in the report and in the store.")
+        text = result.conclusion.removesuffix("\n") + "\n"
+        write_file(output, text, "The text is in the report and in the store.")
+    except UsageError as error:
+        tell(str(error))
         return False
     return True

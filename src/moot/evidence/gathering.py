@@ -14,6 +14,7 @@ from moot.decoding import decode_text
 from moot.evidence.folders import walk
 from moot.evidence.items import (
     MAX_FILE_BYTES,
+    SECRET,
     Item,
     Meter,
     from_bytes,
@@ -24,6 +25,7 @@ from moot.evidence.items import (
 )
 from moot.evidence.packing import pack
 from moot.evidence.pdf import is_pdf, pdf_text
+from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
 from moot.records.evidence import Evidence, Receipt
 
@@ -57,10 +59,15 @@ def gather(
     return pack([*items, *_distinctly_named(plain)], allow_secrets)
 
 
-def read_text(path: str | Path) -> str:
-    """The whole text of one file, or of stdin for "-". Nothing is masked or cut."""
+def read_text(path: str | Path, *, within: Sequence[Path] | None = None, allow_secrets: bool = False) -> str:
+    """The whole text of one file, or of stdin for "-". Nothing is masked or cut; `within` is as in gather."""
     name = STDIN if path == "-" else shown(str(path))
-    data = _stdin() if path == "-" else _read(_resolved(path, Path.cwd()), name)
+    if path == "-" and within is not None:
+        raise _outside(name, within)
+    real = None if path == "-" else _allowed(path, Path.cwd(), within)
+    if real and not allow_secrets and (is_secret_file(name) or is_secret_file(real.as_posix())):
+        raise UsageError(f"{name} is {SECRET}. Name another file.")
+    data = _read(real, name) if real else _stdin()
     return pdf_text(data, name)[0] if is_pdf(data) else decode_text(data, name)
 
 
@@ -121,10 +128,7 @@ def _files(
 
 def _expanded(file: str | Path, cwd: Path, within: Sequence[Path] | None) -> Iterator[tuple[Path, str, bool]]:
     """Each file's real path, its name, and whether the user named it rather than its folder."""
-    if within is not None and on_another_machine(cwd / os.path.expanduser(file), [cwd, *within]):
-        raise _outside(shown(str(file)), within)
-    path = _resolved(file, cwd)
-    _confine(path, shown(str(file)), within)
+    path = _allowed(file, cwd, within)
     written = Path(os.path.normpath(cwd / os.path.expanduser(file)))
     inside = next((place for place in (written, path) if place.is_relative_to(cwd)), None)
     called = inside.relative_to(cwd) if inside else Path(file)
@@ -139,6 +143,14 @@ def _expanded(file: str | Path, cwd: Path, within: Sequence[Path] | None) -> Ite
         yield found, shown((called / found.relative_to(path)).as_posix()), False
     if empty:
         raise UsageError(f"{shown(str(file))} holds no files, or .gitignore hides them all. Name the files.")
+
+
+def _allowed(file: str | Path, cwd: Path, within: Sequence[Path] | None) -> Path:
+    if within is not None and on_another_machine(cwd / os.path.expanduser(file), [cwd, *within]):
+        raise _outside(shown(str(file)), within)
+    path = _resolved(file, cwd)
+    _confine(path, shown(str(file)), within)
+    return path
 
 
 def _resolved(file: str | Path, cwd: Path) -> Path:
@@ -159,7 +171,7 @@ def _outside(name: str, within: Sequence[Path]) -> UsageError:
     allowed = ", ".join(map(str, within)) or "none"
     return UsageError(
         f"{name} is outside the folders that may be read ({allowed}). "
-        "Use a path inside them, or pass the text itself."
+        "Give its text instead, or a path inside them."
     )
 
 

@@ -18,6 +18,12 @@ def is_marked(text: str) -> bool:
     return bool(_MARKER.search(text))
 
 
+def marked_like(whole: str, excerpt: str) -> str:
+    """An excerpt keeps the marker of the text that it is from."""
+    found = _MARKER.search(whole)
+    return f"{found[0]}\n{excerpt}" if found and not is_marked(excerpt) else excerpt
+
+
 def summary(run_id: str, question: str, status: str, conclusion: str) -> str:
     """One line, so that no part of it can pass for another record in a server's prose."""
     return (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from moot.memory import ranking, vectors, words
+from moot.memory import decisions, ranking, vectors, words
 from moot.memory.encoder import Encoder, load_encoder
 from moot.memory.keywords import passages_holding
 from moot.memory.notes import Shelf, storable, titled
@@ -112,7 +112,7 @@ def _hits(
         for text, date, source in database.execute(
             "SELECT text, date, source FROM notes WHERE id = ?", [note_id]
         ):
-            shown = ranking.excerpt(text, found)
+            shown = decisions.marked_like(text, ranking.excerpt(text, found))
             score = round(max(found)[0], 4)
             hit = Hit(id=note_id, text=shown, date=date, source=source, score=score)
             hits.setdefault(text if distinct else note_id, hit)

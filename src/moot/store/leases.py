@@ -91,6 +91,10 @@ class RunLease:
         with self._database.transaction() as session:
             self._extend(session)
             session.execute(
+                "UPDATE runs SET outcome = NULL WHERE id = ? AND outcome IS NOT NULL AND conclusion <> ?",
+                [self.run_id, result.conclusion],
+            )
+            session.execute(
                 "UPDATE runs SET status = ?, conclusion = ?, confidence = ?, cost_usd = ? WHERE id = ?",
                 [result.status, result.conclusion, result.confidence, result.usage.cost_usd, self.run_id],
             )

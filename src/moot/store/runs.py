@@ -67,8 +67,11 @@ class Runs:
 
     def reset(self, session: Session, brief: "Brief") -> None:
         self._lock_idle(session, brief.id)
+        # A conclusion with an outcome stays, so that the run's end can tell whether the outcome still holds.
         session.execute(
-            "UPDATE runs SET status = 'running', conclusion = '', confidence = NULL WHERE id = ?", [brief.id]
+            "UPDATE runs SET status = 'running', confidence = NULL, "
+            "conclusion = CASE WHEN outcome IS NULL THEN '' ELSE conclusion END WHERE id = ?",
+            [brief.id],
         )
         session.execute("UPDATE briefs SET brief = ? WHERE run_id = ?", [brief.to_json(), brief.id])
         session.execute("DELETE FROM results WHERE run_id = ?", [brief.id])
