@@ -8,6 +8,7 @@ import threading
 import pytest
 
 from moot import hub
+from moot.background import in_background
 from moot.records.errors import Code, SeatError
 from tests.support.fake_hub import fake_hub as fake_hub
 
@@ -16,7 +17,8 @@ WEIGHTS = bytes(range(256)) * 100_000
 FETCH = f"""
 import asyncio, sys
 from moot import hub
-asyncio.run(hub.in_background(lambda: hub.fetch(*{FILE}, lambda notice: None)))
+from moot.background import in_background
+asyncio.run(in_background(lambda: hub.fetch(*{FILE}, lambda notice: None)))
 """
 
 
@@ -140,10 +142,10 @@ def test_ctrl_c_ends_a_stalled_download_and_the_next_one_is_whole(fake_hub):
 
 
 async def test_background_work_gives_its_result_or_error_and_a_cancel_does_not_wait():
-    assert await hub.in_background(lambda: 7) == 7
+    assert await in_background(lambda: 7) == 7
     with pytest.raises(ZeroDivisionError):
-        await hub.in_background(lambda: 1 / 0)
+        await in_background(lambda: 1 / 0)
     release = threading.Event()
     with pytest.raises(TimeoutError):
-        await asyncio.wait_for(hub.in_background(release.wait), 0.05)
+        await asyncio.wait_for(in_background(release.wait), 0.05)
     release.set()

@@ -1,41 +1,21 @@
 """Model files from Hugging Face, kept in its usual cache."""
 
-import asyncio
 import contextlib
 import errno
 import logging
 import os
 import shutil
-import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from moot.network import PROXY_CURE
 from moot.records.errors import Code, SeatError
 from moot.records.events import Notice, Notify
 
-T = TypeVar("T")
-
 ANNOUNCED_BYTES = 1_000_000
 ABANDONED_SECONDS = 120
-
-
-async def in_background(work: Callable[[], T]) -> T:
-    """Like `asyncio.to_thread`, but neither a cancel nor the process's exit waits for `work`."""
-    outcome: Future[T] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, name="moot-background", daemon=True).start()
-    return await asyncio.wrap_future(outcome)
 
 
 def home() -> Path:

@@ -65,6 +65,7 @@ def test_the_forward_pass_matches_torch(model, premise, hypothesis, torch_logits
         ("Use Postgres", "Use both Postgres and Kafka", "partly"),
         ("Use Postgres.", "Use Postgres only if the load stays low.", "partly"),
         ("The launch is on Monday.", "The team likes coffee.", "unclear"),
+        ("supports", "Migrate to Supabase edge functions.", "unclear"),
     ],
 )
 async def test_positions_get_the_same_verdict_in_either_order(compare, first, second, expected):

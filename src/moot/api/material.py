@@ -12,6 +12,7 @@ from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
 from moot.records.result import Result
+from moot.records.text import some_of, storable
 
 _FILE_NAME = re.compile(r"-|[^\s\0]*\w\.[A-Za-z]{1,8}")
 
@@ -56,7 +57,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
     warnings = list(brief.warnings)
 
     def clean(what: str, text: str) -> str:
-        text = text.replace("\0", "").replace("\r\n", "\n").encode(errors="replace").decode()
+        text = storable(text).replace("\r\n", "\n")
         masked, secrets = (text, 0) if allow_secrets else mask_secrets(text)
         if secrets:
             warnings.append(f"A secret in the {what} was masked. --allow-secrets sends it as it is.")
@@ -77,7 +78,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
 
 def _review_request(evidence: Evidence, diff: bool) -> str:
     names = [" ".join(document.name.split()) for document in evidence.documents]
-    listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    listed = some_of(names, 3)
     return f"Review the changes to {listed}" if diff and names else f"Review {listed or 'the changes'}"
 
 

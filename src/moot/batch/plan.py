@@ -17,6 +17,7 @@ from moot.engine.ports import Seat
 from moot.engine.throttle import Throttle
 from moot.records.brief import Brief, Kind
 from moot.records.errors import UsageError
+from moot.records.text import some_of
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
@@ -127,5 +128,4 @@ def _digest(*parts: object) -> str:
 
 
 def _lines(lines: list[int]) -> str:
-    more = f" and {len(lines) - FAULTS_SHOWN:,} more" if len(lines) > FAULTS_SHOWN else ""
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:FAULTS_SHOWN]))}{more}"
+    return f"line{'s' * (len(lines) > 1)} {some_of(lines, FAULTS_SHOWN)}"

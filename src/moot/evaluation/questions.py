@@ -10,8 +10,9 @@ from string import ascii_lowercase
 from moot.api.options import check_options, check_question
 from moot.evaluation.grading import Form, as_number, spelling
 from moot.judging.reading.choices import position_of
-from moot.judging.reading.values import Unreadable, plain, storable
+from moot.judging.reading.values import Unreadable, plain
 from moot.records.errors import UsageError
+from moot.records.text import storable
 from moot.tables import TableRow, as_list, bad_rows, read_table
 
 _COLUMNS = {

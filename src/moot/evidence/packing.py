@@ -7,6 +7,7 @@ from typing import Literal
 from moot.evidence.items import EMPTY, MAX_CHARS, Item
 from moot.evidence.secrets import mask_secrets
 from moot.records.evidence import Document, Evidence, Receipt
+from moot.records.text import some_of
 
 CUT_MARK = "[the rest was cut for size]\n"
 _NAMES_SHOWN = 5
@@ -39,7 +40,7 @@ def pack(items: Sequence[Item], allow_secrets: bool) -> Evidence:
             notices["Secrets masked (--allow-secrets sends them)"].append(item.name)
         documents.append(Document(name=item.name, text=text, kind=item.kind))
         receipts.append(_receipt(item, "cut" if cut else "sent", "; ".join(reasons) or None, len(text)))
-    warnings = [f"{notice}: {_listed(names)}." for notice, names in notices.items()]
+    warnings = [f"{notice}: {some_of(names, _NAMES_SHOWN)}." for notice, names in notices.items()]
     warnings += [item.warning for item in items if item.warning]
     return Evidence(documents=documents, receipts=receipts, warnings=warnings)
 
@@ -74,8 +75,3 @@ def _receipt(
         path=path if path and storable else None,
         sha256=item.sha256,
     )
-
-
-def _listed(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

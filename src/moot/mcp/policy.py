@@ -1,5 +1,6 @@
 """What an agent may ask for. Its arguments are less trusted than the owner's config."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,8 @@ class Policy:
             return []
         here, settings = Path.cwd(), self._settings
         allowed = [
-            settings.config_dir / Path(each).expanduser() for each in settings.config.server.allow_folders
+            settings.config_dir / os.path.expanduser(each)  # noqa: PTH111 - pathlib raises on ~nobody
+            for each in settings.config.server.allow_folders
         ]
         return allowed if here == here.parent else [here, *allowed]
 

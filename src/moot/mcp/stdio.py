@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING
 import anyio
 from mcp.server.stdio import stdio_server
 
-from moot.hub import in_background
+from moot.background import in_background
 from moot.mcp.server import build_server
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from moot import hub
+from moot.background import in_background
 from moot.memory.openbrain.address import Address
 from moot.memory.options import ENCODER_FILES, encoder_name
 from moot.records.check import Check
@@ -26,7 +27,7 @@ async def probe(settings: Settings) -> list[Check]:
         return []  # `checks` reports it.
     if address is None:
         return []
-    await hub.in_background(lambda: import_module("moot.memory.openbrain.brain"))
+    await in_background(lambda: import_module("moot.memory.openbrain.brain"))
     from moot.memory.openbrain.brain import describe
 
     try:

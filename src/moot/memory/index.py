@@ -8,9 +8,10 @@ import numpy as np
 from moot.memory import decisions, ranking, vectors, words
 from moot.memory.encoder import Encoder, load_encoder
 from moot.memory.keywords import passages_holding
-from moot.memory.notes import Shelf, storable, titled
+from moot.memory.notes import Shelf, titled
 from moot.records.errors import SeatError
 from moot.records.events import Notice, Notify
+from moot.records.text import storable
 from moot.store.database import Database
 
 CATCH_UP_SECONDS = 20

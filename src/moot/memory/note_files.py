@@ -5,8 +5,9 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from moot.decoding import decode_text
-from moot.memory.notes import MAX_NOTE_CHARS, Note, fingerprint, storable
+from moot.memory.notes import MAX_NOTE_CHARS, Note, fingerprint
 from moot.records.errors import UsageError
+from moot.records.text import storable
 from moot.tables import read_table
 
 PAGE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org")

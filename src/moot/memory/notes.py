@@ -14,7 +14,7 @@ from moot.evidence import mask_secrets
 from moot.memory.chunks import chunks
 from moot.memory.words import tokens
 from moot.records.errors import UsageError
-from moot.records.text import well_formed
+from moot.records.text import storable
 from moot.store.database import Database, Row, Session
 
 Shelf = Literal["notes", "runs"]
@@ -41,11 +41,6 @@ class Note:
 
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
-
-
-def storable(text: str) -> str:
-    """Without NUL and lone surrogates, which a database refuses."""
-    return well_formed(text).replace("\0", "\ufffd")
 
 
 def passages_of(text: str) -> list[str]:

@@ -4,16 +4,16 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from moot.background import in_background
 from moot.evidence.secrets import MASK, mask_secrets
-from moot.hub import in_background
 from moot.memory import embedded
 from moot.memory.chunks import chunks
-from moot.memory.notes import storable
 from moot.memory.openbrain.address import Address
 from moot.memory.options import MAX_RESULTS, encoder_name
 from moot.records.events import Notify
 from moot.records.evidence import Recalled
 from moot.records.result import Result
+from moot.records.text import storable
 from moot.settings import Settings
 from moot.store.database import Database
 

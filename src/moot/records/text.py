@@ -1,6 +1,19 @@
-"""Text from outside, made fit to encode."""
+"""Small helpers for text that every layer needs."""
+
+from collections.abc import Sequence
 
 
 def well_formed(text: str) -> str:
     """Halves of a surrogate pair are joined, and a lone one, which UTF-8 refuses, becomes U+FFFD."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def storable(text: str) -> str:
+    """Without the NULs and lone surrogates that databases and UTF-8 refuse."""
+    return (text if text.isascii() else well_formed(text)).replace("\0", "")
+
+
+def some_of(items: Sequence[object], most: int) -> str:
+    """Such as "a, b and 7 more"."""
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(map(str, items[:most])) + more

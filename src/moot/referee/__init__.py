@@ -4,6 +4,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from moot import hub
+from moot.background import in_background
 from moot.records.check import Check
 from moot.records.events import Notify
 from moot.referee.rules import Verdict, verdict
@@ -22,7 +23,7 @@ _judging = threading.Lock()
 
 class EntailmentReferee:
     async def prepare(self, notify: Notify) -> None:
-        await hub.in_background(lambda: shared_model(notify))
+        await in_background(lambda: shared_model(notify))
 
     async def compare(self, first: str, second: str) -> Verdict:
         def judge() -> Verdict:
@@ -30,7 +31,7 @@ class EntailmentReferee:
             with _judging:
                 return verdict(first, second, model.odds(first, second))
 
-        return await hub.in_background(judge)
+        return await in_background(judge)
 
 
 def shared_model(notify: Notify) -> "Model":

@@ -57,9 +57,17 @@ def verdict(first: str, second: str, odds: tuple[Odds, Odds] | None, same_from: 
     if sum(order.entailment for order in odds) / 2 < same_from:
         return "unclear"
     mutual = min(order.entailment for order in odds) >= LIKELY
+    if not mutual and _bare_word(first, second):
+        return "unclear"
     if _figures_differ(first, second) or (not mutual and _hedges(first) != _hedges(second)):
         return "partly"
     return "same"
+
+
+def _bare_word(first: str, second: str) -> bool:
+    """One is a single word that the other does not use. The model finds such a word implied by anything."""
+    short, long = sorted((WORD.findall(text.lower()) for text in (first, second)), key=len)
+    return len(short) == 1 and not any(word[:5] == short[0][:5] for word in long)
 
 
 def _figures_differ(first: str, second: str) -> bool:

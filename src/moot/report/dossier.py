@@ -8,6 +8,7 @@ from moot.evidence import changed_files
 from moot.memory.decisions import marker
 from moot.records.brief import Brief
 from moot.records.result import Result
+from moot.records.text import some_of
 from moot.records.turn import Turn
 from moot.report.markdown import render_result
 from moot.report.markup import inline
@@ -32,8 +33,8 @@ class Dossier:
 
     @property
     def stale_because(self) -> str:
-        names, more = self.changed_files[:MOST_CHANGED_SHOWN], len(self.changed_files) - MOST_CHANGED_SHOWN
-        listed = ", ".join(names) + (f" and {more} more" if more > 0 else "")
+        names = self.changed_files
+        listed = some_of(names, MOST_CHANGED_SHOWN)
         return f"Changed or removed since the seats read {'it' if len(names) == 1 else 'them'}: {listed}"
 
     def to_dict(self) -> dict[str, Any]:

@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from moot.judging.reading.values import Unreadable, plain, storable, text_of
+from moot.judging.reading.values import Unreadable, plain, text_of
+from moot.records.text import storable
 
 _ABSTENTION = re.compile(
     r"n/?a|none|null|nil|tbd|unknown|unsure|uncertain|undecided|unclear|not applicable"

@@ -7,8 +7,9 @@ from moot.judging.reading.choices import position_of
 from moot.judging.reading.drafts import read_draft
 from moot.judging.reading.objects import objects_in
 from moot.judging.reading.thinking import without_thinking
-from moot.judging.reading.values import Fields, Unreadable, items_of, meaning, plain, storable, text_of
+from moot.judging.reading.values import Fields, Unreadable, items_of, meaning, plain, text_of
 from moot.records.reply import Form, Reply, Step
+from moot.records.text import storable
 
 _POSITION = ("position", "answer", "finalposition", "finalanswer")
 _DECIDING: dict[Step, tuple[str, ...]] = {

@@ -5,24 +5,18 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
+from moot.records.text import storable
+
 T = TypeVar("T")
 
 CONTRADICTED = object()
 """Stands for the value of a key that one object gives twice, differently."""
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _WRAPPING = " \"'`*_“”‘’«»「」"
 
 
 class Unreadable(Exception):
     """The message is short, and is shown to the model when it is asked again."""
-
-
-def storable(text: str) -> str:
-    """Without the NULs and lone surrogates that databases and UTF-8 refuse."""
-    if _SURROGATE.search(text):
-        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return text.replace("\0", "")
 
 
 def as_object(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:

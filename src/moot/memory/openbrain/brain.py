@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from moot.hub import in_background
+from moot.background import in_background
 from moot.memory import decisions, ranking
 from moot.memory.openbrain import relevance, tools
 from moot.memory.openbrain.address import DEFAULT_SQL_TOOL, Address

@@ -6,8 +6,8 @@ from typing import Any
 from pydantic_core import from_json
 
 from moot.memory import decisions
-from moot.memory.notes import storable
 from moot.records.result import Result
+from moot.records.text import storable
 
 
 def content(result: Result) -> str:

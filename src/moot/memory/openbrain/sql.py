@@ -3,8 +3,6 @@
 import base64
 from collections.abc import Mapping, Sequence
 
-from moot.memory.notes import storable
-
 KEY_PREFIX = "dual-agent-debate:"
 CONTENT_CHARS = 20_000
 NEWEST = 300

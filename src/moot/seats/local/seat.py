@@ -1,4 +1,4 @@
-from moot import hub
+from moot.background import in_background
 from moot.engine.ports import FREE, Completion, Listener, Request, Seat, Traits
 from moot.records.errors import UsageError
 from moot.records.events import Notify
@@ -49,6 +49,6 @@ class LocalSeat(Seat):
 
     async def _load(self, notify: Notify) -> tuple[str, str | None]:
         if self._server is None:
-            path = await hub.in_background(lambda: weights.obtain(self._source, notify))
+            path = await in_background(lambda: weights.obtain(self._source, notify))
             self._server = server.shared(path, self._context)
-        return await hub.in_background(self._server.start), self._server.key
+        return await in_background(self._server.start), self._server.key
