@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from moot.engine.ports import Request
 from moot.records.errors import Code
-from moot.seats.api.faults import Rejection
+from moot.seats.api.faults import OVER_ALLOWANCE, Rejection
 from moot.seats.vendors import Wire
 
 LEAST_USEFUL_LIMIT = 256
@@ -56,17 +56,22 @@ class Dialect:
 
 
 def room_left(error: Rejection, limit: int) -> int | None:
-    """A smaller output limit for this call, where the prompt fits the context but not with `limit`."""
-    said = error.message.lower()
+    """A smaller output limit for this call, where the prompt would fit but not with `limit` on top."""
+    if error.code is not Code.PROMPT_TOO_LARGE:
+        return None
+    # Halved at least, since some servers report only a lower bound of the prompt's size.
+    room = min(_beside_the_prompt(error.message.lower(), limit), limit // 2)
+    return room if room >= LEAST_USEFUL_LIMIT else None
+
+
+def _beside_the_prompt(said: str, limit: int) -> int:
+    if over := OVER_ALLOWANCE.search(said):  # What was "requested" includes the output limit.
+        return limit - (int(over[2]) - int(over[1]))
     context = re.search(r"context length (?:is|of) (?:only )?(\d+)|\d \+ \d+ > (\d+)", said)
     prompt = re.search(
         r"(\d+) (?:input tokens|in the messages|of text input|tokens from the input|\+ )", said
     )
-    if error.code is not Code.PROMPT_TOO_LARGE or not context or not prompt:
-        return None
-    # Halved at least, since some servers report only a lower bound of the prompt's size.
-    room = min(int(context[1] or context[2]) - int(prompt[1]), limit // 2)
-    return room if room >= LEAST_USEFUL_LIMIT else None
+    return int(context[1] or context[2]) - int(prompt[1]) if context and prompt else 0
 
 
 def _numbers(text: str) -> list[int]:

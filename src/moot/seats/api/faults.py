@@ -5,6 +5,7 @@ import math
 import re
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from email.utils import mktime_tz, parsedate_tz
 
 from moot.records.errors import Code, SeatError
@@ -25,6 +26,8 @@ BY_WORDS = {
     r"|\bmodel\b.{0,80}(not found|does not exist|not exist|retired|no longer (available|supported))",
     Code.REFUSED: r"content_(filter|policy)|flagged",
 }
+OVER_ALLOWANCE = re.compile(r"request too large for .{0,300}?limit (\d+), requested (\d+)", re.I)
+"""One request is over the account's tokens a minute. OpenAI calls that a 429, but no wait cures it."""
 BY_STATUS = {
     401: Code.AUTH_REQUIRED,
     402: Code.NO_CREDIT,
@@ -36,6 +39,13 @@ BY_STATUS = {
     413: Code.PROMPT_TOO_LARGE,
     429: Code.RATE_LIMITED,
     498: Code.SERVER_ERROR,
+}
+# OpenRouter's 402 can pass in seconds, and its 403 can be a spent budget.
+BY_LIMIT_SOURCE = {
+    "openrouter_in_flight_budget": Code.RATE_LIMITED,
+    "openrouter_key_limit": Code.NO_CREDIT,
+    "openrouter_guardrail_budget": Code.NO_CREDIT,
+    "openrouter_workspace_budget": Code.NO_CREDIT,
 }
 
 
@@ -54,7 +64,17 @@ class Rejection(Exception):
         super().__init__(status)
         self.status = status
         self.message, labels, inner_status = read_error(body)
-        self.code = code or classify(status if status >= 300 else inner_status, f"{labels} {self.message}")
+        named_status = status if status >= 300 else inner_status
+        self.code: Code = (
+            BY_LIMIT_SOURCE.get(str(_metadata(body, "limit_source")))
+            or code
+            or classify(named_status, f"{labels} {self.message}")
+        )
+        if forwarded := read_error(_metadata(body, "raw"))[0]:
+            self.message = f"{self.message}: {forwarded}"
+            # Otherwise its words may be about OpenRouter's own key or credit with that provider.
+            if self.code is Code.BAD_REQUEST:
+                self.code = classify(named_status, forwarded)
         waited = _retry_after(headers or {})
         self.retry_after = retry_after if waited is None else waited
 
@@ -68,21 +88,29 @@ class NotStreamed(Rejection):
 
 def read_error(body: object) -> tuple[str, str, int | None]:
     """The message in an error body, its codes and types, and the HTTP status that it names."""
-    if isinstance(body, str):
-        try:
-            body = json.loads(body)
-        except (ValueError, RecursionError):
-            return _without_markup(str(body)), "", None
-    if isinstance(body, list) and body:
-        body = body[0]
-    if isinstance(body, dict) and body.get("error"):
-        body = body["error"]
+    body = _unwrapped(body)
     if not isinstance(body, dict):
-        return str(body or ""), "", None
+        return _without_markup(str(body or "")), "", None
     labels = [str(body[key]) for key in ("code", "type", "status", "param") if body.get(key)]
     status = next((int(label) for label in labels if re.fullmatch(r"[45]\d\d", label)), None)
     message = str(body.get("message") or body.get("detail") or body)
     return _without_markup(message), " ".join(labels), status
+
+
+def _unwrapped(body: object) -> object:
+    if isinstance(body, str):
+        with suppress(ValueError, RecursionError):
+            body = json.loads(body)
+    if isinstance(body, list) and body:
+        body = body[0]
+    return body["error"] if isinstance(body, dict) and body.get("error") else body
+
+
+def _metadata(body: object, key: str) -> object:
+    """What OpenRouter adds to an error. `raw` is the error of the provider that it passed the call to."""
+    error = _unwrapped(body)
+    metadata = error.get("metadata") if isinstance(error, dict) else None
+    return metadata.get(key) if isinstance(metadata, dict) else None
 
 
 def _without_markup(text: str) -> str:
@@ -92,6 +120,8 @@ def _without_markup(text: str) -> str:
 
 
 def classify(status: int | None, words: str) -> Code:
+    if OVER_ALLOWANCE.search(words[:4000]):
+        return Code.PROMPT_TOO_LARGE
     for code, pattern in BY_WORDS.items():
         # A 429 about "tokens per minute" may advise a shorter prompt, yet waiting cures it.
         if (status not in (401, 429) or code is Code.NO_CREDIT) and re.search(pattern, words[:4000], re.I):
@@ -169,6 +199,8 @@ def _cure(code: Code, endpoint: Endpoint) -> str:
     match code:
         case Code.AUTH_REQUIRED if endpoint.key_env:
             return f"Check the key in {endpoint.key_env}, and that it may use {endpoint.model}."
+        case Code.AUTH_REQUIRED if endpoint.provider == "ollama" and endpoint.model.endswith("cloud"):
+            return "A cloud model needs an account: run `ollama signin` where Ollama runs."
         case Code.AUTH_REQUIRED:
             return "Put its key in a variable, and name that as key_env under [seats.NAME] in config.toml."
         case Code.NO_CREDIT:
