@@ -83,3 +83,6 @@ with live as materialized (
 select id, left(content, {CONTENT_CHARS}) as content, created_at::text as created_at, cosine,
        (select count(*) from live where cosine is null) as unembedded
 from live join picked using (id) order by live.created_at desc nulls last, id"""
+
+
+from moot.records.text import storable
