@@ -3,6 +3,8 @@
 import base64
 from collections.abc import Mapping, Sequence
 
+from moot.records.text import storable
+
 KEY_PREFIX = "dual-agent-debate:"
 CONTENT_CHARS = 20_000
 NEWEST = 300
@@ -83,6 +85,3 @@ with live as materialized (
 select id, left(content, {CONTENT_CHARS}) as content, created_at::text as created_at, cosine,
        (select count(*) from live where cosine is null) as unembedded
 from live join picked using (id) order by live.created_at desc nulls last, id"""
-
-
-from moot.records.text import storable
