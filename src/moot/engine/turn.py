@@ -28,6 +28,8 @@ LEAST_USEFUL_OUTPUT = 1000
 """A budget may lower a call's output limit this far; below it the reply would only be cut off."""
 _DRAFTS = ("draft", "redraft")
 _FRESH = ("audit", "referee")
+_TOGETHER = ("answer", "critique", "revise", "inspect", "examine")
+"""Steps in which grace can drop a seat, so that it must show signs of life. Streaming doubles a call's CPU."""
 _POSITIONS = ("answer", "revise")
 
 
@@ -39,7 +41,8 @@ class Means:
     clock: Clock
     prompts: Prompts
     emit: OnEvent
-    stream: bool
+    watched: bool
+    seats: int
     budget: Budget | None
     hold: Callable[[float], Awaitable[None]]
     """Records a reservation durably, so that it counts even if the process is killed."""
@@ -146,7 +149,7 @@ class TurnTaker:
             rest=(*prompt.history, prompt.task),
             max_tokens=max_tokens,
             schema=schema_for(self._ask, compact=self._traits.embedded) if self._traits.constrained else None,
-            stream=self._means.stream,
+            stream=self._means.watched or (self._means.seats > 2 and self._ask.form.step in _TOGETHER),
             fresh=self._ask.form.step in _FRESH,
             seed=crc32(f"{self._means.run_id}/{self.name}/{attempt}".encode()) >> 1,
         )
