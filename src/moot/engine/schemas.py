@@ -12,7 +12,6 @@ Schema = dict[str, Any]
 # A small model that has started to loop never closes its string. This is far past an honest reply.
 RUNAWAY_CHARS = 600
 MOST_QUOTABLE_CHARS = 20_000
-QUOTE_WORDS = 20
 _PASSAGE_END = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 _DIFF_HEADER = re.compile(r"diff --git |index [0-9a-f]+\.\.|@@ |--- |\+\+\+ |new file mode ")
 
@@ -32,7 +31,7 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
         {"type": "string", "minLength": 1, "maxLength": RUNAWAY_CHARS} if compact else {"type": "string"}
     )
     position = _one_of(form.options) if form.options else text
-    quote = (_passage_of(ask.quotable, QUOTE_WORDS) or text) if compact else _or_null(text)
+    quote = (_passage_of(ask.quotable) or text) if compact else _or_null(text)
     texts = _array(text, most=1 if compact else 6)
 
     # Under a key as bland as "text", a small model repeats what it has read. The reader knows each name.
@@ -46,6 +45,10 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
     objection = _object(**against, quote=quote, **fault, severity=_one_of(list(SEVERITIES)))
 
     match form.step:
+        case "revise" if compact:
+            # Left free, a small model rewords its position, which reads as a change of mind. And straight
+            # after an objection, its reasons argue against itself.
+            return _object(**responses, position=_one_of(form.options or form.held), reasoning=text)
         case "answer" | "challenge" | "revise":
             return _object(**responses, reasoning=text, position=position)
         case "critique":
@@ -85,12 +88,12 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
             return None
 
 
-def _passage_of(texts: Sequence[str], most_words: int | None = None) -> Schema | None:
-    """A choice among the texts' lines and sentences, or among their starts."""
+def _passage_of(texts: Sequence[str]) -> Schema | None:
+    """A choice among the texts' lines and sentences. After half of one, a small model writes the rest."""
     if sum(map(len, texts)) > MOST_QUOTABLE_CHARS:
         return None
     passages = (
-        " ".join(passage.lstrip("+-#* ").split()[:most_words])[:RUNAWAY_CHARS]
+        " ".join(passage.lstrip("+-#* ").split())[:RUNAWAY_CHARS]
         for text in texts
         for passage in _PASSAGE_END.split(text)
         if not _DIFF_HEADER.match(passage)

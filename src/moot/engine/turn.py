@@ -29,7 +29,7 @@ LEAST_USEFUL_OUTPUT = 1000
 _DRAFTS = ("draft", "redraft")
 _FRESH = ("audit", "referee")
 _TOGETHER = ("answer", "critique", "revise", "inspect", "examine")
-"""Steps in which grace can drop a seat, so that it must show signs of life. Streaming doubles a call's CPU."""
+"""Here grace can drop a seat, so it must show signs of life. Elsewhere streaming only costs CPU."""
 _POSITIONS = ("answer", "revise")
 
 

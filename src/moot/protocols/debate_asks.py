@@ -45,7 +45,12 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
     return Ask(
         seat=seat,
         round=round,
-        form=Form(step="revise", options=transcript.brief.options, ids=[each.id for each in against_me]),
+        form=Form(
+            step="revise",
+            options=transcript.brief.options,
+            ids=[each.id for each in against_me],
+            held=_held(standing),
+        ),
         view={
             "own": standing.answers[seat],
             "answers": _answers(standing, shown),
@@ -58,8 +63,7 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
 
 def conclude(transcript: Transcript, seat: str, round: int) -> Ask:
     standing = standing_of(transcript)
-    held = list(dict.fromkeys(position.final for position in standing.positions))
-    form = Form(step="conclude", options=transcript.brief.options, held=held)
+    form = Form(step="conclude", options=transcript.brief.options, held=_held(standing))
     return _closing(transcript.brief, standing, seat, round, form, {})
 
 
@@ -93,6 +97,10 @@ def _labels(brief: Brief, viewer: str, hidden: str | None = None) -> dict[str, s
     seats = [seat for seat in brief.panel if seat != hidden]
     Random(f"{brief.id}/{viewer}").shuffle(seats)
     return dict(zip(seats, ascii_uppercase, strict=False))
+
+
+def _held(standing: Standing) -> list[str]:
+    return list(dict.fromkeys(position.final for position in standing.positions))
 
 
 def _open(standing: Standing) -> list[Objection]:

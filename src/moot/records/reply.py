@@ -30,7 +30,7 @@ class Form(Record):
     ids: list[str] = field(default_factory=list)
     """Ids of the objections, or thoughts, that the turn may refer to."""
     held: list[str] = field(default_factory=list)
-    """The positions that a chair can choose from. It shapes constrained decoding, not reading."""
+    """The positions that the seats hold now. It shapes constrained decoding, not reading."""
 
 
 @record
