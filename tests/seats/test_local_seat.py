@@ -83,7 +83,9 @@ async def test_seats_take_turns_on_one_model_and_reuse_its_prefix():
     request = replace(STORY, stable=("The keeper climbs the stairs. " * 25,), max_tokens=2)
     first, second = await asyncio.gather(ask(request, log), ask(replace(request, rest=("Go on.",)), log))
     steps = [call for call in log.calls if call != "alive"]
-    assert steps == ["queued", "queued", "started", "text", "text", "started", "text", "text"]
+    # From Python 3.14, a call with nobody ahead of it may start before the next has joined the queue.
+    assert steps[:3] in (["queued", "queued", "started"], ["queued", "started", "queued"])
+    assert steps[3:] == ["text", "text", "started", "text", "text"]
     assert first.cached_tokens < 30 and second.cached_tokens > 150
     assert workers() == before
 

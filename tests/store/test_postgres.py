@@ -92,11 +92,12 @@ def test_an_older_queue_schema_is_upgraded(postgres_url):
     older = [path for path in migrations if path.name < "03.02"]
     store = sorted((Path(postgres_store.__file__).parent / "migrations/postgres").glob("*.sql"))
     scripts = [
-        "CREATE SCHEMA moot; SET search_path = moot",
+        "CREATE SCHEMA moot",
         *(path.read_text() for path in [*older, *store]),
         f"CREATE TABLE store_format AS SELECT {len(store)} AS version, '{older[-1].name}'::text AS queue",
     ]
-    query(postgres_url, ";\n".join(scripts))
+    for script in scripts:  # One by one: before PostgreSQL 17, a new enum value needs its commit.
+        query(postgres_url, f"SET search_path = moot;\n{script}")
 
     jobs = Jobs(PostgresDatabase(postgres_url))
     jobs.submit(brief(), [], resumed=False)

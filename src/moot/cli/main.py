@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import moot
+from moot.cli.history import list_runs
 from moot.cli.output import say, tell
 from moot.records.errors import MootError, UsageError
 
@@ -51,7 +52,11 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would be cp1252.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        build_app()(prog_name="moot")
+        if sys.argv[1:] in (["list"], ["list", "--json"]):
+            # typer imports pydantic to parse any argument, which takes longer than the listing does.
+            list_runs(as_json="--json" in sys.argv)
+        else:
+            build_app()(prog_name="moot")
     except MootError as error:
         tell(f"moot: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -82,8 +82,7 @@ class Deberta:
 
 def softmax(x: Array) -> Array:
     powers = np.exp(x - x.max(-1, keepdims=True))
-    shares: Array = powers / powers.sum(-1, keepdims=True)
-    return shares
+    return np.asarray(powers / powers.sum(-1, keepdims=True), dtype=np.float32)
 
 
 def _gelu(x: Array) -> Array:
