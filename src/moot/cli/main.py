@@ -55,8 +55,8 @@ def main() -> None:
         if sys.argv[1:] in (["list"], ["list", "--json"]):
             # typer imports pydantic to parse any argument, which takes longer than the listing does.
             list_runs(as_json="--json" in sys.argv)
-        else:
-            build_app()(prog_name="moot")
+            sys.exit(0)
+        build_app()(prog_name="moot")
     except MootError as error:
         tell(f"moot: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
