@@ -1,7 +1,6 @@
 """Renders the Markdown prompts, which a user's own files override."""
 
 import json
-import re
 from functools import cache
 from pathlib import Path
 
@@ -14,14 +13,9 @@ from moot.engine.fitting import Prompt
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
+from moot.records.text import fence
 
 BUILT_IN = Path(protocols.__file__).parent / "prompts"
-
-
-def fence(text: str) -> str:
-    """The fence is longer than any inside the text, so the text cannot close it and needs no escaping."""
-    bar = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{bar}\n{text}\n{bar}"
 
 
 class Prompts:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from moot.processes import find_program
 from moot.records.errors import UsageError
 
 TIMEOUT_S = 120
@@ -26,11 +27,9 @@ class Change:
 
 
 def _program() -> str:
-    """Left to itself, Windows looks in the working folder first, which may be someone else's repository."""
-    for folder in map(Path, os.get_exec_path()):
-        path = folder / ("git.exe" if os.name == "nt" else "git")
-        if folder.is_absolute() and os.access(path, os.X_OK) and path.is_file():
-            return str(path)
+    # Never a batch file, whose arguments cmd.exe would act on.
+    if path := find_program("git.exe" if os.name == "nt" else "git", os.environ):
+        return str(path)
     raise UsageError("--diff needs git, which is not on PATH. Install git.")
 
 

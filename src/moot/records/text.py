@@ -1,5 +1,6 @@
 """Small helpers for text that every layer needs."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -11,6 +12,12 @@ def well_formed(text: str) -> str:
 def storable(text: str) -> str:
     """Without the NULs and lone surrogates that databases and UTF-8 refuse."""
     return (text if text.isascii() else well_formed(text)).replace("\0", "")
+
+
+def fence(text: str, language: str = "") -> str:
+    """The fence is longer than any inside the text, so the text cannot close it and needs no escaping."""
+    bar = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
+    return f"{bar}{language}\n{text}\n{bar}"
 
 
 def some_of(items: Sequence[object], most: int) -> str:

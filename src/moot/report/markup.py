@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from moot.records.text import fence
 from moot.report.text import one_line, plain
 
 # Only what could start a tag, link, entity or code span is escaped, so that the source stays readable.
@@ -31,8 +32,7 @@ def paragraphs(text: str) -> str:
 
 
 def code_block(text: str, language: str = "") -> str:
-    bar = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    return f"{bar}{language}\n{plain(text).rstrip()}\n{bar}"
+    return fence(plain(text).rstrip(), language)
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from moot.records.errors import UsageError
-from moot.records.text import well_formed
+from moot.records.text import storable
 from moot.store.runs import Runs, Summary
 
 Outcome = Literal["right", "wrong"]
@@ -66,7 +66,7 @@ class History:
         if outcome not in get_args(Outcome):
             raise UsageError("An outcome is right or wrong. Give one of the two.")
         if note is not None:
-            note = well_formed(note).replace("\0", "").replace("\r\n", "\n").strip()
+            note = storable(note).replace("\r\n", "\n").strip()
             if len(note) > MAX_NOTE_CHARS:
                 raise UsageError(
                     f"The note has {len(note):,} characters, and the limit is {MAX_NOTE_CHARS:,}. Shorten it."

@@ -3,10 +3,10 @@
 import re
 
 from moot.engine.ports import Seat
+from moot.processes import find_program
 from moot.records.check import Check
 from moot.records.errors import UsageError
 from moot.seats.agent_cli.programs import PROGRAMS
-from moot.seats.processes import find_program
 from moot.settings import SeatConfig, Settings
 
 # Never a leading dash, and nothing that cmd.exe would act on.

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import psutil
 
+from moot.processes import find_program, start_detached
 from moot.records.errors import Code, SeatError
 from moot.seats.browser.profile import PORT_FILE, advertised_socket
-from moot.seats.processes import find_program, start_detached
 from moot.settings import Settings
 
 START_TIMEOUT = 45
