@@ -7,7 +7,6 @@ from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
-from moot.engine.clock import OutOfTime
 from moot.engine.journal import Journal
 from moot.engine.ports import Memory, Referee, Seat
 from moot.engine.turn import Means, TurnTaker
@@ -200,8 +199,8 @@ class LiveFloor:
                     watch.cut(fault)
         elif turn.error.code == Code.BUDGET_SPENT:
             self._limit = Stop.BUDGET
-        elif turn.error == OutOfTime(self.brief.limits.timeout).fault:
-            self._limit = Stop.TIME
+        elif turn.error.code == Code.TIMEOUT and turn.seat in self._seats:
+            self._limit = Stop.TIME  # The run's deadline: any other would have lost the seat.
         self._means.emit(TurnEnded(turn=turn, reused=reused))
 
 

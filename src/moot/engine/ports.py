@@ -88,6 +88,8 @@ class Completion:
     cache_write_tokens: int = 0
     cost_usd: float | None = None
     """Only where the far end itself reports it; otherwise the engine works it out from `Traits.price`."""
+    cut_by_server: bool = False
+    """The far end read less of the prompt than it was sent."""
     warnings: list[str] = field(default_factory=list)
 
 

@@ -72,6 +72,7 @@ class TurnTaker:
         self._usages: list[Usage] = []
         self._charged = 0.0
         self._warnings: list[str] = []
+        self._cut_by_server = False
 
     async def take(self, known_fault: SeatError | None = None) -> Turn:
         started_at, began = time.time(), time.monotonic()
@@ -94,6 +95,7 @@ class TurnTaker:
             error=failure.fault if failure else None,
             lost=failure is not None and self._loses_the_seat(failure),
             cut=self._prompt.evidence_cut,
+            cut_by_server=self._cut_by_server,
             usage=Usage.total(self._usages),
             charged_usd=self._charged,
             started_at=started_at,
@@ -196,6 +198,7 @@ class TurnTaker:
             completion = await self._seat.complete(request, self)
             self._deltas[:] = [completion.text]
             self._warnings += completion.warnings
+            self._cut_by_server |= completion.cut_by_server
             return completion
         except SeatError as error:
             if not error.billed:

@@ -11,9 +11,6 @@ from moot.records.reply import Reply, Step
 
 N = TypeVar("N", int, float)
 
-SERVER_CUT = "seems to have cut the prompt"
-"""What a seat's warning says when the far end read less than it was sent."""
-
 
 @record
 class Usage(Record):
@@ -59,6 +56,8 @@ class Turn(Record):
     """The seat behind each label under which peers were shown."""
     cut: bool = False
     """Evidence was cut to fit the seat's context."""
+    cut_by_server: bool = False
+    """Any part of the prompt may have gone unread, the text under review included."""
     thoughts: list[Thought] = field(default_factory=list)
     similarity: float | None = None
     usage: Usage = field(default_factory=Usage)
@@ -73,11 +72,6 @@ class Turn(Record):
     @property
     def name(self) -> str:
         return turn_name(self.step, self.round, self.seat, self.about)
-
-    @property
-    def cut_by_server(self) -> bool:
-        """Any part of the prompt may have gone unread, the text under review included."""
-        return any(SERVER_CUT in warning for warning in self.warnings)
 
 
 def turn_name(step: Step, round: int, seat: str, about: Iterable[str] = ()) -> str:

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 from moot.engine.ports import Completion, Listener, Request, Seat
 from moot.records.events import Notify
-from moot.records.turn import SERVER_CUT
 from moot.seats.api.dialect import Dialect, room_left
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import NotStreamed, Rejection, explain
@@ -47,21 +46,21 @@ class ApiSeat(Seat):
                 elif link.dialect is dialect:  # Otherwise an overlapping call has learnt it already.
                     link.dialect = learnt
             else:
-                return replace(completion, warnings=self._warnings(request, dialect, completion))
+                return self._with_doubts(completion, request, dialect)
 
-    def _warnings(self, request: Request, dialect: Dialect, completion: Completion) -> list[str]:
+    def _with_doubts(self, completion: Completion, request: Request, dialect: Dialect) -> Completion:
         warnings, provider = list(completion.warnings), self._endpoint.provider
         if dialect.limit_field is None:
             warnings.append(
                 f"{provider} accepts no output limit, so a reply may cost more than was reserved."
             )
         read = completion.input_tokens or 0
-        if read >= SMALLEST_CONTEXT and _too_few(read, request.system + request.user):
+        if cut := read >= SMALLEST_CONTEXT and _too_few(read, request.system + request.user):
             warnings.append(
-                f"{provider} reported only {read:,} prompt tokens, so it {SERVER_CUT}. Raise "
-                "the server's context (OLLAMA_CONTEXT_LENGTH for Ollama), or set context_tokens."
+                f"{provider} reported only {read:,} prompt tokens, so it seems to have cut the prompt. "
+                "Raise the server's context (OLLAMA_CONTEXT_LENGTH for Ollama), or set context_tokens."
             )
-        return warnings
+        return replace(completion, warnings=warnings, cut_by_server=cut)
 
     async def aclose(self) -> None:
         link, self._link = self._link, None
