@@ -66,6 +66,17 @@ async def test_a_mended_seat_rejoins_and_only_changed_prompts_are_asked_again(st
     assert mended.usage.calls == broken.usage.calls + 3
 
 
+async def test_a_resume_that_goes_worse_still_tells_the_earlier_conclusion(stage):
+    stage.play({"c": Fail(401)})
+    broken = await moot.debate("Which?", models=stage.models(*"abc"), options=OPTIONS)
+    stage.play({"a": Fail(402), "b": Fail(402)})
+    worse = await moot.resume(broken.id)
+    assert (broken.conclusion, worse.status, worse.audit.verdict) == ("Use Postgres.", "partial", None)
+    assert worse.warnings[-1].endswith("concluded from less of the debate: Use Postgres.")
+    stage.play({})
+    assert (await moot.resume(broken.id)).warnings == []
+
+
 async def test_evidence_is_as_it_was(stage, tmp_path):
     (tmp_path / "plan.md").write_text("The old plan.")
     stage.play({"inspect": Fail(401)})

@@ -44,7 +44,7 @@ def score(transcript: Transcript, stop: Stop, spent: Sequence[Turn] | None = Non
         rounds=turns,
         evidence=[*brief.evidence.receipts, *_recalled(transcript)],
         usage=Usage.total(turn.usage for turn in spent),
-        warnings=_warnings(brief, turns),
+        warnings=[*_warnings(brief, turns), *_earlier_conclusion(transcript, spent)],
         follows=brief.follows,
         created_at=brief.created_at,
     )
@@ -98,6 +98,14 @@ def _recalled(transcript: Transcript) -> list[Receipt]:
         )
         for thought in contest_of(transcript).thoughts
     ]
+
+
+def _earlier_conclusion(transcript: Transcript, spent: Sequence[Turn]) -> list[str]:
+    """A mended seat reopens a debate. If the chair then fails, what it had concluded is still told."""
+    said = [turn.reply for turn in spent if turn.step == "conclude" and turn.reply]
+    if transcript.replies("conclude") or not said or not (text := said[-1].conclusion or said[-1].position):
+        return []
+    return [f"Before this run was resumed, the chair had concluded from less of the debate: {text}"]
 
 
 def _warnings(brief: Brief, turns: list[Turn]) -> list[str]:
