@@ -127,7 +127,8 @@ class Tools:
 
         # The search that `challenge` would make: OpenAI sees the query only if it is on that panel.
         seats, panel = settings.config.seats, panel_specs("challenge", self.host.models, settings)
-        openai = any((seats[spec].model if spec in seats else spec).startswith("openai:") for spec in panel)
+        specs = [seats[spec].model if spec in seats else spec for spec in panel]
+        openai = any(spec.partition(":")[0] == "openai" for spec in specs)
         try:
             memory = open_memory(settings, self.host.runs.database, openai_embeddings=openai, notify=notify)
             return answers.of_recalled(await memory.recall(asked.query, asked.limit, context=False))
