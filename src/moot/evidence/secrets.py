@@ -30,6 +30,10 @@ _TOKEN = r"""(?x)(?:(?<![A-Za-z0-9_])|(?<=\\n))(?:
   | AGE-SECRET-KEY-1[A-Z0-9]{40,}+ | (?<!-)eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+
 )"""
 _URL_PASSWORD = r"""://[^\s:/@"']{0,100}+:(?P<value>[^\s/"']{1,200})@(?=[\w\[])"""
+# People do not escape the slash in a generated password. After a port, one starts the path.
+_URL_PASSWORD_WITH_SLASH = r"""://[\w.%+-]{0,100}+:(?!\d*+/|[$%{<\[])(?P<value>[^\s@"']{1,200}+)@(?=[\w\[])"""
+_CURL_USER = r"""(?x)curl\b(?:[^\n|;&]|(?<=\\)\n){0,500}?[ ](?:-[a-zA-Z]{0,5}[uU][ ]?|--(?:proxy-)?user[ =])
+    ["']?[^\s:"']{0,100}+:(?P<value>[^\s"'`]{1,200}+)"""
 _AUTHORIZATION = r"(?:Bearer|bearer|Basic) (?P<value>[\w.~+/-]{16,}+={0,2})"
 # In a .env file a value runs to the end of its line, whatever it holds. A call or an index is code.
 _ENV_PASSWORD = r"""(?mx)^[+-]?(?:export[ ])?[A-Z0-9_]{0,60}(?:PASSWORD|PASSWD|_PASS|SECRET)=
@@ -77,6 +81,8 @@ def mask_secrets(text: str) -> tuple[str, int]:
     count += tokens
     for pattern, group_of in (
         (_URL_PASSWORD, _password),
+        (_URL_PASSWORD_WITH_SLASH, _password),
+        (_CURL_USER, _password),
         (_AUTHORIZATION, _authorization),
         (_ENV_PASSWORD, _password),
         (_ASSIGNMENT, _assigned_secret),
