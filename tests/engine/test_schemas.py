@@ -1,4 +1,5 @@
 from moot.engine.schemas import schema_for
+from moot.judging.reading import read_reply
 from moot.protocols.floor import Ask
 from moot.records.reply import Form
 
@@ -16,6 +17,13 @@ def test_a_small_model_can_only_quote_what_is_there():
     diff = "diff --git a/x.py b/x.py\n@@ -1 +1 @@\n+    return total / count\n }"
     objection = properties(Form(step="inspect"), [diff])["objections"]["items"]["properties"]
     assert objection["quote"]["enum"] == ["return total / count"]
+
+
+def test_a_small_chair_must_address_each_criterion_and_is_read():
+    form = Form(step="conclude", held=["A"], criteria=["Upkeep", "Cost per job"])
+    assert properties(form)["rationale"]["required"] == form.criteria
+    said = '{"position": "A", "rationale": {"Upkeep": "Little.", "Cost per job": "Low."}}'
+    assert read_reply(said, form).rationale == ["Upkeep: Little.", "Cost per job: Low."]
 
 
 def test_a_small_advocate_holds_a_whole_sentence_of_the_notes():

@@ -63,7 +63,8 @@ def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
             return _object(**responses, objections=objections, verdict=_one_of(["PASS", "REVISE"]))
         case "conclude" if compact:
             # A small model's text drifts from a position that it has not yet chosen.
-            return _object(position=_one_of(form.held), conclusion=text, remainingRisks=texts)
+            rationale = {"rationale": _object(**dict.fromkeys(form.criteria, text))} if form.criteria else {}
+            return _object(position=_one_of(form.held), conclusion=text, **rationale, remainingRisks=texts)
         case "conclude":
             lists = dict.fromkeys(
                 ["rationale", "agreements", "disagreements", "remainingRisks", "nextActions"], texts

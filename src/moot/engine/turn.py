@@ -26,6 +26,9 @@ from moot.records.turn import Turn, Usage, turn_name
 
 LEAST_USEFUL_OUTPUT = 1000
 """A budget may lower a call's output limit this far; below it the reply would only be cut off."""
+
+TOKENS_FOR_A_CRITERION = 80
+
 _DRAFTS = ("draft", "redraft")
 _FRESH = ("audit", "referee")
 _TOGETHER = ("answer", "critique", "revise", "inspect", "examine")
@@ -62,6 +65,8 @@ class TurnTaker:
         self._max_tokens = self._traits.output_tokens
         if self._traits.embedded and ask.form.step in _DRAFTS:
             self._max_tokens *= 3
+        elif self._traits.embedded:
+            self._max_tokens += TOKENS_FOR_A_CRITERION * len(ask.form.criteria)
         # The seat's context is part of a turn's input only where it makes the prompt give way.
         gives_way = (
             self._context and self._whole.size > (self._context - self._output_limit) * BYTES_PER_TOKEN

@@ -62,9 +62,9 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
 
 
 def conclude(transcript: Transcript, seat: str, round: int) -> Ask:
-    standing = standing_of(transcript)
-    form = Form(step="conclude", options=transcript.brief.options, held=_held(standing))
-    return _closing(transcript.brief, standing, seat, round, form, {})
+    brief, standing = transcript.brief, standing_of(transcript)
+    form = Form(step="conclude", options=brief.options, held=_held(standing), criteria=brief.criteria)
+    return _closing(brief, standing, seat, round, form, {})
 
 
 def audit(transcript: Transcript, seat: str, round: int, conclusion: Reply) -> Ask:

@@ -31,6 +31,8 @@ class Form(Record):
     """Ids of the objections, or thoughts, that the turn may refer to."""
     held: list[str] = field(default_factory=list)
     """The positions that the seats hold now. It shapes constrained decoding, not reading."""
+    criteria: list[str] = field(default_factory=list)
+    """What a conclusion must address. Like `held`, it only shapes constrained decoding."""
 
 
 @record

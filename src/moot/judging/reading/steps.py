@@ -123,13 +123,20 @@ def _from_fields(fields: Fields, form: Form) -> Reply:
         return replace(
             reply,
             conclusion=fields.text("conclusion"),
-            rationale=fields.texts("rationale"),
+            rationale=_rationale(fields),
             agreements=fields.texts("agreements"),
             disagreements=fields.texts("disagreements"),
             remaining_risks=fields.texts("remainingrisks", "risks"),
             next_actions=fields.texts("nextactions", "nextsteps"),
         )
     return reply
+
+
+def _rationale(fields: Fields) -> list[str]:
+    """A chair may key its reasons by criterion."""
+    if isinstance(keyed := fields.get("rationale"), dict):
+        return [f"{text_of(name)}: {text}" for name, reason in keyed.items() if (text := text_of(reason))]
+    return fields.texts("rationale")
 
 
 def _position(fields: Fields, form: Form) -> str | None:
