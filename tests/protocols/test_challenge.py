@@ -31,6 +31,12 @@ async def test_a_difference_lasts_all_rounds_and_shows_the_thoughts(stage):
     assert "We should not migrate." in result.disagreements[0]
 
 
+async def test_a_referee_who_could_not_tell_is_named(stage):
+    result = await challenge(stage, {"referee": {"verdict": "unclear"}}, rounds=1)
+    assert result.status == "disagreement"
+    assert "could not tell whether “We should migrate.” and" in result.warnings[-1]
+
+
 async def test_it_stops_when_the_challenger_comes_round(stage):
     result = await challenge(stage, {"challenge": [MIGRATE, {"position": "We should not migrate."}]})
     assert (result.status, [each.agreed for each in result.exchanges]) == ("consensus", [False, True])

@@ -186,6 +186,17 @@ async def test_open_positions_agree_only_in_both_orders(stage, verdicts, status)
     ]
 
 
+@pytest.mark.parametrize(
+    ("verdicts", "doubted"),
+    [(["unclear"], True), (["same", "unclear"], True), (["opposed", "unclear"], False)],
+)
+async def test_a_referee_who_could_not_tell_is_not_passed_off_as_a_difference(stage, verdicts, doubted):
+    lines = {("b", "answer"): {"position": "Stay put"}, "referee": [{"verdict": each} for each in verdicts]}
+    result = await debate(stage, lines, options=None)
+    told = ["could not tell whether “Postgres” and “Stay put”" in warning for warning in result.warnings]
+    assert (result.status, told) == ("decision", [True] * doubted)
+
+
 async def test_one_model_is_seated_twice_and_trusted_less(stage):
     alone = await debate(stage, {}, "a")
     assert list(alone.providers) == ["a", "a-2"]

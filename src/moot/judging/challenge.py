@@ -54,12 +54,13 @@ def score_challenge(transcript: Transcript, result: Result) -> Result:
     last, roles = contest.exchanges[-1], transcript.brief.roles
     status: Status = "consensus" if last.agreed else "disagreement" if contest.own else "decision"
     positions = [_challenger(transcript, roles["challenger"], contest.exchanges)]
-    stance = []
+    stance, doubts = [], []
     if contest.held and (held := contest.held.position):
         history = [Move(round=0, position=held)]
         positions.append(Position(seat=roles["advocate"], first=held, final=held, history=history))
         words = " — ".join(filter(None, [held, contest.held.reasoning]))
         stance = [f"Your thoughts, as {roles['advocate']} reads them: {words}"]
+        doubts = transcript.doubts_about([(last.position, held)])
     return replace(
         result,
         status="partial" if result.status == "partial" else status,
@@ -69,6 +70,7 @@ def score_challenge(transcript: Transcript, result: Result) -> Result:
         agreements=stance if last.agreed else [],
         disagreements=[] if last.agreed else stance,
         exchanges=contest.exchanges,
+        warnings=[*result.warnings, *doubts],
     )
 
 

@@ -45,6 +45,8 @@ def score_debate(transcript: Transcript, result: Result) -> Result:
         status = "consensus" if standing.agreed and len(backers) == len(panel) else "decision"
 
     dissent = [_own_words(standing, position) for position in standing.positions if not backs(position.final)]
+    finals = [vote.final for vote in standing.votes]
+    compared = [(one, final) for one in (*finals[:1], chair.position) if one for final in finals]
     return replace(
         result,
         status=status,
@@ -60,6 +62,7 @@ def score_debate(transcript: Transcript, result: Result) -> Result:
         positions=standing.positions,
         objections=standing.objections,
         audit=audit,
+        warnings=[*result.warnings, *transcript.doubts_about(compared)],
     )
 
 

@@ -56,6 +56,17 @@ class Transcript:
             return True
         return self._verdicts.get((first, second)) == self._verdicts.get((second, first)) == "same"
 
+    def doubts_about(self, pairs: Iterable[tuple[str, str]]) -> list[str]:
+        """A warning if some pair counts as different only because the referee could not tell."""
+        for first, second in pairs:
+            verdicts = {self._verdicts.get((first, second)), self._verdicts.get((second, first))}
+            if "unclear" in verdicts and verdicts <= {"unclear", "same"}:
+                return [
+                    f"The referee could not tell whether “{first}” and “{second}” agree, so they count as "
+                    "different. Read both. --option, or another --referee, can settle it."
+                ]
+        return []
+
     def find_in_evidence(self, quote: str, prefer: str | None = None) -> Found | None:
         key = (quote, prefer)
         if key not in self._found:
