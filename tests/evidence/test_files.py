@@ -6,14 +6,13 @@ from hashlib import sha256
 from pathlib import Path, PureWindowsPath
 
 import pytest
-from pypdf import PdfWriter
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from moot.evidence import changed_files, gather, read_text
 from moot.evidence.folders import walk
 from moot.evidence.gathering import on_another_machine
 from moot.evidence.items import MAX_CHARS, MAX_FILE_BYTES, MAX_FILES
 from moot.records.errors import UsageError
+from tests.support.pdfs import pdf
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and named pipes")
 
@@ -28,24 +27,6 @@ def states(evidence):
 
 def pipe_in(monkeypatch, data):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="ascii"))
-
-
-def pdf(*pages, password=None):
-    def entries(**values):
-        return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
-
-    writer, saved = PdfWriter(), io.BytesIO()
-    for text in pages:
-        page = writer.add_blank_page(200, 200)
-        font = entries(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
-        page[NameObject("/Resources")] = entries(Font=entries(F1=font))
-        content = ContentStream(None, writer)
-        content.set_data(f"BT /F1 12 Tf 10 100 Td ({text}) Tj ET".encode())
-        page.replace_contents(content)
-    if password:
-        writer.encrypt(password)
-    writer.write(saved)
-    return saved.getvalue()
 
 
 def test_a_file_stdin_and_an_upload_get_the_same_treatment(write, monkeypatch, token):

@@ -6,23 +6,29 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
+import moot
 from moot.settings import Settings
 from tests.release.surface import commands
-from tests.support.cli import MOOT
+from tests.support.cli import moot_cli
 from tests.support.needs import ROOT
+from tests.support.pdfs import pdf
 
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
 }
-RUNNABLE = ["README.md", "docs/protocols.md", "docs/reliability.md"]
+NEED_MORE = {"docs/browser.md", "docs/mcp.md", "docs/seats.md", "docs/teams.md", "docs/web.md"}
+"""A signed-in browser, another program, a database, or a server that stays up."""
+RUNNABLE = [page for page, text in sorted(PAGES.items()) if "```sh" in text and page not in NEED_MORE]
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+    found = re.findall(rf"^ *```{language}\n(.*?)^ *```", PAGES[page], re.DOTALL | re.MULTILINE)
+    return [dedent(block) for block in found]
 
 
 def moot_commands(page):
@@ -57,18 +63,30 @@ def test_links_and_commands_exist(page):
         assert {word for word in words if re.fullmatch(r"--?[a-z-]*[a-z]", word)} <= flags
 
 
-@pytest.mark.parametrize("page", RUNNABLE)
-def test_shell_examples_run(page, vendors):
+@pytest.fixture
+def project():
+    """A repository with every file that an example names."""
+    text = b"We keep jobs in Postgres.\n"
+    pages = ("design.md", "plan.md", "load.md", "CHANGELOG.md", "notes/a.md", "vault/a.md", "docs/adr/1.md")
+    files = dict.fromkeys(pages, text) | dict.fromkeys(("report.pdf", "contracts/acme.pdf"), pdf("Terms"))
+    files["ideas.csv"] = b"text\n" + text
+    files["night.csv"] = blocks("docs/batch.md", "csv")[0].encode()
+    files["questions.jsonl"] = b'{"question": "Which?", "options": ["Postgres", "Kafka"], "gold": "Kafka"}'
+    for name, data in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_bytes(data)
     git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com"]
-    Path("design.md").write_text("We keep jobs in Postgres.\n")
-    for args in ("init -q", "add .", "commit -qm Start", "update-ref refs/remotes/origin/main HEAD"):
+    for args in ("init -qb main", "add .", "commit -qm Start", "update-ref refs/remotes/origin/main HEAD"):
         subprocess.run([*git, *args.split()], check=True)
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+async def test_shell_examples_run(page, vendors, project):
+    ours = {"~/vault": "vault", "3f75": (await moot.debate("Which?")).id}
     examples = [words for words in moot_commands(page) if words[0] not in ("serve", "mcp")]
     assert examples
     for words in examples:
-        done = subprocess.run(
-            [*MOOT, *words], capture_output=True, encoding="utf-8", stdin=subprocess.DEVNULL
-        )
+        done = moot_cli(*(ours.get(word, word) for word in words), stdin="Some piped text.")
         assert done.returncode == 0, (words, done.stdout, done.stderr)
 
 
