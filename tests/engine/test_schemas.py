@@ -1,3 +1,5 @@
+import re
+
 from moot.engine.schemas import schema_for
 from moot.judging.reading import read_reply
 from moot.protocols.floor import Ask
@@ -17,6 +19,14 @@ def test_a_small_model_can_only_quote_what_is_there():
     diff = "diff --git a/x.py b/x.py\n@@ -1 +1 @@\n+    return total / count\n }"
     objection = properties(Form(step="inspect"), [diff])["objections"]["items"]["properties"]
     assert objection["quote"]["enum"] == ["return total / count"]
+
+
+def test_a_small_model_reasons_in_prose_but_may_answer_with_anything():
+    answer = properties(Form(step="answer"))
+    allowed = [
+        bool(re.search(answer["reasoning"]["pattern"], text)) for text in ('{"a": 1}', "[1]", "理由 [1]")
+    ]
+    assert (allowed, "pattern" in answer["position"]) == ([False, False, True], False)
 
 
 def test_a_small_chair_must_address_each_criterion_and_is_read():

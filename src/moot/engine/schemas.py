@@ -27,11 +27,11 @@ _DECISIONS = {
 def schema_for(ask: Ask, *, compact: bool) -> Schema | None:
     """None for a draft, which is plain Markdown. A compact schema asks for less of everything."""
     form = ask.form
-    text: Schema = (
-        {"type": "string", "minLength": 1, "maxLength": RUNAWAY_CHARS} if compact else {"type": "string"}
-    )
-    position = _one_of(form.options) if form.options else text
-    quote = (_passage_of(ask.quotable) or text) if compact else _or_null(text)
+    string: Schema = {"type": "string", **({"minLength": 1, "maxLength": RUNAWAY_CHARS} if compact else {})}
+    # Asked for JSON, a small model may write more of it inside a string.
+    text = {**string, "pattern": r"^[^{\[]"} if compact else string
+    position = _one_of(form.options) if form.options else string
+    quote = (_passage_of(ask.quotable) or string) if compact else _or_null(string)
     texts = _array(text, most=1 if compact else 6)
 
     # Under a key as bland as "text", a small model repeats what it has read. The reader knows each name.
