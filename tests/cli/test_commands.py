@@ -45,9 +45,10 @@ def test_exit_codes(stage, lines, status, code):
     assert (json.loads(done.stdout)["status"], done.returncode) == (status, code)
 
 
-def test_bad_input_exits_2_with_nothing_on_stdout(stage):
-    done = moot_cli("debate", "Which?", *stage.flags(), "--rounds", 0, "--json")
-    assert (done.returncode, done.stdout, "--rounds" in done.stderr, stage.calls) == (2, "", True, [])
+@pytest.mark.parametrize(("mistake", "cure"), [(["--rounds", 0], "--rounds"), (["queue?"], "in quotes")])
+def test_bad_input_exits_2_with_nothing_on_stdout(stage, mistake, cure):
+    done = moot_cli("debate", "Which", *mistake, *stage.flags(), "--json")
+    assert (done.returncode, done.stdout, cure in done.stderr, stage.calls) == (2, "", True, [])
 
 
 @pytest.mark.parametrize(

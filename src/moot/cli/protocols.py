@@ -4,9 +4,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from moot.cli import flags
 from moot.cli.output import JsonFlag
+from moot.records.errors import UsageError
 
 Question = Annotated[str, typer.Argument(metavar="QUESTION", help="What you want decided.")]
 Output = Annotated[
@@ -17,9 +19,22 @@ Output = Annotated[
 ]
 
 
+class _OneText(TyperCommand):
+    """Typer's own complaint about a question without quotes names no cure."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if (extra := super().parse_args(ctx, args)) and not ctx.resilient_parsing:
+            raise UsageError(
+                f"{extra[0][:60]!r} is one argument too many. Put text that has spaces in quotes."
+            )
+        return extra
+
+
 def register(app: typer.Typer) -> None:
     for command in (debate, refine, review, challenge, resume):
-        app.command()(command)
+        app.command(cls=_OneText)(command)
 
 
 def debate(
