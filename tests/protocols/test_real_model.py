@@ -36,7 +36,14 @@ def test_a_debate_on_the_embedded_seat():
     assert result["usage"]["costUsd"] == 0
 
 
-def test_a_debate_through_llama_cpps_own_server():
+def test_a_debate_through_llama_cpps_own_server(write_config):
+    """With that server's sampling, about one reply in ten rambles on. The limit ends it; resume asks anew."""
     with real_models.llama_server() as url:
-        result = assert_whole(moot_cli(*DEBATE, "-m", f"tiny@{url}", "--rounds", 1, timeout=500))
-    assert result["usage"]["costUsd"] is None
+        write_config(f'[seats.tiny]\nmodel = "tiny@{url}"\noutput_tokens = 400\n')
+        done = moot_cli(*DEBATE, "-m", "tiny", "--rounds", 1)
+        for _ in range(4):
+            result = json.loads(done.stdout)
+            if {turn["error"]["code"] for turn in result["rounds"] if turn["error"]} != {"TRUNCATED"}:
+                break
+            done = moot_cli("resume", result["id"], "--json")
+    assert assert_whole(done)["usage"]["costUsd"] is None
