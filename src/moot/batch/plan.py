@@ -17,13 +17,13 @@ from moot.engine.ports import Seat
 from moot.engine.throttle import Throttle
 from moot.records.brief import Brief, Kind
 from moot.records.errors import UsageError
+from moot.records.result import VERDICTS
 from moot.records.text import some_of
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
 from moot.tables import FAULTS_SHOWN, bad_rows
 
-FINISHED = ("consensus", "decision", "disagreement", "passed", "unresolved")
 _ONLY_FOR = {"quick": ("debate",), "referee": ("debate", "challenge")}
 
 
@@ -40,7 +40,7 @@ class Entry:
 
     @property
     def to_start(self) -> bool:
-        return self.status not in (*FINISHED, "running")
+        return self.status not in (*VERDICTS, "running")
 
 
 class Batch:

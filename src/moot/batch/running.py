@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 from moot.batch.local import drive_rows
-from moot.batch.plan import FINISHED, Batch
+from moot.batch.plan import Batch
 from moot.batch.tally import Tally
 from moot.locks import alone
-from moot.records.result import Result
+from moot.records.result import VERDICTS, Result
 from moot.report.text import count
 
 
@@ -16,7 +16,7 @@ async def run_batch(
     # Two processes on one batch would each spend its budget.
     with alone(batch.settings.data_dir, f"batches/{batch.name}", "This batch"):
         await batch.check()
-        finished = sum(entry.status in FINISHED for entry in batch.entries)
+        finished = sum(entry.status in VERDICTS for entry in batch.entries)
         earlier = f", {finished:,} finished earlier" if finished else ""
         tell(f"{count(len(batch.entries), 'row')}{earlier}. Seats: {', '.join(batch.seats)}.")
         tally = Tally(batch, show, tell)

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable
 
 from moot.api.history import result_of
-from moot.batch.plan import FINISHED, Batch, Entry
+from moot.batch.plan import Batch, Entry
 from moot.records.errors import Code
-from moot.records.result import Result
+from moot.records.result import VERDICTS, Result
 from moot.report.text import count, money, one_line
 from moot.team.faults import lasting_fault
 
@@ -34,7 +34,7 @@ class Tally:
         self.halt: str | None = None
         """Why no more rows should be started."""
         for entry in batch.entries:
-            if entry.status in FINISHED:
+            if entry.status in VERDICTS:
                 self._enter(entry, str(entry.status), None)
 
     def ended(self, entry: Entry, result: Result) -> None:
@@ -82,14 +82,14 @@ class Tally:
         known = [cost for cost in self._costs if cost is not None]
         cost = money(sum(known) if len(known) == len(self._costs) else None)
         counts = ", ".join(f"{number:,} {status}" for status, number in self._counts.most_common())
-        again = "" if set(self._counts) <= set(FINISHED) else " Run the same command again to continue."
+        again = "" if set(self._counts) <= set(VERDICTS) else " Run the same command again to continue."
         return f"{count(len(self._batch.entries), 'row')}: {counts}. Cost: {cost}.{again}"
 
     @property
     def exit_code(self) -> int:
         if self._counts["failed"]:
             return 1
-        if set(self._counts) - set(FINISHED):
+        if set(self._counts) - set(VERDICTS):
             return 3
         return 4 if self._counts["unresolved"] else 0
 
