@@ -86,6 +86,7 @@ def test_a_secret_is_masked_once_and_nothing_else_is(around, secret):
         "https://example.com:8080/a@b",
         'url = f"http://localhost:{port}/users/me@example.com"',
         "http://registry:$PORT/image@sha256",
+        "uses: docker://alpine:3.18@sha256:3f2a",
         'curl -u "$USER:$TOKEN" https://example.com',
         "curl -s https://example.com | docker run -u 1000:1000 image",
         "pip install sk-learn-extras-for-everyone task-1234567890abcdefghijklmnop",

@@ -29,11 +29,12 @@ _TOKEN = r"""(?x)(?:(?<![A-Za-z0-9_])|(?<=\\n))(?:
   | dapi[0-9a-f]{32}\b | (?:bot)?\d{8,12}:AA[\w-]{30,}+ | discord(?:app)?\.com/api/webhooks/\d++/[\w-]{30,}+
   | AGE-SECRET-KEY-1[A-Z0-9]{40,}+ | (?<!-)eyJ[\w-]{10,}+\.eyJ[\w-]{10,}+\.[\w-]{10,}+
 )"""
-_URL_PASSWORD = r"""://[^\s:/@"']{0,100}+:(?P<value>[^\s/"']{1,200})@(?=[\w\[])"""
+_URL_PASSWORD = r"""://[^\s:/@"']{0,100}+:(?P<value>[^\s/"']{1,200})@(?!sha256:)(?=[\w\[])"""
 # People do not escape the slash in a generated password. After a port, one starts the path.
-_URL_PASSWORD_WITH_SLASH = r"""://[\w.%+-]{0,100}+:(?!\d*+/|[$%{<\[])(?P<value>[^\s@"']{1,200}+)@(?=[\w\[])"""
-_CURL_USER = r"""(?x)curl\b(?:[^\n|;&]|(?<=\\)\n){0,500}?[ ](?:-[a-zA-Z]{0,5}[uU][ ]?|--(?:proxy-)?user[ =])
-    ["']?[^\s:"']{0,100}+:(?P<value>[^\s"'`]{1,200}+)"""
+_URL_PASSWORD_WITH_SLASH = r"""(?x)://[\w.%+-]{0,100}+:(?!\d*+/|[$%{<\[])(?P<value>[^\s@"']{1,200}+)
+    @(?!sha256:)(?=[\w\[])"""
+_CURL_USER = r"""(?x)curl\b(?:(?!curl\b)[^\n|;&]|(?<=\\)\n){0,500}?
+    [ ](?:-[a-zA-Z]{0,5}[uU][ ]?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,100}+:(?P<value>[^\s"'`]{1,200}+)"""
 _AUTHORIZATION = r"(?:Bearer|bearer|Basic) (?P<value>[\w.~+/-]{16,}+={0,2})"
 # In a .env file a value runs to the end of its line, whatever it holds. A call or an index is code.
 _ENV_PASSWORD = r"""(?mx)^[+-]?(?:export[ ])?[A-Z0-9_]{0,60}(?:PASSWORD|PASSWD|_PASS|SECRET)=
