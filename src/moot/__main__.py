@@ -3,13 +3,14 @@
 import gc
 import sys
 
-GC_THRESHOLD = 50_000
-"""At Python's default, imports spend much of their time looking for garbage."""
+FIRST_GC_THRESHOLD, GC_THRESHOLD = 1_000_000, 50_000
+"""Imports make many objects and little garbage, so the first collection waits until they are done."""
 
 
 def main() -> None:
     try:
-        gc.set_threshold(GC_THRESHOLD)
+        gc.set_threshold(FIRST_GC_THRESHOLD)
+        gc.callbacks.append(lambda phase, info: gc.set_threshold(GC_THRESHOLD))
         from moot.cli import main as cli
 
         cli.main()
