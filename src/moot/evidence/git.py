@@ -27,8 +27,8 @@ class Change:
 
 
 def _program() -> str:
-    # Never a batch file, whose arguments cmd.exe would act on.
-    if path := find_program("git.exe" if os.name == "nt" else "git", os.environ):
+    name = "git.exe" if os.name == "nt" else "git"  # Never a batch file: cmd.exe would act on its arguments.
+    if path := find_program(name, {"PATH": os.pathsep.join(os.get_exec_path())}):
         return str(path)
     raise UsageError("--diff needs git, which is not on PATH. Install git.")
 
