@@ -34,7 +34,7 @@ class _OneText(TyperCommand):
 
 def register(app: typer.Typer) -> None:
     for command in (debate, refine, review, challenge, resume):
-        app.command(cls=_OneText)(command)
+        app.command(cls=_OneText if command in (debate, refine, challenge) else None)(command)
 
 
 def debate(
