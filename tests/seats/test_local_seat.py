@@ -23,7 +23,7 @@ ENDLESS = replace(STORY, max_tokens=3500, schema={"type": "array", "items": {"co
 
 
 def new_seat(spec=None):
-    return make_seat(SeatConfig(model=spec or real_models.TINY_SPEC), Settings.load())
+    return make_seat(SeatConfig(model=spec or real_models.tiny_spec()), Settings.load())
 
 
 async def ask(request, heard=None):
@@ -144,7 +144,7 @@ import asyncio, os, psutil
 from moot.seats.local import make_seat
 from moot.settings import SeatConfig, Settings
 for _ in range(2):
-    asyncio.run(make_seat(SeatConfig(model={real_models.TINY_SPEC!r}), Settings.load()).prepare(print))
+    asyncio.run(make_seat(SeatConfig(model={real_models.tiny_spec()!r}), Settings.load()).prepare(print))
 print(*[child.pid for child in psutil.Process().children()], flush=True)
 {ending}
 """

@@ -23,13 +23,6 @@ def tiny_spec():
     return f"local:{TINY_REPO}"
 
 
-def __getattr__(name):
-    """`real_models.TINY_SPEC`, read inside a test, is `tiny_spec()`."""
-    if name == "TINY_SPEC":
-        return tiny_spec()
-    raise AttributeError(name)
-
-
 @contextmanager
 def llama_server():
     """The base URL (ending in /v1) of llama.cpp's own OpenAI-compatible server, which asks for no key."""
