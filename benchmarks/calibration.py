@@ -56,7 +56,9 @@ def rows(name):
 
 def score(seats, blind, final, lost):
     panel = [Member(name=name, spec=name, model=name, family=name) for name in "abcdefgh"[:seats]]
-    grounds = confidence.Grounds(panel=panel, blind_backers=blind, final_backers=final, incomplete=lost)
+    grounds = confidence.ConfidenceInputs(
+        panel=panel, blind_backers=blind, final_backers=final, incomplete=lost
+    )
     return confidence.confidence_of(grounds)[0]
 
 

@@ -12,7 +12,7 @@ from tests.support.replicas.calls import ask, failure, layouts, until
 async def test_a_guest_is_sent_nothing(layout, seat):
     layout.page["guest"] = True
     error = await failure(ask(seat(layout.name)))
-    assert (error.code, error.passing, layout.messages) == ("AUTH_REQUIRED", False, [])
+    assert (error.code, error.retryable, layout.messages) == ("AUTH_REQUIRED", False, [])
     assert "moot login" in str(error)
 
 
@@ -25,7 +25,7 @@ async def test_a_redirect_to_the_login_page(replicas, seat):
 async def test_a_rate_limit(layout, seat, impatient):
     layout.plan = ["rate-limit"]
     error = await failure(ask(seat(layout.name)))
-    assert (error.code, error.passing) == ("RATE_LIMITED", False)
+    assert (error.code, error.retryable) == ("RATE_LIMITED", False)
     assert "Olet saavuttanut rajan" in str(error)
 
 
@@ -42,7 +42,7 @@ async def test_a_bot_check_that_nobody_clears(replicas, seat, write_config):
 
 
 @pytest.mark.parametrize(
-    ("name", "scenario", "answer", "code", "passing"),
+    ("name", "scenario", "answer", "code", "retryable"),
     [
         ("chatgpt", "never-left", "OK", "UNREACHABLE", False),
         ("chatgpt", "cancelled", "Half of an answer", "TRUNCATED", False),
@@ -58,12 +58,12 @@ async def test_a_bot_check_that_nobody_clears(replicas, seat, write_config):
     ],
 )
 async def test_what_looks_finished_but_is_no_answer(
-    replicas, seat, impatient, name, scenario, answer, code, passing
+    replicas, seat, impatient, name, scenario, answer, code, retryable
 ):
     site = getattr(replicas, name)
     site.plan, replicas.script = [scenario], lambda *_: answer
     error = await failure(ask(seat(name)))
-    assert (error.code, error.passing, len(site.messages)) == (code, passing, 1)
+    assert (error.code, error.retryable, len(site.messages)) == (code, retryable, 1)
 
 
 @layouts("classic")
@@ -71,7 +71,7 @@ async def test_chatgpts_two_answers_get_no_vote_and_a_new_conversation(layout, s
     layout.plan = ["choice"]
     one = seat("chatgpt")
     error = await failure(ask(one))
-    assert error.passing and "A/B" in str(error)
+    assert error.retryable and "A/B" in str(error)
     assert (await ask(one)).text == "OK"
     assert len(layout.conversations) == 2 and not layout.saw("voted")
 
@@ -103,7 +103,7 @@ async def test_a_tab_lost_in_mid_answer(replicas, seat):
     replicas.browser.close_tab(tab)
 
     error = await failure(call)
-    assert (error.code, error.passing, "".join(heard.deltas)) == ("UNAVAILABLE", False, "first half.")
+    assert (error.code, error.retryable, "".join(heard.deltas)) == ("UNAVAILABLE", False, "first half.")
     await ask(one, stable=("EVIDENCE",))
     assert ["EVIDENCE" in message for message in site.messages] == [True, False, True]
 
@@ -126,7 +126,7 @@ async def test_a_changed_page_is_named_and_can_be_mended(
     broken = seat("gemini")
     error = await failure(ask(broken))
     await broken.aclose()
-    assert (error.code, error.passing) == ("PAGE_CHANGED", False)
+    assert (error.code, error.retryable) == ("PAGE_CHANGED", False)
     assert f"`{element}`" in str(error) and "[browser.sites.gemini.selectors]" in str(error)
 
     write_config(f"[browser.sites.gemini.selectors]\n{element} = '{selector}'")
@@ -156,4 +156,4 @@ async def test_an_input_limit_lower_than_expected_sends_nothing(layout, seat):
 async def test_a_site_that_is_down(replicas, seat):
     replicas.gemini.close()
     error = await failure(ask(seat("gemini")))
-    assert (error.code, error.passing) == ("UNREACHABLE", True)
+    assert (error.code, error.retryable) == ("UNREACHABLE", True)

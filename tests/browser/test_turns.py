@@ -164,7 +164,7 @@ async def test_a_failed_turn_is_reported_and_then_ignored(layout, seat):
     layout.plan = ["failed", "preamble"]
     one = seat("chatgpt")
     error = await failure(ask(one))
-    assert (error.code, error.passing) == ("SERVER_ERROR", True)
+    assert (error.code, error.retryable) == ("SERVER_ERROR", True)
     assert "Jotain meni vikaan" in str(error)
     assert (await ask(one)).text == "OK"
     assert "The rules." in layout.messages[1]
@@ -174,7 +174,7 @@ async def test_a_snackbar_is_reported_and_then_ignored(replicas, seat):
     replicas.gemini.plan = ["snackbar", "normal", "toast"]
     one = seat("gemini")
     error = await failure(ask(one))
-    assert (error.code, error.passing) == ("SERVER_ERROR", True)
+    assert (error.code, error.retryable) == ("SERVER_ERROR", True)
     assert await ask(one) == Completion(text="OK")
     assert replicas.gemini.messages[1].count("Your turn.") == 1
     beside = await ask(one)

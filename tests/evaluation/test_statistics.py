@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from moot.evaluation.statistics import auroc, brier, calibration_error, mcnemar, paired_interval
-from moot.judging.confidence import Grounds, confidence_of
+from moot.judging.confidence import ConfidenceInputs, confidence_of
 from moot.records.brief import Member
 from moot.report.intervals import wilson
 
@@ -38,7 +38,7 @@ def test_confidence_keeps_its_promises(seats):
     panel = [Member(name=name, spec=name, model=name, family=name) for name in "abcdefgh"[:seats]]
 
     def score(blind, final, **doubts):
-        grounds = Grounds(panel=panel, blind_backers=blind, final_backers=final)
+        grounds = ConfidenceInputs(panel=panel, blind_backers=blind, final_backers=final)
         return confidence_of(replace(grounds, **doubts))[0]
 
     assert 2 * score(0, seats) < score(seats, seats) <= 0.95

@@ -9,7 +9,7 @@ from moot.judging.score import score
 from moot.judging.transcript import Transcript
 from moot.records.brief import Brief, Member
 from moot.records.errors import Code, Fault
-from moot.records.reply import Point, Reply, Response
+from moot.records.reply import RawObjection, Reply, Response
 from moot.records.stop import Stop
 from moot.records.turn import Turn
 
@@ -43,7 +43,7 @@ def debates(draw):
     for round in range(1, rounds + 1):
         for seat in seats:
             points = st.builds(
-                Point,
+                RawObjection,
                 text=st.just(f"Fault {round}"),
                 severity=st.sampled_from(["high", "low"]),
                 quote=st.sampled_from([None, "words that nobody wrote"]),
@@ -117,7 +117,7 @@ def test_an_unreadable_reply_never_helps(debate, data):
 @given(debates())
 def test_a_new_open_high_objection_never_helps(debate):
     brief, turns = debate
-    reply = Reply(objections=[Point(text="It loses data.", severity="high", against="A")])
+    reply = Reply(objections=[RawObjection(text="It loses data.", severity="high", against="A")])
     late = Turn(step="critique", round=9, seat="b", labels={"A": "a"}, reply=reply)
     assert_no_better(scored(brief, [*turns, late]), scored(brief, turns))
 

@@ -173,7 +173,7 @@ def codex_fails(message):
 async def test_failures_are_classified(clis, name, stdout, stderr, code, words):
     clis.install(name, stdout=stdout, stderr=stderr, exit_code=1)
     error = await failure(f"cli:{name}", allow_agent_tools=True)
-    assert (error.code, error.passing) == (code, code in (Code.SERVER_ERROR, Code.RATE_LIMITED))
+    assert (error.code, error.retryable) == (code, code in (Code.SERVER_ERROR, Code.RATE_LIMITED))
     assert words in str(error)
 
 

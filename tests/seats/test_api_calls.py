@@ -99,7 +99,7 @@ async def test_no_usage_is_unknown(server, spec, stream):
 
 
 @pytest.mark.parametrize(
-    ("answer", "code", "passing", "words"),
+    ("answer", "code", "retryable", "words"),
     [
         (Fail(401, "Bad key"), Code.AUTH_REQUIRED, False, "_API_KEY"),
         (Fail(400, "API key not valid. Pass a valid one."), Code.AUTH_REQUIRED, False, "_API_KEY"),
@@ -129,9 +129,9 @@ async def test_no_usage_is_unknown(server, spec, stream):
     ],
     ids=lambda value: value if isinstance(value, Code) else "",
 )
-async def test_failures_are_classified_once(server, spec, stream, answer, code, passing, words):
+async def test_failures_are_classified_once(server, spec, stream, answer, code, retryable, words):
     error = await failure(server, spec, answer, stream=stream)
-    assert (error.code, error.passing) == (code, passing)
+    assert (error.code, error.retryable) == (code, retryable)
     assert words in str(error)
     if isinstance(answer, Fail) and answer.status >= 400:
         assert not error.billed
@@ -145,7 +145,7 @@ async def test_an_error_inside_a_stream_is_shown(server, spec):
     error = await failure(
         server, spec, Raw(f"{name}data: {json.dumps(body)}\n\n", "text/event-stream"), stream=True
     )
-    assert (error.code, error.passing, error.billed) == (Code.SERVER_ERROR, True, True)
+    assert (error.code, error.retryable, error.billed) == (Code.SERVER_ERROR, True, True)
     assert "Too busy" in str(error)
 
 
@@ -155,7 +155,7 @@ async def test_nonsense_is_never_a_finished_reply(server, spec, stream, body):
     try:
         reply = await ask(server, spec, stream=stream)
     except SeatError as error:
-        assert error.passing
+        assert error.retryable
     else:
         assert reply.text == ""
 

@@ -115,6 +115,6 @@ async def test_a_server_that_ignores_the_wish_to_stream_works_from_the_next_atte
     seat = make_seat(SeatConfig(model=spec), settings_with(server.env()))
     with pytest.raises(SeatError, match="does not stream") as caught:
         await seat.complete(REQUEST, Heard())
-    assert caught.value.passing and caught.value.billed
+    assert caught.value.retryable and caught.value.billed
     assert (await seat.complete(REQUEST, Heard())).text == "Fine"
     await seat.aclose()

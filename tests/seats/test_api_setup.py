@@ -143,7 +143,7 @@ async def test_a_redirect_is_not_followed(server, name):
         server.script = lambda call: Fail(307, headers={"Location": elsewhere.root + call.path})
         with pytest.raises(SeatError, match=f"moved to {elsewhere.root}") as caught:
             await ask(server, name)
-    assert elsewhere.calls == [] and not caught.value.passing
+    assert elsewhere.calls == [] and not caught.value.retryable
 
 
 @pytest.mark.parametrize("name", WIRES)

@@ -53,12 +53,12 @@ async def test_a_prompt_over_the_allowance_is_too_large_and_not_waited_for(serve
 async def test_an_allowance_that_is_only_used_up_is_waited_for(server):
     message = "Rate limit reached for m on tokens per min (TPM): Limit 8000, Used 7000, Requested 2000."
     fault = await failure(server, "openai:m", Fail(429, message, code="rate_limit_exceeded"))
-    assert (fault.code, fault.passing, len(server.calls)) == (Code.RATE_LIMITED, True, 1)
+    assert (fault.code, fault.retryable, len(server.calls)) == (Code.RATE_LIMITED, True, 1)
 
 
 @pytest.mark.parametrize("stream", [False, True])
 @pytest.mark.parametrize(
-    ("status", "metadata", "code", "passing"),
+    ("status", "metadata", "code", "retryable"),
     [
         (402, {"limit_source": "openrouter_in_flight_budget"}, Code.RATE_LIMITED, True),
         (402, {"limit_source": "openrouter_credits"}, Code.NO_CREDIT, False),
@@ -68,9 +68,9 @@ async def test_an_allowance_that_is_only_used_up_is_waited_for(server):
         (403, "odd", Code.AUTH_REQUIRED, False),
     ],
 )
-async def test_openrouter_says_which_limit_was_met(server, stream, status, metadata, code, passing):
+async def test_openrouter_says_which_limit_was_met(server, stream, status, metadata, code, retryable):
     fault = await failure(server, "openrouter:m", error(status, "No", metadata=metadata), stream=stream)
-    assert (fault.code, fault.passing, fault.billed) == (code, passing, False)
+    assert (fault.code, fault.retryable, fault.billed) == (code, retryable, False)
 
 
 @pytest.mark.parametrize("wrap", [str, lambda said: json.dumps({"error": {"message": said}})])

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from moot.engine.ports import Request
-from moot.seats.catalog import make_seat
+from moot.seats.catalog import open_seat
 from moot.settings import Settings
 from tests.support import real_models
 from tests.support.fake_clis import FakeClis
@@ -36,7 +36,7 @@ async def seat(request, stage, monkeypatch, tmp_path):
         monkeypatch.setenv("PATH", clis.path)
     elif spec.startswith("web:"):
         request.getfixturevalue("replicas").script = lambda site, conversation: REPLY
-    seat = make_seat(spec, Settings.load())
+    seat = open_seat(spec, Settings.load())
     await seat.prepare(lambda notice: None)
     yield seat
     await seat.aclose()

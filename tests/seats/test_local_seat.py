@@ -106,7 +106,7 @@ async def test_a_crash_fails_one_turn_and_the_next_reloads():
     process.wait()
     with pytest.raises(SeatError, match="memory") as caught:
         await task
-    assert caught.value.passing
+    assert caught.value.retryable
     assert (await ask(STORY)).text
 
 

@@ -12,7 +12,7 @@ from moot.engine.throttle import Throttle
 from moot.records.errors import LeaseLost, UsageError
 from moot.settings import Settings
 from moot.store.jobs import Jobs
-from moot.team import tenure, worker
+from moot.team import worker, worker_lease
 from tests.support.stored import brief, expire_leases, result, turn
 
 
@@ -75,17 +75,17 @@ def test_a_run_whose_job_ended_without_a_stored_result_is_queued_again(jobs):
 
 async def test_a_worker_that_cannot_be_sure_of_its_claim_checks_before_it_calls(jobs, monkeypatch):
     job = fetch(jobs)
-    held = tenure.Tenure(jobs.claim(*job).lease, Throttle(1), threading.Event())
+    held = worker_lease.WorkerLease(jobs.claim(*job).lease, Throttle(1), threading.Event())
     expire_leases(jobs.database)
     jobs.rescue(*job)
-    monkeypatch.setattr(tenure, "SURE_SECONDS", 0)
+    monkeypatch.setattr(worker_lease, "SURE_SECONDS", 0)
     with pytest.raises(LeaseLost):
         async with held.slot("openai"):
             pytest.fail("the call was let through")
 
 
 async def test_a_result_and_its_caller_wait_for_the_database_to_come_back(postgres, jobs):
-    held = tenure.Tenure(jobs.claim(*fetch(jobs)).lease, Throttle(1), threading.Event())
+    held = worker_lease.WorkerLease(jobs.claim(*fetch(jobs)).lease, Throttle(1), threading.Event())
     host = Host(Settings.load())
     postgres.stop()
     try:

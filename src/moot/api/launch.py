@@ -27,7 +27,7 @@ from moot.records.events import OnEvent
 from moot.records.result import VERDICTS, Plan
 from moot.records.turn import Turn
 from moot.referee import EntailmentReferee
-from moot.seats.catalog import make_seat
+from moot.seats.catalog import open_seat
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
@@ -93,7 +93,7 @@ class Launcher:
 
     def seated(self, brief: Brief) -> tuple[Brief, dict[str, Seat]]:
         with seat_settings(self._settings, for_workers=self._for_workers) as settings:
-            seats = {member.name: make_seat(member.spec, settings) for member in brief.members}
+            seats = {member.name: open_seat(member.spec, settings) for member in brief.members}
         return self._priced(brief, seats), seats
 
     async def brief(
@@ -135,12 +135,12 @@ class Launcher:
 
     def open(self, brief: Brief, seats: dict[str, Seat], *, resumed: bool, batch: str | None = None) -> Run:
         """No `await` from here on: a cancel cannot come between taking the lease and handing it over."""
-        runs, make_run = self._runs(), self.equip(brief, seats)
+        runs, make_run = self._runs(), self.build_run(brief, seats)
         if not resumed:
             return make_run(runs.create(brief, batch), [], 0.0)
         return make_run(runs.reopen(brief), runs.turns(brief.id), runs.charged_usd(brief.id))
 
-    def equip(self, brief: Brief, seats: dict[str, Seat]) -> Callable[[Lease, list[Turn], float], Run]:
+    def build_run(self, brief: Brief, seats: dict[str, Seat]) -> Callable[[Lease, list[Turn], float], Run]:
         """Does all that can be refused. The run then lacks only its lease, earlier turns and their cost."""
         prompts = self._prompts(brief)
         memory = self._memory(seats) if brief.kind == "challenge" else None

@@ -7,7 +7,7 @@ from moot.api.options import Options
 from moot.engine.ports import Seat
 from moot.records.brief import LOCAL_REFEREE, MEMORY, Kind, Member
 from moot.records.errors import UsageError
-from moot.seats.catalog import make_seat
+from moot.seats.catalog import open_seat
 from moot.seats.vendors import VENDORS, keyed_vendors
 from moot.settings import Settings
 
@@ -65,7 +65,7 @@ class Seating:
         self._warn(kind)
 
     def _add(self, spec: str, *, votes: bool = True) -> str:
-        seat = make_seat(spec, self._settings)
+        seat = open_seat(spec, self._settings)
         traits, taken = seat.traits, {*self.seats, LOCAL_REFEREE, MEMORY}
         names = (traits.name if number == 1 else f"{traits.name}-{number}" for number in count(1))
         name = next(name for name in names if name not in taken)

@@ -22,7 +22,7 @@ from moot.records.text import some_of
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
-from moot.tables import FAULTS_SHOWN, bad_rows
+from moot.support.tables import FAULTS_SHOWN, bad_rows
 
 _ONLY_FOR = {"quick": ("debate",), "referee": ("debate", "challenge")}
 

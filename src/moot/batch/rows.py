@@ -9,7 +9,7 @@ from typing import Any, cast, get_args
 
 from moot.records.brief import Kind
 from moot.records.errors import UsageError
-from moot.tables import as_list, read_table
+from moot.support.tables import as_list, read_table
 
 COLUMNS = {
     "question": ("questions", "task", "prompt"),

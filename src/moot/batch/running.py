@@ -5,16 +5,16 @@ from collections.abc import Callable
 from moot.batch.local import drive_rows
 from moot.batch.plan import Batch
 from moot.batch.tally import Tally
-from moot.locks import alone
 from moot.records.result import VERDICTS, Result
 from moot.report.text import count
+from moot.support.locks import exclusive_lock
 
 
 async def run_batch(
     batch: Batch, concurrency: int, show: Callable[[int, Result], None], tell: Callable[[str], None]
 ) -> int:
     # Two processes on one batch would each spend its budget.
-    with alone(batch.settings.data_dir, f"batches/{batch.name}", "This batch"):
+    with exclusive_lock(batch.settings.data_dir, f"batches/{batch.name}", "This batch"):
         await batch.check()
         finished = sum(entry.status in VERDICTS for entry in batch.entries)
         earlier = f", {finished:,} finished earlier" if finished else ""

@@ -74,11 +74,11 @@ def _ask(specs: list[str], prompt: str, settings: "Settings", as_json: bool) -> 
     from moot.cli.signals import run_until_stopped
     from moot.doctor import ask_once
     from moot.evidence import mask_secrets
-    from moot.seats.catalog import make_seat
+    from moot.seats.catalog import open_seat
 
     if len(specs) != 1 or not prompt.strip():
         raise UsageError("--prompt asks one seat one thing. Give some text, and one -m SPEC.")
-    seat = make_seat(specs[0], settings)
+    seat = open_seat(specs[0], settings)
     try:
         with progress_display() as show:
             reply = run_until_stopped(ask_once(seat, mask_secrets(prompt)[0], show))

@@ -40,7 +40,7 @@ class Clock:
         self.limits = limits
         self.turn_timeout = limits.turn_timeout or limits.timeout / 4
         self.end = self.now() + limits.timeout
-        self.watches: set[Watch] = set()
+        self.watches: set[TurnDeadline] = set()
         self._finished: dict[tuple[Step, int], dict[str, _Finish]] = defaultdict(dict)
         self._recent: deque[float] = deque(maxlen=16)
 
@@ -72,7 +72,7 @@ class Clock:
         return PACE_MARGIN * max(self._recent, default=0.0)
 
 
-class Watch:
+class TurnDeadline:
     """Ends one turn at the first deadline that it meets."""
 
     def __init__(self, clock: Clock, step: Step, round: int, seat: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from moot.engine.journal import Journal
 from moot.engine.ports import Memory, Referee, Seat
-from moot.engine.turn import Means, TurnTaker
+from moot.engine.turn import RunContext, TurnTaker
 from moot.judging.score import score
 from moot.judging.transcript import Transcript
 from moot.protocols.floor import Ask
@@ -33,7 +33,7 @@ class LiveFloor:
         referee: Referee,
         memory: Memory | None,
         journal: Journal,
-        means: Means,
+        means: RunContext,
         unready: Mapping[str, SeatError],
     ) -> None:
         self.brief = brief

@@ -8,12 +8,12 @@ import jinja2
 import jinja2.meta
 
 from moot import protocols
-from moot.decoding import decode_text
 from moot.engine.fitting import Prompt
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.text import fence
+from moot.support.decoding import decode_text
 
 BUILT_IN = Path(protocols.__file__).parent / "prompts"
 

@@ -4,7 +4,7 @@ import random
 
 from moot.records.errors import Code, SeatError
 
-_PASSING_WAITS = (0.5, 1.5)
+_USUAL_WAITS = (0.5, 1.5)
 _WAITS = {
     Code.RATE_LIMITED: (1.0, 2.0, 4.0, 8.0),
     Code.EMPTY_REPLY: (0.0,),
@@ -16,8 +16,8 @@ _WAITS = {
 
 def wait_before_retry(error: SeatError, earlier: int) -> float | None:
     """Seconds to wait after `earlier` failures of the same kind, or None to give up."""
-    waits = _WAITS.get(error.code, _PASSING_WAITS)
-    if not error.passing or earlier >= len(waits):
+    waits = _WAITS.get(error.code, _USUAL_WAITS)
+    if not error.retryable or earlier >= len(waits):
         return None
     if error.retry_after is not None:
         return max(0.0, error.retry_after)

@@ -13,7 +13,7 @@ from moot.engine.journal import Journal
 from moot.engine.ports import Lease, Memory, Referee, Seat
 from moot.engine.prompts import Prompts
 from moot.engine.throttle import Throttle
-from moot.engine.turn import Means
+from moot.engine.turn import RunContext
 from moot.judging.score import score, score_unfinished
 from moot.judging.transcript import Transcript
 from moot.protocols.challenge import challenge
@@ -100,14 +100,14 @@ class Run:
             done, _ = await asyncio.wait([work, pulse, cancel], return_when=asyncio.FIRST_COMPLETED)
         finally:
             ending = asyncio.create_task(self._end(journal, [work, pulse, cancel], done, began))
-            result = await _see_through(ending)
+            result = await _await_despite_cancel(ending)
         for task in done:
             task.result()  # A lost lease, or a bug.
         return result
 
     async def _work(self, journal: Journal) -> Result:
         unready = await self._prepare()
-        means = Means(
+        means = RunContext(
             run_id=self.brief.id,
             clock=Clock(self.brief.limits),
             prompts=self.prompts,
@@ -197,7 +197,7 @@ def _started(brief: Brief) -> RunStarted:
     )
 
 
-async def _see_through(task: asyncio.Task[Result]) -> Result:
+async def _await_despite_cancel(task: asyncio.Task[Result]) -> Result:
     """Await a task to its end even if the caller is cancelled meanwhile; the cancel is raised after."""
     cancelled = None
     while not task.done():

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from zlib import crc32
 
 from moot.engine.budget import FRAMING_TOKENS, Budget, cost_of, most_it_can_cost
-from moot.engine.clock import Clock, OutOfTime, Watch
+from moot.engine.clock import Clock, OutOfTime, TurnDeadline
 from moot.engine.fitting import BYTES_PER_TOKEN, fit
 from moot.engine.ports import Completion, Request, Seat
 from moot.engine.prompts import Prompts
@@ -37,7 +37,7 @@ _POSITIONS = ("answer", "revise")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Means:
+class RunContext:
     """What the turns of one run share."""
 
     run_id: str
@@ -55,7 +55,7 @@ class Means:
 class TurnTaker:
     """Takes one turn, and listens to the seat while it does."""
 
-    def __init__(self, means: Means, seat: Seat, ask: Ask) -> None:
+    def __init__(self, means: RunContext, seat: Seat, ask: Ask) -> None:
         self._means, self._seat, self._ask, self._traits = means, seat, ask, seat.traits
         self.name = turn_name(ask.form.step, ask.round, ask.seat, ask.about)
         self.held = 0.0
@@ -72,7 +72,7 @@ class TurnTaker:
             self._context and self._whole.size > (self._context - self._output_limit) * BYTES_PER_TOKEN
         )
         self.prompt_hash = f"{self._whole.digest}/{self._context if gives_way else 0}"
-        self._watch = Watch(means.clock, ask.form.step, ask.round, ask.seat)
+        self._watch = TurnDeadline(means.clock, ask.form.step, ask.round, ask.seat)
         self._deltas: list[str] = []
         self._usages: list[Usage] = []
         self._charged = 0.0
@@ -123,7 +123,7 @@ class TurnTaker:
                 return self._read(await self._pay_for(request))
             except SeatError as error:
                 if error.code == Code.PROMPT_TOO_LARGE:
-                    error.passing = self._shrink()
+                    error.retryable = self._shrink()
                 wait = wait_before_retry(error, failures[error.code])
                 if wait is None:
                     raise
@@ -231,14 +231,14 @@ class TurnTaker:
             message = (
                 "The reply ran into its output limit. Raise `output_tokens` for this seat in the config."
             )
-            raise SeatError(Code.TRUNCATED, message, passing=True)
+            raise SeatError(Code.TRUNCATED, message, retryable=True)
         if completion.finish == "broken":
             raise SeatError(
-                Code.TRUNCATED, "The reply broke off before its end. Resume to try again.", passing=True
+                Code.TRUNCATED, "The reply broke off before its end. Resume to try again.", retryable=True
             )
         if not completion.text.strip():
             raise SeatError(
-                Code.EMPTY_REPLY, "The reply was empty. Resume, or try another model.", passing=True
+                Code.EMPTY_REPLY, "The reply was empty. Resume, or try another model.", retryable=True
             )
         try:
             return read_reply(completion.text, self._ask.form)
@@ -248,7 +248,7 @@ class TurnTaker:
             message = (
                 f"The reply could not be read: {str(reason).rstrip('.')}. Resume, or try a stronger model."
             )
-            raise SeatError(Code.UNREADABLE, message, passing=True) from None
+            raise SeatError(Code.UNREADABLE, message, retryable=True) from None
 
     # The Listener port
 

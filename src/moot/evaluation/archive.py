@@ -10,13 +10,13 @@ from pathlib import Path
 
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import BUILT_IN
-from moot.locks import alone
 from moot.records.brief import Brief
 from moot.records.result import Result
 from moot.records.turn import Turn
 from moot.settings import SeatConfig, Settings
 from moot.store.runs import Runs
 from moot.store.sqlite import SqliteDatabase
+from moot.support.locks import exclusive_lock
 
 
 class Archive:
@@ -59,7 +59,7 @@ def open_archive(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) ->
     """One process has it at a time, or two could each spend the whole budget."""
     name = f"evals/{_fingerprint(settings, brief, seats)}"
     with (
-        alone(settings.data_dir, name, "An evaluation of this panel"),
+        exclusive_lock(settings.data_dir, name, "An evaluation of this panel"),
         closing(SqliteDatabase(settings.data_dir / f"{name}.db")) as database,
     ):
         yield Archive(Runs(database))

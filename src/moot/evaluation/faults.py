@@ -8,7 +8,7 @@ from moot.records.turn import Turn
 UNUSABLE = frozenset({Code.UNREADABLE, Code.TRUNCATED, Code.EMPTY_REPLY, Code.REFUSED, Code.PROMPT_TOO_LARGE})
 """The model had its chance at the question. Asking until it does better would flatter it."""
 
-PASSING = frozenset({Code.RATE_LIMITED, Code.SERVER_ERROR, Code.TIMEOUT, Code.BAD_REQUEST})
+TRANSIENT = frozenset({Code.RATE_LIMITED, Code.SERVER_ERROR, Code.TIMEOUT, Code.BAD_REQUEST})
 """These say nothing of the model, and the next question may fare better. Any other fault would recur."""
 
 
@@ -16,6 +16,6 @@ def unusable(turn: Turn) -> bool:
     return turn.error is not None and turn.error.code in UNUSABLE
 
 
-def mishaps(turns: Iterable[Turn]) -> list[Turn]:
+def unscorable_turns(turns: Iterable[Turn]) -> list[Turn]:
     """The failed turns that must not be scored."""
     return [turn for turn in turns if turn.error and not unusable(turn)]

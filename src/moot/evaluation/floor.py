@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 
-from moot.evaluation.faults import mishaps, unusable
+from moot.evaluation.faults import unscorable_turns, unusable
 from moot.protocols.floor import Ask, Floor
 from moot.records.reply import Reply
 from moot.records.stop import Stop
@@ -24,7 +24,7 @@ class FairFloor:
     def present(self, seats: Iterable[str]) -> list[str]:
         turns = self.transcript.turns
         lost = {turn.seat for turn in turns if turn.lost}
-        return [] if mishaps(turns) else [seat for seat in seats if seat not in lost]
+        return [] if unscorable_turns(turns) else [seat for seat in seats if seat not in lost]
 
     def holders(self, role: str) -> list[str]:
         return self.present(self._floor.holders(role))

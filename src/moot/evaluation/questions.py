@@ -13,7 +13,7 @@ from moot.judging.reading.choices import position_of
 from moot.judging.reading.values import Unreadable, plain
 from moot.records.errors import UsageError
 from moot.records.text import storable
-from moot.tables import TableRow, as_list, bad_rows, read_table
+from moot.support.tables import TableRow, as_list, bad_rows, read_table
 
 _COLUMNS = {
     "question": ("prompt", "input", "problem"),

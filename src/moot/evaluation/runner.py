@@ -13,7 +13,7 @@ from moot.engine.budget import Budget
 from moot.engine.throttle import Throttle
 from moot.evaluation import summary
 from moot.evaluation.archive import Archive, open_archive
-from moot.evaluation.faults import PASSING, mishaps, unusable
+from moot.evaluation.faults import TRANSIENT, unscorable_turns, unusable
 from moot.evaluation.marks import Marked, mark
 from moot.evaluation.options import EvalOptions
 from moot.evaluation.questions import Question, read_questions
@@ -141,7 +141,7 @@ class Evaluation:
     def _leave_out(self, question: Question, fault: Fault) -> None:
         if fault.code == Code.BUDGET_SPENT:
             self._stop = self._stop or ("partial", "The budget left no room for more. Raise --budget.")
-        elif fault.code not in PASSING:
+        elif fault.code not in TRANSIENT:
             self._stop = "failed", fault.message
         else:
             self._warnings[fault.message] = None
@@ -156,7 +156,7 @@ class Evaluation:
             self._spent_now = Usage.total([self._spent_now, event.turn.usage])
         if isinstance(event, Notice):
             self._on_event(event)
-        elif isinstance(event, Retrying) or (isinstance(event, TurnEnded) and mishaps([event.turn])):
+        elif isinstance(event, Retrying) or (isinstance(event, TurnEnded) and unscorable_turns([event.turn])):
             self._tell(describe(event) or "")
 
     def _tell(self, text: str) -> None:

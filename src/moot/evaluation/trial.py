@@ -9,7 +9,7 @@ from moot.engine.budget import Budget
 from moot.engine.run import Run
 from moot.engine.throttle import Throttle
 from moot.evaluation.archive import Archive
-from moot.evaluation.faults import mishaps
+from moot.evaluation.faults import unscorable_turns
 from moot.evaluation.floor import FairFloor
 from moot.protocols import debate_asks
 from moot.protocols.debate import debate
@@ -108,7 +108,7 @@ class Trial:
         launcher = Launcher(
             bench.on_event, settings=bench.settings, budget=bench.budget, throttle=bench.throttle
         )
-        make_run = launcher.equip(*launcher.seated(brief))
+        make_run = launcher.build_run(*launcher.seated(brief))
         earlier = list(bench.archive.turns([brief.id]))
         # The quick debate compares the same two positions a round earlier than the full one does.
         verdicts = [
@@ -127,7 +127,7 @@ def _calls(turns: list[Turn]) -> int:
 
 
 def _fault_in(result: Result) -> Fault | None:
-    for turn in mishaps(result.rounds):
+    for turn in unscorable_turns(result.rounds):
         assert turn.error
         return replace(turn.error, message=f"{turn.seat} failed ({turn.error.code}): {turn.error.message}")
     if result.stop_reason == Stop.TIME:

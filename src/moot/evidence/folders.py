@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from moot.decoding import NotText, decode_text
+from moot.support.decoding import NotText, decode_text
 
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
 

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
-from moot.decoding import decode_text
 from moot.evidence.folders import walk
 from moot.evidence.items import (
     MAX_FILE_BYTES,
@@ -28,6 +27,7 @@ from moot.evidence.pdf import is_pdf, pdf_text
 from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
 from moot.records.evidence import Evidence, Receipt
+from moot.support.decoding import decode_text
 
 STDIN = "stdin"
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from moot.processes import find_program
 from moot.records.errors import UsageError
+from moot.support.processes import find_program
 
 TIMEOUT_S = 120
 ABSENT, LINK, SUBMODULE = "000000", "120000", "160000"

@@ -9,10 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from moot.decoding import NotText, decode_text
 from moot.evidence.pdf import is_pdf, pdf_text
 from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
+from moot.support.decoding import NotText, decode_text
 
 MAX_CHARS = 2_000_000
 """Of text sent in all. Beyond it the longest documents are cut."""

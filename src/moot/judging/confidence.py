@@ -28,7 +28,7 @@ NOT_UPHELD = 0.50
 
 
 @dataclass(frozen=True, kw_only=True)
-class Grounds:
+class ConfidenceInputs:
     panel: list[Member]
     final_backers: int
     """Seats whose final vote is the conclusion."""
@@ -42,8 +42,8 @@ class Grounds:
     concluded: bool = True
 
 
-def confidence_of(grounds: Grounds) -> tuple[float, list[Factor]]:
-    seats, blind, final = len(grounds.panel), grounds.blind_backers, grounds.final_backers
+def confidence_of(inputs: ConfidenceInputs) -> tuple[float, list[Factor]]:
+    seats, blind, final = len(inputs.panel), inputs.blind_backers, inputs.final_backers
     steps = [
         ("base", FLOOR, "Where every run starts"),
         (
@@ -57,9 +57,9 @@ def confidence_of(grounds: Grounds) -> tuple[float, list[Factor]]:
             f"{final} of {seats} seats held it at the end",
         ),
     ]
-    if not grounds.concluded:
+    if not inputs.concluded:
         steps[1:] = [("final vote", FLOOR, "No chair concluded, so no vote counts")]
-    for name, multiplier, detail in (*_panel_doubts(grounds.panel), *_debate_doubts(grounds)):
+    for name, multiplier, detail in (*_panel_doubts(inputs.panel), *_debate_doubts(inputs)):
         steps.append((name, steps[-1][1] * multiplier, detail))
 
     score, basis = 0.0, []
@@ -79,17 +79,17 @@ def _panel_doubts(panel: list[Member]) -> Iterator[tuple[str, float, str]]:
         yield "embedded models", multiplier, f"{embedded} of {len(panel)} seats are small embedded models"
 
 
-def _debate_doubts(grounds: Grounds) -> Iterator[tuple[str, float, str]]:
-    if grounds.incomplete:
+def _debate_doubts(inputs: ConfidenceInputs) -> Iterator[tuple[str, float, str]]:
+    if inputs.incomplete:
         yield "incomplete", INCOMPLETE, "A seat or a step is missing; what it might have said is assumed"
     else:
-        if grounds.open_high:
-            yield "open objections", OPEN_HIGH, f"High objections still open: {grounds.open_high}"
-        if grounds.unexplained:
-            detail = f"Seats that changed their mind and named no objection: {grounds.unexplained}"
+        if inputs.open_high:
+            yield "open objections", OPEN_HIGH, f"High objections still open: {inputs.open_high}"
+        if inputs.unexplained:
+            detail = f"Seats that changed their mind and named no objection: {inputs.unexplained}"
             yield "unexplained change", UNEXPLAINED_CHANGE, detail
-        if grounds.audit_findings:
-            yield "audit findings", AUDIT_FINDINGS, f"Faults that the auditor found: {grounds.audit_findings}"
-    if grounds.audit_verdict != "upheld":
-        detail = "The auditor rejected the conclusion" if grounds.audit_verdict else "There was no audit"
+        if inputs.audit_findings:
+            yield "audit findings", AUDIT_FINDINGS, f"Faults that the auditor found: {inputs.audit_findings}"
+    if inputs.audit_verdict != "upheld":
+        detail = "The auditor rejected the conclusion" if inputs.audit_verdict else "There was no audit"
         yield "audit", NOT_UPHELD, detail

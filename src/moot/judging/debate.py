@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from moot.judging.confidence import Grounds, confidence_of
+from moot.judging.confidence import ConfidenceInputs, confidence_of
 from moot.judging.ledger import blocking_high
 from moot.judging.standing import Standing, standing_of
 from moot.judging.transcript import Transcript
@@ -26,7 +26,7 @@ def score_debate(transcript: Transcript, result: Result) -> Result:
     panel = [member for member in transcript.brief.members if member.votes]
     incomplete = result.status == "partial" or audit.verdict is None or len(standing.votes) < len(panel)
     confidence, basis = confidence_of(
-        Grounds(
+        ConfidenceInputs(
             panel=panel,
             final_backers=len(backers),
             blind_backers=sum(not vote.changed for vote in backers),

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from moot.judging.quotes import Found
-from moot.records.reply import Point, Response
+from moot.records.reply import RawObjection, Response
 from moot.records.result import Objection, Remark, State
 from moot.records.turn import Turn
 
@@ -21,7 +21,13 @@ class Ledger:
         return objection if objection and objection.state == "open" else None
 
     def enter(
-        self, turn: Turn, point: Point, against: str | None, found: Found | None, *, locate: bool = True
+        self,
+        turn: Turn,
+        point: RawObjection,
+        against: str | None,
+        found: Found | None,
+        *,
+        locate: bool = True,
     ) -> Objection:
         """Enter an objection; one that is already open is not entered twice."""
         key = (turn.seat, against, point.severity, point.text, point.quote)

@@ -7,7 +7,7 @@ from moot.judging.ledger import Ledger, one_each
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
 from moot.records.brief import SEVERITIES
-from moot.records.reply import Point
+from moot.records.reply import RawObjection
 from moot.records.result import Objection, Remark, Result
 
 # The share of words that two objections need in common to be one: on the same lines, and with no lines.
@@ -61,7 +61,7 @@ def _refuted(objection: Objection, others: int) -> bool:
 
 
 def _same_fault(
-    known: Objection, place: Found | None, point: Point, found: Found | None, against: str | None
+    known: Objection, place: Found | None, point: RawObjection, found: Found | None, against: str | None
 ) -> bool:
     if known.against != against:
         return False
@@ -79,7 +79,7 @@ def _alike(first: str, second: str) -> float:
     return 2 * len(a & b) / (len(a) + len(b)) if a and b else float(first == second)
 
 
-def _merged(known: Objection, seat: str, point: Point) -> Objection:
+def _merged(known: Objection, seat: str, point: RawObjection) -> Objection:
     """The graver severity is kept, and so are both seats' words."""
     return replace(
         known,

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from moot.judging.ledger import Ledger, blocking_high, one_each
 from moot.judging.transcript import Transcript
-from moot.records.reply import Point, Reply
+from moot.records.reply import RawObjection, Reply
 from moot.records.result import Move, Objection, Position
 from moot.records.turn import Turn
 
@@ -110,7 +110,7 @@ def _enter_critique(
             ledger.enter(turn, point, target, found or in_evidence or None, locate=bool(in_evidence))
 
 
-def _targets(transcript: Transcript, turn: Turn, point: Point, shown: dict[str, str]) -> list[str]:
+def _targets(transcript: Transcript, turn: Turn, point: RawObjection, shown: dict[str, str]) -> list[str]:
     """The answer that the objection names; else those that hold its quote; else all that were shown."""
     if (named := turn.labels.get(point.against or "")) in shown:
         return [named]

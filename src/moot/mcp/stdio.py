@@ -10,8 +10,8 @@ from typing import IO, TYPE_CHECKING
 import anyio
 from mcp.server.stdio import stdio_server
 
-from moot.background import in_background
 from moot.mcp.server import build_server
+from moot.support.background import in_background
 
 if TYPE_CHECKING:
     from moot.mcp.tools import Tools

@@ -3,12 +3,12 @@
 from importlib import import_module
 
 from moot import hub
-from moot.background import in_background
 from moot.memory.openbrain.address import Address
 from moot.memory.options import ENCODER_FILES, encoder_name
 from moot.records.check import Check
 from moot.records.errors import SeatError, UsageError
 from moot.settings import Settings
+from moot.support.background import in_background
 
 
 def checks(settings: Settings) -> list[Check]:

@@ -4,11 +4,11 @@ import re
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from moot.decoding import decode_text
 from moot.memory.notes import MAX_NOTE_CHARS, Note, fingerprint
 from moot.records.errors import UsageError
 from moot.records.text import storable
-from moot.tables import read_table
+from moot.support.decoding import decode_text
+from moot.support.tables import read_table
 
 PAGE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org")
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")

@@ -4,7 +4,6 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from moot.background import in_background
 from moot.evidence.secrets import MASK, mask_secrets
 from moot.memory import embedded
 from moot.memory.chunks import chunks
@@ -16,6 +15,7 @@ from moot.records.result import Result
 from moot.records.text import storable
 from moot.settings import Settings
 from moot.store.database import Database
+from moot.support.background import in_background
 
 if TYPE_CHECKING:
     from moot.memory.encoder import Floats

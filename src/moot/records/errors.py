@@ -61,7 +61,7 @@ class Fault(Record):
 class SeatError(Exception):
     """A call failed. The message names the cause and the cure, and never holds a key.
 
-    `passing` says that the same call may work later, so that the engine may retry it, after
+    `retryable` says that the same call may work later, so that the engine may retry it, after
     `retry_after` seconds where the far end said so. `billed` says that the far end may have
     charged for the call, as when a stream broke halfway.
     """
@@ -71,13 +71,13 @@ class SeatError(Exception):
         code: Code,
         message: str,
         *,
-        passing: bool = False,
+        retryable: bool = False,
         retry_after: float | None = None,
         billed: bool = False,
     ) -> None:
         super().__init__(message)
         self.code = code
-        self.passing = passing
+        self.retryable = retryable
         self.retry_after = retry_after
         self.billed = billed
 

@@ -36,7 +36,7 @@ class Form(Record):
 
 
 @record
-class Point(Record):
+class RawObjection(Record):
     """An objection as a model wrote it, before the ledger gives it an id and a fate."""
 
     text: str
@@ -68,7 +68,7 @@ class Reply(Record):
     reasoning: str = ""
     position: str | None = None
     """With options, exactly one of them. None from a chair who declines to pick."""
-    objections: list[Point] = field(default_factory=list)
+    objections: list[RawObjection] = field(default_factory=list)
     responses: list[Response] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)
     conclusion: str = ""

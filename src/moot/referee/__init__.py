@@ -4,11 +4,11 @@ import threading
 from typing import TYPE_CHECKING
 
 from moot import hub
-from moot.background import in_background
 from moot.records.check import Check
 from moot.records.events import Notify
 from moot.referee.rules import Verdict, verdict
 from moot.settings import Settings
+from moot.support.background import in_background
 
 if TYPE_CHECKING:
     from moot.referee.model import Model

@@ -17,7 +17,7 @@ LEFT, RIGHT = 6, 94
 
 
 @dataclass(frozen=True)
-class Camps:
+class PositionGroups:
     labels: list[str]
     """Each distinct position, final ones first."""
     of: dict[tuple[str, int], int]
@@ -69,7 +69,7 @@ class Picture:
     height: int
 
 
-def camps_of(dossier: Dossier) -> Camps:
+def camps_of(dossier: Dossier) -> PositionGroups:
     """Positions share a camp only where the score counts them as the same."""
     same = Transcript(dossier.brief, dossier.result.rounds).same
     labels: list[str] = []
@@ -89,7 +89,7 @@ def camps_of(dossier: Dossier) -> Camps:
         for later, move in pairwise(reversed(each.history)):
             then = of[each.seat, later.round]
             of[each.seat, move.round] = camp(move.position, then) if later.changed else then
-    return Camps(labels, of)
+    return PositionGroups(labels, of)
 
 
 def picture_of(dossier: Dossier) -> Picture | None:

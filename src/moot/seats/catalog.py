@@ -16,7 +16,7 @@ _MODULES = {"local": "local", "cli": "agent_cli", "web": "browser"}
 LEAST_CONTEXT_TOKENS = 512
 
 
-def make_seat(spec: str, settings: Settings) -> Seat:
+def open_seat(spec: str, settings: Settings) -> Seat:
     """`spec` may be the name of a seat in the config."""
     config = settings.config.seats.get(spec) or SeatConfig(model=spec)
     module = import_module(f"moot.seats.{_module_for(config.model, settings)}")

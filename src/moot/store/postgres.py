@@ -33,7 +33,7 @@ The last line is for one that froze halfway through sending a statement, and nee
 """
 
 _CURES = {
-    "25006": "Point MOOT_DATABASE_URL at the primary server, not at a read-only copy",
+    "25006": "RawObjection MOOT_DATABASE_URL at the primary server, not at a read-only copy",
     "42501": "Make this role the database's owner",
     "53100": "Free some disk space on the server",
     "55P03": "End the session that holds the lock, and try again",
@@ -140,10 +140,10 @@ class PostgresDatabase:
             cure = _CURES.get(
                 error.sqlstate or "", "Check that the server is running, and that MOOT_DATABASE_URL is right"
             )
-            passing = isinstance(
+            transient = isinstance(
                 error, psycopg.OperationalError | psycopg.errors.IdleInTransactionSessionTimeout
             )
-            kind = Outage if passing else StoreError
+            kind = Outage if transient else StoreError
             raise kind(f"Cannot use the store {self.location}: {said}. {cure}.") from error
 
 

@@ -16,7 +16,7 @@ from psycopg_pool import AsyncConnectionPool
 from moot.records.errors import StoreError
 from moot.store.address import Address
 from moot.store.postgres import SESSION_SETTINGS
-from moot.team.tenure import RETRY_SECONDS
+from moot.team.worker_lease import RETRY_SECONDS
 
 T = TypeVar("T")
 

@@ -18,7 +18,7 @@ from moot.settings import Settings
 from moot.store.jobs import Claim, Jobs
 from moot.store.runs import Runs
 from moot.team.faults import lasting_fault
-from moot.team.tenure import Tenure, patiently
+from moot.team.worker_lease import WorkerLease, patiently
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class Driver:
     ) -> None:
         self._settings, self._jobs, self._runs = settings, jobs, Runs(jobs.database)
         self._offers, self._throttle, self._tell = offers, throttle, tell
-        self._driving: dict[Tenure, asyncio.Task[Any]] = {}
+        self._driving: dict[WorkerLease, asyncio.Task[Any]] = {}
         self.stopping = threading.Event()
 
     async def take(self, run_id: str, job_id: int) -> None:
@@ -48,22 +48,22 @@ class Driver:
 
     def let_go(self) -> None:
         """Ends every call and run now. Each run goes back to the queue, unless another worker has it."""
-        for tenure, driving in list(self._driving.items()):
+        for lease, driving in list(self._driving.items()):
             # The calls too: one could be sent in the turns of the loop that the run takes to reach it.
-            for task in (driving, *tenure.calls):
+            for task in (driving, *lease.calls):
                 task.cancel()
 
     async def _see_out(self, claim: Claim) -> None:
-        run_id, tenure = claim.lease.run_id, Tenure(claim.lease, self._throttle, self.stopping)
-        driving = self._driving[tenure] = asyncio.create_task(self._drive(claim, tenure))
+        run_id, lease = claim.lease.run_id, WorkerLease(claim.lease, self._throttle, self.stopping)
+        driving = self._driving[lease] = asyncio.create_task(self._drive(claim, lease))
         if self.stopping.is_set():
             driving.cancel()
         await asyncio.wait([driving])
-        del self._driving[tenure]
+        del self._driving[lease]
         error = None if driving.cancelled() else driving.exception()
-        if tenure.stored:
-            self._tell(f"{run_id} {tenure.stored.status}")
-            if fault := lasting_fault(tenure.stored):
+        if lease.stored:
+            self._tell(f"{run_id} {lease.stored.status}")
+            if fault := lasting_fault(lease.stored):
                 self._tell(f"{run_id}: {fault}")
                 await self._blocking(partial(self._jobs.cancel_waiting_rows, run_id))
             return
@@ -74,31 +74,31 @@ class Driver:
         if await self._blocking(partial(self._jobs.hand_back, claim.lease, lost=error is not None)):
             self._tell(f"{run_id} handed back")
 
-    async def _drive(self, claim: Claim, tenure: Tenure) -> None:
+    async def _drive(self, claim: Claim, lease: WorkerLease) -> None:
         run_id = claim.lease.run_id
         if claim.cancelled:
-            await self._blocking(lambda: tenure.finish(self._runs.so_far(run_id, "cancelled")))
+            await self._blocking(lambda: lease.finish(self._runs.so_far(run_id, "cancelled")))
         elif claim.losses >= MOST_LOSSES:
             message = (
                 f"{MOST_LOSSES} workers were lost while they drove this run. See their logs, then resume."
             )
-            await self._blocking(partial(self._fail, run_id, tenure, Code.INTERNAL, message))
+            await self._blocking(partial(self._fail, run_id, lease, Code.INTERNAL, message))
         else:
             try:
-                run = await self._open(run_id, tenure)
+                run = await self._open(run_id, lease)
             except UsageError as error:
                 message = f"The worker on {socket.gethostname()} cannot drive this run. {error}"
-                await self._blocking(partial(self._fail, run_id, tenure, Code.UNAVAILABLE, message))
+                await self._blocking(partial(self._fail, run_id, lease, Code.UNAVAILABLE, message))
             else:
                 await run.drive()
 
-    async def _open(self, run_id: str, tenure: Tenure) -> Run:
+    async def _open(self, run_id: str, lease: WorkerLease) -> Run:
         runs = self._runs
         brief, earlier, charged = await self._blocking(
             lambda: (runs.brief(run_id), runs.turns(run_id), runs.charged_usd(run_id))
         )
         # With a listener the seats stream, which the live page needs.
-        launcher = Launcher(lambda event: None, settings=self._settings, throttle=tenure)
+        launcher = Launcher(lambda event: None, settings=self._settings, throttle=lease)
         brief, seats = launcher.seated(brief)
         if lacking := needs_of(seats) - self._offers:
             raise UsageError(
@@ -106,13 +106,13 @@ class Driver:
                 "Give every machine the same [seats]."
             )
         self._tell(f"{run_id} {'continues' if earlier else 'started'}")
-        return launcher.equip(brief, seats)(tenure, earlier, charged)
+        return launcher.build_run(brief, seats)(lease, earlier, charged)
 
-    def _fail(self, run_id: str, tenure: Tenure, code: Code, message: str) -> None:
+    def _fail(self, run_id: str, lease: WorkerLease, code: Code, message: str) -> None:
         result = self._runs.so_far(run_id, "interrupted")
         fault = Fault(code=code, message=message)
         providers = {name: replace(each, error=fault) for name, each in result.providers.items()}
-        tenure.finish(replace(result, status="failed", stop_reason=message, providers=providers))
+        lease.finish(replace(result, status="failed", stop_reason=message, providers=providers))
 
     async def _blocking(self, action: Callable[[], T]) -> T:
         return await asyncio.to_thread(patiently, self.stopping, action)

@@ -14,7 +14,7 @@ from procrastinate.exceptions import ConnectorException
 
 from moot.engine.throttle import Throttle
 from moot.records.errors import StoreError, UsageError
-from moot.seats.catalog import make_seat
+from moot.seats.catalog import open_seat
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.jobs import TASK, Jobs, queue_for
@@ -78,7 +78,7 @@ async def work(
 def _checked(offers: Sequence[str], settings: Settings) -> set[str]:
     offered = set()
     for spec in offers:
-        traits = make_seat(spec, settings).traits
+        traits = open_seat(spec, settings).traits
         if traits.metered:
             raise UsageError(
                 f"--offer is for cli: and web: seats. Every worker takes {spec}, so leave it out."

@@ -17,7 +17,7 @@ from moot.api.panel import panel_specs
 from moot.api.remote import seat_settings
 from moot.mcp.http import mcp_endpoint
 from moot.records.errors import UsageError
-from moot.seats.catalog import make_seat
+from moot.seats.catalog import open_seat
 from moot.settings import Settings
 from moot.web.app import build_app
 from moot.web.guard import MCP_PATH, Guard, host_name
@@ -105,7 +105,7 @@ def _token(settings: Settings) -> str:
 def _check_settings(settings: Settings, models: Sequence[str]) -> None:
     with seat_settings(settings, for_workers=settings.config.server.queue) as described:
         for spec in panel_specs("debate", models, settings) if models else ():
-            make_seat(spec, described)
+            open_seat(spec, described)
     for name in settings.config.server.allow_hosts:
         if not host_name(name):
             raise UsageError(

@@ -8,7 +8,7 @@ from moot.judging.reading import prose
 from moot.judging.reading.choices import Labels
 from moot.judging.reading.values import Fields, items_of, meaning, plain, text_of
 from moot.records.brief import Severity
-from moot.records.reply import Citation, Form, Point, Response, Step
+from moot.records.reply import Citation, Form, RawObjection, Response, Step
 
 _SEVERITIES: dict[str, Severity] = {
     "high": "high", "critical": "high", "blocker": "high", "blocking": "high", "major": "high",
@@ -39,7 +39,7 @@ _SEVERITY = ("severity", "priority", "level")
 _NOTHING = ("", "none", "null", "n/a")
 
 
-def objections(value: object, form: Form) -> list[Point]:
+def objections(value: object, form: Form) -> list[RawObjection]:
     targets = Labels(form.targets)
     points = (_point(entry, form, targets) for entry in _objection_entries(value, targets))
     return [point for point in points if point.text]
@@ -63,12 +63,12 @@ def _objection_entries(value: object, targets: Labels) -> Iterator[Fields]:
             yield Fields(entry)
 
 
-def _point(entry: Fields, form: Form, targets: Labels) -> Point:
+def _point(entry: Fields, form: Form, targets: Labels) -> RawObjection:
     quote = entry.text("quote")
     rest = {key: value for key, value in entry.values.items() if key not in (*_TARGET, *_SEVERITY, "quote")}
     severity = entry.text(*_SEVERITY)
     level = meaning(re.split(r"[\s(:,]", severity, maxsplit=1)[0], _SEVERITIES)
-    return Point(
+    return RawObjection(
         text=entry.text(*_TEXT) or text_of(rest) or quote or (severity and "(no reason given)"),
         severity=level or "medium",
         quote=None if not quote or quote.lower() in _NOTHING else quote,

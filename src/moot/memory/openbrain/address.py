@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import parse_qs, quote, urlsplit
 
-from moot.network import is_address
 from moot.records.errors import UsageError
+from moot.support.network import is_address
 
 DEFAULT_CONTEXT_TOOL = "search_docs"
 DEFAULT_SQL_TOOL = "execute_sql"

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from moot.background import in_background
 from moot.memory import decisions, ranking
 from moot.memory.openbrain import relevance, tools
 from moot.memory.openbrain.address import DEFAULT_SQL_TOOL, Address
@@ -15,6 +14,7 @@ from moot.records.errors import Code, SeatError
 from moot.records.events import Notify
 from moot.records.evidence import Recalled
 from moot.records.result import Result
+from moot.support.background import in_background
 
 _READ_CURE = "Check the server and the OPENBRAIN_* variables with `moot doctor`"
 

@@ -14,8 +14,8 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
 from moot.memory.openbrain.address import Address
-from moot.network import client_for
 from moot.records.errors import Code, SeatError
+from moot.support.network import client_for
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = 30
@@ -124,12 +124,12 @@ def _explain(error: BaseException, address: Address, status: int | None) -> Seat
         return SeatError(Code.AUTH_REQUIRED, message)
     if status and (status == 429 or status >= 500):
         code = Code.RATE_LIMITED if status == 429 else Code.SERVER_ERROR
-        return SeatError(code, f"{server} answered HTTP {status}. Try again later.", passing=True)
+        return SeatError(code, f"{server} answered HTTP {status}. Try again later.", retryable=True)
     if isinstance(error, TimeoutError | httpx2.TimeoutException | RequestTimeoutError):
         return SeatError(Code.TIMEOUT, f"{server} did not answer in time. Check that it runs, and try again.")
     if isinstance(error, httpx2.TransportError | ConnectionClosedError):
         message = f"Cannot reach {server}: {reason}. Start it, or correct OPENBRAIN_MCP_URL."
-        return SeatError(Code.UNREACHABLE, message, passing=True)
+        return SeatError(Code.UNREACHABLE, message, retryable=True)
     return SeatError(
         Code.UNAVAILABLE,
         f"{server} gave no usable answer: {f'HTTP {status}' if status else reason}. "

@@ -92,7 +92,7 @@ class SqlServer:
         if not self._thoughts:
             raise SeatError(
                 Code.UNAVAILABLE,
-                "The database behind OPENBRAIN_MCP_URL has no table public.thoughts. Point it at your "
+                "The database behind OPENBRAIN_MCP_URL has no table public.thoughts. RawObjection it at your "
                 "Open Brain project, or give --thoughts.",
             )
 

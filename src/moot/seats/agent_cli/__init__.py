@@ -3,11 +3,11 @@
 import re
 
 from moot.engine.ports import Seat
-from moot.processes import find_program
 from moot.records.check import Check
 from moot.records.errors import UsageError
 from moot.seats.agent_cli.programs import PROGRAMS
 from moot.settings import SeatConfig, Settings
+from moot.support.processes import find_program
 
 # Never a leading dash, and nothing that cmd.exe would act on.
 MODEL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/@+\[\]-]{0,199}")

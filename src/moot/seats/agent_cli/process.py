@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
-from moot.processes import start_detached
+from moot.support.processes import start_detached
 
 POLL_SECONDS = 0.03
 MAX_OUTPUT_BYTES = 16 * 2**20

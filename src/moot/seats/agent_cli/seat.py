@@ -10,7 +10,7 @@ from moot.records.text import well_formed
 from moot.seats.agent_cli.process import Output, run
 from moot.seats.agent_cli.programs import OPENCLAW_AGENT, Program
 from moot.seats.agent_cli.replies import Complaint, NoReply
-from moot.seats.api.faults import PASSING, classify, read_error, scrubbed
+from moot.seats.api.faults import RETRYABLE, classify, read_error, scrubbed
 from moot.seats.vendors import VENDORS, family_of
 from moot.settings import SeatConfig
 
@@ -93,7 +93,7 @@ class CliSeat(Seat):
             Code.REFUSED: "Reword the question, or choose another seat.",
         }.get(code, f"Check that `{name}` works by itself.")
         said = scrubbed(message, self._secrets).rstrip(".") or "no message"
-        return SeatError(code, f"{name} failed: {said}. {cure}", passing=code in PASSING)
+        return SeatError(code, f"{name} failed: {said}. {cure}", retryable=code in RETRYABLE)
 
     def _crash(self, output: Output) -> SeatError:
         name, printed = self._program.name, output.stderr.strip() or output.stdout.strip()

@@ -33,7 +33,7 @@ async def embed(texts: list[str], settings: Settings) -> list[list[float]]:
         raise unreachable(error, endpoint, sent=not isinstance(error, UNSENT)) from None
     except TimeoutError:
         message = f"{endpoint.address} sent no embeddings within {TIMEOUT} s. Try again later."
-        raise SeatError(Code.TIMEOUT, message, passing=True) from None
+        raise SeatError(Code.TIMEOUT, message, retryable=True) from None
     return vectors
 
 

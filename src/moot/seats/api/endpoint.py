@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from moot.network import is_address, on_this_machine
 from moot.records.errors import UsageError
 from moot.seats.vendors import VENDORS, Vendor, Wire
 from moot.settings import SeatConfig
+from moot.support.network import is_address, on_this_machine
 
 OLLAMA_PORT = 11434
 

@@ -12,7 +12,7 @@ from moot.records.errors import Code, SeatError
 from moot.seats.api.endpoint import Endpoint
 
 SHOWN_CHARACTERS = 400
-PASSING = frozenset({Code.RATE_LIMITED, Code.SERVER_ERROR, Code.TIMEOUT, Code.UNREACHABLE})
+RETRYABLE = frozenset({Code.RATE_LIMITED, Code.SERVER_ERROR, Code.TIMEOUT, Code.UNREACHABLE})
 
 # Vendors disagree on statuses: no credit is a 400, 402, 403 or 429, and a bad key can be a 400.
 BY_WORDS = {
@@ -169,7 +169,7 @@ def explain(error: Rejection, endpoint: Endpoint) -> SeatError:
     return SeatError(
         error.code,
         f"{endpoint.provider} {cause}: {said}. {cure}",
-        passing=error.code in PASSING,
+        retryable=error.code in RETRYABLE,
         retry_after=error.retry_after,
         billed=error.status < 300 and error.code in (Code.SERVER_ERROR, Code.TIMEOUT),
     )
@@ -181,7 +181,7 @@ def unreachable(error: BaseException, endpoint: Endpoint, *, sent: bool) -> Seat
     said = scrubbed(str(error) or type(error).__name__, [endpoint.key]).rstrip(".")
     if sent:
         message = f"The connection to {endpoint.address} broke: {said}. Try again later."
-        return SeatError(Code.UNREACHABLE, message, passing=True, billed=True)
+        return SeatError(Code.UNREACHABLE, message, retryable=True, billed=True)
     if untrusted := "CERTIFICATE_VERIFY_FAILED" in said:
         cure = "If a private authority signed its certificate, name that authority's file in SSL_CERT_FILE."
     elif endpoint.vendor and endpoint.vendor.self_hosted:
@@ -191,7 +191,7 @@ def unreachable(error: BaseException, endpoint: Endpoint, *, sent: bool) -> Seat
     else:
         cure = "Check the URL, the network and any proxy."
     return SeatError(
-        Code.UNREACHABLE, f"Cannot reach {endpoint.address}: {said}. {cure}", passing=not untrusted
+        Code.UNREACHABLE, f"Cannot reach {endpoint.address}: {said}. {cure}", retryable=not untrusted
     )
 
 

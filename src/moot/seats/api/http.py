@@ -5,10 +5,10 @@ import re
 
 import httpx2
 
-from moot.network import client_for
 from moot.records.errors import Code
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import NotStreamed, Rejection
+from moot.support.network import client_for
 
 # The engine owns deadlines, so only connecting is limited here.
 TIMEOUT = httpx2.Timeout(None, connect=15)

@@ -9,13 +9,13 @@ from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
 from moot.engine.ports import Completion, Listener, Request
-from moot.network import tls
 from moot.records.errors import Code, SeatError
 from moot.seats.api.dialect import Dialect
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import Rejection, scrubbed, unreachable
 from moot.seats.api.http import TIMEOUT, UNSENT
 from moot.seats.api.thinking import ReplyText
+from moot.support.network import tls
 
 PLACEHOLDER = "set-by-the-http-client"
 PLAIN_STOPS = ("eos", "eos_token", "end_turn", "stop_sequence")

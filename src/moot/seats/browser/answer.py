@@ -58,11 +58,11 @@ class Watch:
     def _accept(self, view: View, answer: str) -> str:
         title = self._site.title
         if view.failed and view.failed_in_turn:
-            raise self._failed(view.failed, passing=True)
+            raise self._failed(view.failed, retryable=True)
         if view.failed:
             self.warnings.append(f"{title} showed a notice beside its answer: “{view.failed}”")
         if len(answer) < APOLOGY_LENGTH and answer.startswith(tuple(self._site.apologies)):
-            raise self._failed(answer, passing=True)
+            raise self._failed(answer, retryable=True)
         if view.side_panel:
             raise SeatError(
                 Code.UNREADABLE,
@@ -100,7 +100,7 @@ class Watch:
         # A notice elsewhere on the page may be about something else, with the answer still to come.
         certain = view.failed_in_turn or self._tag in view.draft
         if view.failed and (certain or waited):
-            return self._failed(view.failed, passing=certain)
+            return self._failed(view.failed, retryable=certain)
         if view.stopped:
             return SeatError(Code.TRUNCATED, f"{site.title}'s answer was stopped. `moot resume` asks again.")
         if view.choice and (waited or not self._choice_closed):
@@ -108,7 +108,7 @@ class Watch:
                 Code.UNAVAILABLE,
                 f"{site.title} shows two answers and wants a vote (an A/B panel), which moot does not cast. "
                 "Asking again in a new conversation usually gets one answer.",
-                passing=True,
+                retryable=True,
             )
         return self._stalled(view) if waited else None
 
@@ -139,6 +139,6 @@ class Watch:
             f"`moot doctor --probe -m web:{site.name}`.",
         )
 
-    def _failed(self, notice: str, *, passing: bool) -> SeatError:
+    def _failed(self, notice: str, *, retryable: bool) -> SeatError:
         message = f"{self._site.title} failed to answer: “{' '.join(notice.split())}”. Try again later."
-        return SeatError(Code.SERVER_ERROR, message, passing=passing)
+        return SeatError(Code.SERVER_ERROR, message, retryable=retryable)

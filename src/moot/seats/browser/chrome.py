@@ -10,10 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from moot.processes import find_program, start_detached
 from moot.records.errors import Code, SeatError
 from moot.seats.browser.profile import PORT_FILE, advertised_socket
 from moot.settings import Settings
+from moot.support.processes import find_program, start_detached
 
 START_TIMEOUT = 45
 QUIT_TIMEOUT = 5

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
-from moot.network import is_address
 from moot.records.errors import Code, SeatError, UsageError
 from moot.seats.browser import chrome
 from moot.seats.browser.cdp import Connection, NoConnection
@@ -18,6 +17,7 @@ from moot.seats.browser.profile import (
     prepare_profile,
 )
 from moot.settings import Settings
+from moot.support.network import is_address
 
 ALLOW_TIMEOUT = 60
 HTTP_TIMEOUT = 5

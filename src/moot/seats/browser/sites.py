@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from moot.network import is_address
 from moot.records.errors import Code, SeatError, UsageError
 from moot.settings import Settings
+from moot.support.network import is_address
 
 NAMES = ("chatgpt", "gemini")
 FIXED = ("title", "family")

@@ -79,7 +79,7 @@ class Tab:
                 Code.UNREACHABLE,
                 f"Chrome could not load {urlsplit(url).hostname} ({problem}). Check the network and the "
                 "site's address.",
-                passing=True,
+                retryable=True,
             )
 
     async def reload(self) -> None:

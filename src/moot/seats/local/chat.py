@@ -43,7 +43,7 @@ async def ask(base_url: str, key: str | None, request: Request, listener: Listen
         raise SeatError(
             Code.SERVER_ERROR,
             "llama.cpp stopped in mid-turn, usually for lack of memory. Free some, or name a smaller model.",
-            passing=True,
+            retryable=True,
         ) from error
 
 
@@ -114,4 +114,4 @@ def _failure(error: dict[str, Any]) -> SeatError:
     message = f"llama.cpp failed: {error['message'][:300]}. If this persists, name another model."
     if error["code"] < 500:
         return SeatError(Code.BAD_REQUEST, message)
-    return SeatError(Code.SERVER_ERROR, message, passing=True)
+    return SeatError(Code.SERVER_ERROR, message, retryable=True)

@@ -1,10 +1,10 @@
-from moot.background import in_background
 from moot.engine.ports import FREE, Completion, Listener, Request, Seat, Traits
 from moot.records.errors import UsageError
 from moot.records.events import Notify
 from moot.seats.local import chat, server, weights
 from moot.seats.local.line import Line
 from moot.settings import SeatConfig
+from moot.support.background import in_background
 
 CONTEXT_TOKENS = 4096
 OUTPUT_TOKENS = 400

@@ -12,8 +12,8 @@ import tempfile
 import threading
 from pathlib import Path
 
-from moot.processes import start_detached
 from moot.records.errors import Code, SeatError
+from moot.support.processes import start_detached
 
 WORKER = Path(__file__).with_name("worker.py")
 SPINS = "300"

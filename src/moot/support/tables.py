@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from moot.decoding import decode_text
 from moot.records.errors import UsageError
+from moot.support.decoding import decode_text
 
 MAX_BYTES = 50_000_000
 MAX_ROWS = 100_000

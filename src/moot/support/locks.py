@@ -10,7 +10,7 @@ from moot.records.errors import StoreError, UsageError
 
 
 @contextmanager
-def alone(data_dir: Path, name: str, work: str) -> Iterator[None]:
+def exclusive_lock(data_dir: Path, name: str, work: str) -> Iterator[None]:
     """Refuses at once if another process has `name`, a path in the data folder. A kill frees it."""
     path = data_dir / f"{name}.lock"
     lock = FileLock(path, blocking=False)

@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from moot import hub
-from moot.background import in_background
 from moot.records.errors import Code, SeatError
+from moot.support.background import in_background
 from tests.support.fake_hub import fake_hub as fake_hub
 
 FILE = ("acme/model", "weights.bin")
@@ -17,7 +17,7 @@ WEIGHTS = bytes(range(256)) * 100_000
 FETCH = f"""
 import asyncio, sys
 from moot import hub
-from moot.background import in_background
+from moot.support.background import in_background
 asyncio.run(in_background(lambda: hub.fetch(*{FILE}, lambda notice: None)))
 """
 

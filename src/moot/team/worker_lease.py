@@ -33,7 +33,7 @@ def patiently(stopping: threading.Event, action: Callable[[], T]) -> T:
                 raise
 
 
-class Tenure(Throttle):
+class WorkerLease(Throttle):
     """The run's lease, and the throttle that each of its calls must pass, in front of the worker's own."""
 
     def __init__(self, lease: RunLease, shared: Throttle, stopping: threading.Event) -> None:

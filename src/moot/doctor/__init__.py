@@ -35,7 +35,7 @@ def survey(settings: Settings) -> list[Check]:
 
 def check_spec(spec: str, settings: Settings) -> Check:
     try:
-        price = catalog.make_seat(spec, settings).traits.price
+        price = catalog.open_seat(spec, settings).traits.price
     except MootError as error:
         return Check(name=_shown(spec), ok=False, detail=str(error))
     cost = f"${price.input:g} in and ${price.output:g} out a million tokens" if price else "price unknown"
@@ -64,7 +64,7 @@ async def probe(spec: str, settings: Settings, notify: Notify, outline_dir: Path
             return checks
     began = time.monotonic()
     try:
-        await ask_once(catalog.make_seat(spec, settings), PROBE_PROMPT, notify, tiny=True)
+        await ask_once(catalog.open_seat(spec, settings), PROBE_PROMPT, notify, tiny=True)
     except SeatError as error:
         return [*checks, Check(name=spec, ok=False, detail=f"{error.code}: {error}")]
     return [*checks, Check(name=spec, ok=True, detail=f"Answered in {time.monotonic() - began:.1f} s.")]

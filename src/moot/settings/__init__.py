@@ -104,7 +104,7 @@ def _read_text(path: Path) -> str | None:
         return None
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
-    from moot.decoding import decode_text
+    from moot.support.decoding import decode_text
 
     return decode_text(data, str(path))
 

@@ -3,8 +3,8 @@ import struct
 
 import pytest
 
-from moot.decoding import decode_text
 from moot.records.errors import UsageError
+from moot.support.decoding import decode_text
 
 WESTERN = "The café’s “menu” costs €5 – naïve.\nÜber größer\n"
 JAPANESE = "このキューは再起動の後にジョブを再実行しない。\n上限は100件です。\n"

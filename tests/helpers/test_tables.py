@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from moot import tables
 from moot.records.errors import UsageError
-from moot.tables import as_list, read_table
+from moot.support import tables
+from moot.support.tables import as_list, read_table
 
 COLUMNS = {"question": ["prompt"], "gold_answer": ["gold"]}
 ROWS = [{"question": "Café, or tea?", "gold_answer": "tea"}, {"question": "Why;\nnot?"}]

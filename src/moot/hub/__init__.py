@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
-from moot.network import PROXY_CURE
 from moot.records.errors import Code, SeatError
 from moot.records.events import Notice, Notify
+from moot.support.network import PROXY_CURE
 
 ANNOUNCED_BYTES = 1_000_000
 ABANDONED_SECONDS = 120
