@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 
 from moot.evidence.folders import walk
+from moot.evidence.formats import extract
 from moot.evidence.items import (
     MAX_FILE_BYTES,
     SECRET,
@@ -23,11 +24,9 @@ from moot.evidence.items import (
     too_large,
 )
 from moot.evidence.packing import pack
-from moot.evidence.pdf import is_pdf, pdf_text
 from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
 from moot.records.evidence import Evidence, Receipt
-from moot.support.decoding import decode_text
 
 STDIN = "stdin"
 
@@ -68,7 +67,7 @@ def read_text(path: str | Path, *, within: Sequence[Path] | None = None, allow_s
     if real and not allow_secrets and (is_secret_file(name) or is_secret_file(real.as_posix())):
         raise UsageError(f"{name} is {SECRET}. Name another file.")
     data = _read(real, name) if real else _stdin()
-    return pdf_text(data, name)[0] if is_pdf(data) else decode_text(data, name)
+    return extract(data, name, as_source=True).text
 
 
 def changed_files(receipts: Iterable[Receipt]) -> list[str]:

@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from moot.evidence.pdf import is_pdf, pdf_text
+from moot.evidence.formats import extract, is_document
 from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
 from moot.support.decoding import NotText, decode_text
@@ -79,16 +79,16 @@ def from_bytes(name: str, data: bytes, *, allow_secrets: bool, named: bool, path
     if not allow_secrets and (is_secret_file(name) or (path and is_secret_file(path.as_posix()))):
         return replace(item, withheld=SECRET)
     try:
-        text, warning = pdf_text(data, name) if is_pdf(data) else (decode_text(data, name), None)
+        extracted = extract(data, name)
     except NotText:
         return replace(item, withheld=BINARY)
     except UsageError as error:
         if named:
             raise
         return replace(item, withheld="a PDF that cannot be read", warning=str(error))
-    if not text.strip():
+    if not extracted.text.strip():
         return replace(item, withheld=EMPTY, warning=f"{name} is empty." if named else None)
-    return replace(item, text=text, warning=warning)
+    return replace(item, text=extracted.text, warning=extracted.unseen)
 
 
 def from_tree(name: str, path: Path, *, allow_secrets: bool) -> Item:
@@ -110,7 +110,7 @@ def from_tree(name: str, path: Path, *, allow_secrets: bool) -> Item:
 
 def _oversized(name: str, path: Path, head: bytes) -> Item:
     # The head may end inside a character, so it is tried at each of four lengths.
-    if is_pdf(head) or any(_is_text(head[: len(head) - less]) for less in range(4)):
+    if is_document(head, name) or any(_is_text(head[: len(head) - less]) for less in range(4)):
         return left_out_for_size(name, path)
     return Item(name, withheld=BINARY, path=path)
 

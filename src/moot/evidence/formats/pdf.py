@@ -2,8 +2,8 @@
 
 import io
 import logging
-import re
 
+from moot.evidence.formats.extracted import Extracted, Transcript
 from moot.records.errors import UsageError
 
 MAX_PAGES = 1000
@@ -15,15 +15,18 @@ def is_pdf(data: bytes) -> bool:
     return data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"%PDF-")
 
 
-def pdf_text(data: bytes, name: str) -> tuple[str, str | None]:
-    """The text, each page under a `[page N]` line, and a warning if some pages have none."""
+def read_pdf(data: bytes, name: str) -> Extracted:
     pages = _pages(data, name)
     blank = sum(not page for page in pages)
     if blank == len(pages):
         raise UsageError(f"{name} has no text layer; it may be a scan. Run OCR on it, or give its text.")
-    text = "".join(f"[page {number}]\n{page}\n" for number, page in enumerate(pages, 1))
-    warning = f"{name}: {blank} of {len(pages)} pages have no text layer, so the seats see nothing of them."
-    return re.sub("[\0\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", text)), warning if blank else None
+    out = Transcript(name)
+    for number, page in enumerate(pages, 1):
+        out.begin(f"page {number}")
+        out.write(page)
+    if blank:
+        out.miss(f"{blank} of {len(pages)} pages have no text layer, so the seats see nothing of them.")
+    return out.finish()
 
 
 def _pages(data: bytes, name: str) -> list[str]:
