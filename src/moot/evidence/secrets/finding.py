@@ -1,21 +1,11 @@
-"""Keeps credentials out of what is sent. Masking never adds or removes a line."""
+"""Where the secrets are in a text."""
 
 import re
+from collections.abc import Iterator
 
-MASK = "[masked]"
+from moot.evidence.secrets.marks import Secret
 
 # Patterns are compiled on first use, to keep the import light.
-_SECRET_FILE = r"""(?xi)(?:\A|/)(?:
-    \.env(?:[._~-][^/]*)? | [^/]+\.env | \.envrc | \.dev\.vars | [._]netrc | \.pgpass | \.npmrc | \.pypirc
-  | \.git-credentials | \.htpasswd | \.my\.cnf | \.s3cfg | \.vault-token
-  | id_(?:rsa|dsa|ecdsa|ed25519)(?:[_-][^/.]*)?(?:\.(?:bak|old))? | \.secrets
-  | \.?credentials(?:\.(?:json|ya?ml|toml|ini|csv))? | secrets?(?:\.\w+)?\.(?:json|ya?ml|toml|ini)
-  | client_secret[^/]*\.json | service[-_]?account[^/]*\.json | kubeconfig | \.kube/config
-  | \.docker/config\.json | \.git/config
-  | [^/]*\.(?:key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfvars(?:\.json)?|tfstate(?:\.backup)?)
-)\Z"""
-_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
-
 _TOKEN = r"""(?x)(?:(?<![A-Za-z0-9_])|(?<=\\n))(?:
     sk-(?=[\w-]{0,60}[0-9A-Z])(?:ant-|proj-|or-|lf-|svcacct-|admin-|(?=[A-Za-z0-9]{20}))[\w-]{16,}+
   | [sr]k_(?:live|test)_[A-Za-z0-9]{16,}+ | whsec_[A-Za-z0-9+/]{24,}+
@@ -59,7 +49,7 @@ _NAME_WITHIN = 100
 _LONG_WORD = r"(?:(?<![\w+/%~-])|(?<=://))(?P<value>\w[\w+/%~-]{11,}+={0,2}+)(?![(\[]|\.\w)"
 _PLACEHOLDER = (
     r"(?i)\A(?:[$%]\(?[a-z_]\w*+\)?[s%]?|%s|\W*+|(.)\1*+|pass|pwd|user|none|null|true|false|test|required)\Z"
-    r"|\$[{(]|\{.*\}|<.*>|\[masked\]|\.\.\.|\*\*\*|xxx|your[-_ ]|example|change[-_]?me|placeholder|redacted"
+    r"|\$[{(]|\{.*\}|<.*>|\[masked|\.\.\.|\*\*\*|xxx|your[-_ ]|example|change[-_]?me|placeholder|redacted"
 )
 _LONGEST_PLACEHOLDER = 200
 _NAME_OF_A_SECRET = r"(?:[a-z_.-]++\d?|[A-Z_]++\d?|[A-Z]?[a-z]++(?:[A-Z][a-z]++)*+):?"
@@ -70,16 +60,10 @@ _BASE64 = r"[A-Za-z0-9+/=]"
 _MAX_KEY_CHARS = 20_000
 
 
-def is_secret_file(name: str) -> bool:
-    name = name.replace("\\", "/")
-    return not name.lower().endswith(_TEMPLATE_ENDINGS) and bool(re.search(_SECRET_FILE, name))
-
-
-def mask_secrets(text: str) -> tuple[str, int]:
-    """The text with tokens, private keys and literal passwords masked, and how many there were."""
-    text, count = _mask_private_keys(text)
-    text, tokens = re.subn(_TOKEN, MASK, text)
-    count += tokens
+def find_secrets(text: str) -> list[Secret]:
+    """In the order of the text, and never overlapping."""
+    found = list(_private_keys(text))
+    found += [[match.span()] for match in re.finditer(_TOKEN, text)]
     for pattern, group_of in (
         (_URL_PASSWORD, _password),
         (_URL_PASSWORD_WITH_SLASH, _password),
@@ -89,11 +73,12 @@ def mask_secrets(text: str) -> tuple[str, int]:
         (_ASSIGNMENT, _assigned_secret),
         (_LONG_WORD, _generated),
     ):
-        spans = [match.span(group) for match in re.finditer(pattern, text) if (group := group_of(match))]
-        starts, ends = [0, *(end for _, end in spans)], [*(start for start, _ in spans), len(text)]
-        text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
-        count += len(spans)
-    return text, count
+        found += [[match.span(group)] for match in re.finditer(pattern, text) if (group := group_of(match))]
+    apart: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: (secret[0][0], -secret[-1][1])):
+        if not apart or secret[0][0] >= apart[-1][-1][1]:
+            apart.append(secret)
+    return apart
 
 
 def _is_placeholder(value: str) -> bool:
@@ -163,8 +148,8 @@ def _looks_random(value: str) -> bool:
     return changes >= 2 or len(re.findall("[a-z][A-Z]", value)) * 5 >= len(value) >= 20
 
 
-def _mask_private_keys(text: str) -> tuple[str, int]:
-    parts, at = [], 0
+def _private_keys(text: str) -> Iterator[Secret]:
+    at = 0
     for header in re.finditer(_KEY_HEADER, text):
         start = header.end()
         if start < at or not (body := re.compile(rf"{_BASE64}{{24}}").search(text, start, start + 300)):
@@ -173,17 +158,11 @@ def _mask_private_keys(text: str) -> tuple[str, int]:
             continue
         footer = re.compile(_KEY_FOOTER).search(text, start, start + _MAX_KEY_CHARS)
         end = footer.start() if footer else _unclosed_key_end(text, body.start())
-        lines = text[start:end].split("\n")
-        parts += [text[at:start], "\n".join(map(_masked_key_line, lines))]
+        line = re.compile(rf"(?m)(?!^\+)(?<!\\){_BASE64}(?:.*{_BASE64}(?<!\\n))?")
+        yield [match.span() for match in line.finditer(text, start, end)]
         at = end
-    return "".join([*parts, text[at:]]), len(parts) // 2
 
 
 def _unclosed_key_end(text: str, start: int) -> int:
     body = re.compile(rf"{_BASE64}*+(?:(?:\\n|[^A-Za-z0-9]){{1,40}}?{_BASE64}{{16,}}+)*+").match(text, start)
     return body.end() if body else start
-
-
-def _masked_key_line(line: str) -> str:
-    """Keeps what stands round the key's characters: an indent, a diff marker, the quotes of a string."""
-    return re.sub(rf"(?!\A\+)(?<!\\){_BASE64}(?:.*{_BASE64}(?<!\\n))?", MASK, line, count=1)
