@@ -65,7 +65,7 @@ def test_a_draft_gets_a_mark_for_each_value_and_the_values_back():
 
 
 def test_a_draft_keeps_marks_of_its_own(private_key):
-    text = f"[masked] and [masked-1], <MASKED_2>\r\n{private_key}\r\n" + settings(dev="a\\1\\g<0>b" + ONE)
+    text = f"[masked] and [masked-1], <MASKED_2>\r\n{private_key}\r\n" + settings(dev="a\\1\\2b" + ONE)
     draft = mask_draft(text)
     assert "Qk9E" not in draft.text and ONE not in draft.text
     assert draft.text.count("\n") == text.count("\n")

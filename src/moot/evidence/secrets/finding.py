@@ -33,7 +33,7 @@ _ASSIGNMENT = r"""(?xi)
     (?P<name>pass(?:word|wd|phrase)|_pass|_pwd|secret|token|(?:api|access|secret|private|account|auth
       |signing|encryption|master|role)[_-]?key(?:_base)?)
     (?:\\?["'])?\]?(?::[ ]?\w{1,12}(?=[ ]=))?(?P<sign>[ \t]{0,20}+(?:=>|:=|=|:)[ \t]{0,20}+)
-    (?:[br]?\\?(?P<quote>["'])(?P<quoted>(?:[^"'\n\\]|\b'\b){4,500}+)\\?(?P=quote)
+    (?:[br]?\\?(?P<quote>["'])(?P<quoted>(?:[^"'\n\\]|\b'\b|\\[^"'\n]){4,500}+)\\?(?P=quote)
       |(?P<bare>[^\s"'`()\[\]{}<>,;&\\]{4,500}+[\w+/]*+)(?![(\[{<]))"""
 # Flags, headers, XML, SQL, calls and prose each join a name to its value in a way of their own. So any
 # punctuation may stand between them, and in return the value must look generated.
