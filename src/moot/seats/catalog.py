@@ -1,11 +1,15 @@
-"""From a spec to a seat. A new kind of seat is one module with `make_seat` and `checks`, listed here."""
+"""From a spec to a seat's traits, or to the seat itself.
+
+A new kind of seat is one module with `describe`, `make_seat` and `checks`, listed here.
+"""
 
 import math
 from dataclasses import replace
 from difflib import get_close_matches
 from importlib import import_module
+from types import ModuleType
 
-from moot.engine.ports import Price, Seat
+from moot.engine.ports import Price, Seat, Traits
 from moot.records.check import Check
 from moot.records.errors import UsageError
 from moot.seats.vendors import VENDORS
@@ -16,30 +20,48 @@ _MODULES = {"local": "local", "cli": "agent_cli", "web": "browser"}
 LEAST_CONTEXT_TOKENS = 512
 
 
+def describe(spec: str, settings: Settings) -> Traits:
+    """What the seat would be. It needs no key and no installed program, since a worker may bring those.
+
+    `spec` may be the name of a seat in the config. Raises UsageError for a bad spec or config.
+    """
+    module, config = _look_up(spec, settings)
+    return _with_overrides(module.describe(config, settings), spec, settings)
+
+
 def open_seat(spec: str, settings: Settings) -> Seat:
-    """`spec` may be the name of a seat in the config."""
-    config = settings.config.seats.get(spec) or SeatConfig(model=spec)
-    module = import_module(f"moot.seats.{_module_for(config.model, settings)}")
+    """A seat with the traits that `describe` gives. Raises UsageError for a missing key or program too."""
+    module, config = _look_up(spec, settings)
     seat: Seat = module.make_seat(config, settings)
-    if spec in settings.config.seats:
-        _check_numbers(f"[seats.{spec}] in {settings.config_file}", config)
-        traits = seat.traits
-        price = traits.price
-        if config.input_price is not None and config.output_price is not None:
-            price = Price(input=config.input_price, output=config.output_price)
-        seat.traits = replace(
-            traits,
-            name=spec,
-            price=price,
-            context_tokens=config.context_tokens or traits.context_tokens,
-            output_tokens=config.output_tokens or traits.output_tokens,
-        )
+    seat.traits = _with_overrides(seat.traits, spec, settings)
     return seat
 
 
 def checks(settings: Settings) -> list[Check]:
     modules = (import_module(f"moot.seats.{name}") for name in ("api", *_MODULES.values()))
     return [check for module in modules for check in module.checks(settings)]
+
+
+def _look_up(spec: str, settings: Settings) -> tuple[ModuleType, SeatConfig]:
+    config = settings.config.seats.get(spec) or SeatConfig(model=spec)
+    return import_module(f"moot.seats.{_module_for(config.model, settings)}"), config
+
+
+def _with_overrides(traits: Traits, spec: str, settings: Settings) -> Traits:
+    """A seat from the config takes its name, and any price and limits, from there."""
+    if (config := settings.config.seats.get(spec)) is None:
+        return traits
+    _check_numbers(f"[seats.{spec}] in {settings.config_file}", config)
+    price = traits.price
+    if config.input_price is not None and config.output_price is not None:
+        price = Price(input=config.input_price, output=config.output_price)
+    return replace(
+        traits,
+        name=spec,
+        price=price,
+        context_tokens=config.context_tokens or traits.context_tokens,
+        output_tokens=config.output_tokens or traits.output_tokens,
+    )
 
 
 def _module_for(spec: str, settings: Settings) -> str:

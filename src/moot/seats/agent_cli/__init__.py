@@ -2,10 +2,11 @@
 
 import re
 
-from moot.engine.ports import Seat
+from moot.engine.ports import Seat, Traits
 from moot.records.check import Check
 from moot.records.errors import UsageError
-from moot.seats.agent_cli.programs import PROGRAMS
+from moot.seats.agent_cli.programs import PROGRAMS, Program
+from moot.seats.agent_cli.seat import CliSeat, OpenClawSeat
 from moot.settings import SeatConfig, Settings
 from moot.support.processes import find_program
 
@@ -13,10 +14,25 @@ from moot.support.processes import find_program
 MODEL_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/@+\[\]-]{0,199}")
 
 
-def make_seat(config: SeatConfig, settings: Settings) -> Seat:
-    from moot.seats.agent_cli.seat import CliSeat, OpenClawSeat
+def describe(config: SeatConfig, settings: Settings) -> Traits:
+    program, model = _parse(config.model)
+    return program.traits(model)
 
-    name, slash, model = config.model.strip().removeprefix("cli:").partition("/")
+
+def make_seat(config: SeatConfig, settings: Settings) -> Seat:
+    program, model = _parse(config.model)
+    if not (path := find_program(program.name, settings.env)):
+        raise UsageError(program.missing)
+    if config.key_env and not settings.env.get(config.key_env):
+        raise UsageError(
+            f"key_env for cli:{program.name} names no variable that is set. Set it, or remove key_env."
+        )
+    kind = OpenClawSeat if program.name == "openclaw" else CliSeat
+    return kind(program, path, model, config, settings.env)
+
+
+def _parse(spec: str) -> tuple[Program, str | None]:
+    name, slash, model = spec.strip().removeprefix("cli:").partition("/")
     if not (program := PROGRAMS.get(name)):
         known = ", ".join(f"cli:{name}" for name in PROGRAMS)
         raise UsageError(f"There is no agent CLI called {name!r}. Choose from {known}.")
@@ -25,12 +41,7 @@ def make_seat(config: SeatConfig, settings: Settings) -> Seat:
             f"{model!r} is not a model name. Write cli:{name}/MODEL with letters, digits and . _ - : /, "
             f"or cli:{name} alone for its own default."
         )
-    if not (path := find_program(program.name, settings.env)):
-        raise UsageError(program.missing)
-    if config.key_env and not settings.env.get(config.key_env):
-        raise UsageError(f"key_env for cli:{name} names no variable that is set. Set it, or remove key_env.")
-    kind = OpenClawSeat if name == "openclaw" else CliSeat
-    return kind(program, path, model or None, config, settings.env)
+    return program, model or None
 
 
 def checks(settings: Settings) -> list[Check]:

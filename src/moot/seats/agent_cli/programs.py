@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from uuid import uuid4
 
-from moot.engine.ports import Completion
+from moot.engine.ports import Completion, Traits
 from moot.seats.agent_cli import replies
 from moot.seats.agent_cli.process import Command, Output
+from moot.seats.vendors import family_of
 
 CODEX_TOOLS = ("shell_tool", "unified_exec", "view_image", "multi_agent", "goals", "apps", "plugins")
 GEMINI_POLICY = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
@@ -23,6 +25,15 @@ class Program:
     read: Callable[[Output], Completion]
     """Raises `replies.Complaint`."""
     env: Mapping[str, str] = field(default_factory=dict)
+
+    def traits(self, model: str | None) -> Traits:
+        return Traits(
+            name=self.name,
+            provider=f"cli:{self.name}",
+            model=model or self.name,
+            family=family_of(model or "", unknown=self.family),
+            metered=False,
+        )
 
     @property
     def missing(self) -> str:
@@ -57,8 +68,6 @@ def _openclaw(prompt: str, model: list[str]) -> Command:
 
 
 def _openclaw_agent(prompt: str, model: list[str]) -> Command:
-    from uuid import uuid4
-
     message = Path("message.txt")
     # Without a new session, it would join the user's main chat.
     args: list[str | Path] = ["agent", "--json", "--message-file", message, "--session-id", str(uuid4())]

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from moot.engine.ports import Completion, Listener, Request, Seat, Traits
+from moot.engine.ports import Completion, Listener, Request, Seat
 from moot.records.errors import Code, SeatError
 from moot.records.text import well_formed
 from moot.seats.agent_cli.process import Output, run
 from moot.seats.agent_cli.programs import OPENCLAW_AGENT, Program
 from moot.seats.agent_cli.replies import Complaint, NoReply
 from moot.seats.api.faults import RETRYABLE, classify, read_error, scrubbed
-from moot.seats.vendors import VENDORS, family_of
+from moot.seats.vendors import VENDORS
 from moot.settings import SeatConfig
 
 # Given an API key, a CLI bills it in place of the subscription, where no budget would count the cost.
@@ -35,13 +35,7 @@ class CliSeat(Seat):
     def __init__(
         self, program: Program, path: Path, model: str | None, config: SeatConfig, env: Mapping[str, str]
     ) -> None:
-        self.traits = Traits(
-            name=program.name,
-            provider=f"cli:{program.name}",
-            model=model or program.name,
-            family=family_of(model or "", unknown=program.family),
-            metered=False,
-        )
+        self.traits = program.traits(model)
         self._program, self._path, self._config = program, path, config
         self._model_flags = ["--model", model] if model else []
         self._secrets = [value for name, value in env.items() if SECRET_NAME.search(name) and len(value) > 7]

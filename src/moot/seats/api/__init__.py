@@ -1,11 +1,17 @@
 """Seats behind an HTTP API: `vendor`, `vendor:MODEL` and `MODEL@URL`."""
 
-from moot.engine.ports import Seat
+from moot.engine.ports import Seat, Traits
 from moot.records.check import Check
 from moot.records.errors import UsageError
-from moot.seats.api.endpoint import resolve
+from moot.seats.api.endpoint import locate, resolve
 from moot.seats.vendors import VENDORS
 from moot.settings import SeatConfig, Settings
+
+
+def describe(config: SeatConfig, settings: Settings) -> Traits:
+    from moot.seats.api.traits import traits_of
+
+    return traits_of(locate(config, settings.env))
 
 
 def make_seat(config: SeatConfig, settings: Settings) -> Seat:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from moot.records.errors import UsageError
@@ -36,17 +36,39 @@ class Endpoint:
         return self.vendor.name if self.vendor else self.address
 
     @property
+    def label(self) -> str:
+        return self.vendor.name if self.vendor else f"{self.model}@{self.base_url}"
+
+    @property
     def on_this_machine(self) -> bool:
         return on_this_machine(self.base_url)
 
 
+def locate(config: SeatConfig, env: Mapping[str, str]) -> Endpoint:
+    """The model and its address, with no key."""
+    endpoint = _parse(config.model.strip(), env)
+    if config.key_env and not env.get(config.key_env) and not config.key_env.isidentifier():
+        raise _not_a_variable(endpoint)
+    return endpoint
+
+
 def resolve(config: SeatConfig, env: Mapping[str, str]) -> Endpoint:
-    spec = config.model.strip()
-    own_key = (config.key_env,) if config.key_env else ()
+    """As `locate`, with the key and the headers that a request needs."""
+    endpoint = locate(config, env)
+    vendor = endpoint.vendor
+    names = (config.key_env,) if config.key_env else vendor.key_envs if vendor else ()
+    key_env = _key_env(names, env, endpoint)
+    header_envs = vendor.header_envs if vendor else {}
+    headers = tuple(
+        (header, _header_value(name, env)) for header, name in header_envs.items() if env.get(name)
+    )
+    return replace(endpoint, key_env=key_env, key=env.get(key_env or ""), headers=headers)
+
+
+def _parse(spec: str, env: Mapping[str, str]) -> Endpoint:
     if match := re.fullmatch(r"(.*?)@(\w+://.*)", spec, re.DOTALL):
         model, url = _model(match[1]), _url(match[2], "The URL in a MODEL@URL seat")
-        key_env = _key_env(own_key, env, f"{model}@{url}")
-        return Endpoint(vendor=None, model=model, base_url=url, key_env=key_env, key=env.get(key_env or ""))
+        return Endpoint(vendor=None, model=model, base_url=url)
 
     name, colon, model = spec.partition(":")
     if not (vendor := VENDORS.get(name.lower())):
@@ -54,15 +76,8 @@ def resolve(config: SeatConfig, env: Mapping[str, str]) -> Endpoint:
             "An API seat is VENDOR:MODEL or MODEL@URL, such as llama3@http://localhost:8080/v1. "
             f"The vendors are {', '.join(VENDORS)}."
         )
-    key_env = _key_env(own_key or vendor.key_envs, env, vendor.name)
-    return Endpoint(
-        vendor=vendor,
-        model=_model(model) if colon else vendor.default_model,
-        base_url=_vendor_url(vendor, env),
-        key_env=key_env,
-        key=env.get(key_env or ""),
-        headers=tuple((h, _header_value(var, env)) for h, var in vendor.header_envs.items() if env.get(var)),
-    )
+    model = _model(model) if colon else vendor.default_model
+    return Endpoint(vendor=vendor, model=model, base_url=_vendor_url(vendor, env))
 
 
 def _model(name: str) -> str:
@@ -75,19 +90,24 @@ def _model(name: str) -> str:
     return name
 
 
-def _key_env(names: tuple[str, ...], env: Mapping[str, str], seat: str) -> str | None:
+def _key_env(names: tuple[str, ...], env: Mapping[str, str], endpoint: Endpoint) -> str | None:
     for name in names:
         if env.get(name):
             _header_value(name, env)
             return name
     if not all(re.fullmatch(r"[A-Z_][A-Z0-9_]*", name) for name in names):
-        # Not shown: it is probably the key itself.
-        raise UsageError(
-            f"key_env for {seat} names no variable that is set. It takes a variable's name, not the key."
-        )
+        raise _not_a_variable(endpoint)
     if names:
-        raise UsageError(f"{seat} needs a key. Set {' or '.join(names)}, or choose another seat.")
+        raise UsageError(f"{endpoint.label} needs a key. Set {' or '.join(names)}, or choose another seat.")
     return None
+
+
+def _not_a_variable(endpoint: Endpoint) -> UsageError:
+    """The value of key_env is not shown: it is probably the key itself."""
+    return UsageError(
+        f"key_env for {endpoint.label} names no variable that is set. "
+        "It takes a variable's name, not the key."
+    )
 
 
 def _header_value(name: str, env: Mapping[str, str]) -> str:

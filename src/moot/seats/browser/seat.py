@@ -15,25 +15,37 @@ FRESH_AT_ONCE = 2
 """Enough for a referee's two orders; more would only meet the site's rate limit sooner."""
 
 
+def describe(config: SeatConfig, settings: Settings) -> Traits:
+    return _traits(_checked_site(config, settings), config)
+
+
 def make_seat(config: SeatConfig, settings: Settings) -> Seat:
+    return WebSeat(_checked_site(config, settings), config, browser_of_run(settings))
+
+
+def _checked_site(config: SeatConfig, settings: Settings) -> Site:
     site = load_site(config.model.removeprefix("web:"), settings)
     given_address(settings)  # A malformed one is bad usage, to be found before any call.
-    return WebSeat(site, config, browser_of_run(settings))
+    return site
+
+
+def _traits(site: Site, config: SeatConfig) -> Traits:
+    sendable = capacity(site) // BYTES_PER_TOKEN
+    # The engine sets part of a context aside for the reply, which takes no room in the composer.
+    context = sendable + min(sendable, Traits.output_tokens)
+    return Traits(
+        name=site.name,
+        provider=f"web:{site.name}",
+        model=site.name,
+        family=site.family,
+        metered=False,
+        context_tokens=min(config.context_tokens or context, context),
+    )
 
 
 class WebSeat(Seat):
     def __init__(self, site: Site, config: SeatConfig, browser: SharedBrowser) -> None:
-        sendable = capacity(site) // BYTES_PER_TOKEN
-        # The engine sets part of a context aside for the reply, which takes no room in the composer.
-        context = sendable + min(sendable, Traits.output_tokens)
-        self.traits = Traits(
-            name=site.name,
-            provider=f"web:{site.name}",
-            model=site.name,
-            family=site.family,
-            metered=False,
-            context_tokens=min(config.context_tokens or context, context),
-        )
+        self.traits = _traits(site, config)
         self._site = site
         self._browser = browser
         self._main: Conversation | None = None

@@ -2,11 +2,15 @@
 
 from importlib.util import find_spec
 
-from moot.engine.ports import Seat
+from moot.engine.ports import Seat, Traits
 from moot.records.check import Check
 from moot.seats.local import weights
-from moot.seats.local.seat import LocalSeat
+from moot.seats.local.seat import LocalSeat, traits_of
 from moot.settings import SeatConfig, Settings
+
+
+def describe(config: SeatConfig, settings: Settings) -> Traits:
+    return traits_of(weights.parse(config.model), config)
 
 
 def make_seat(config: SeatConfig, settings: Settings) -> Seat:

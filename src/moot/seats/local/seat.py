@@ -14,28 +14,37 @@ _processor = Line()
 """One turn uses every core, so turns on different models queue too."""
 
 
+def traits_of(source: weights.Source, config: SeatConfig) -> Traits:
+    name = weights.short_name(source)
+    return Traits(
+        name=name,
+        provider="local",
+        model=source.repo if isinstance(source, weights.HubModel) else source.name,
+        family=name,
+        price=FREE,
+        embedded=True,
+        constrained=True,
+        context_tokens=_context_tokens(config),
+        output_tokens=config.output_tokens or OUTPUT_TOKENS,
+    )
+
+
+def _context_tokens(config: SeatConfig) -> int:
+    tokens = CONTEXT_TOKENS if config.context_tokens is None else config.context_tokens
+    if tokens not in CONTEXT_RANGE:
+        raise UsageError(
+            f"context_tokens is {tokens} for {config.model}. "
+            f"Give a number from {CONTEXT_RANGE[0]} to {CONTEXT_RANGE[-1]}."
+        )
+    return tokens
+
+
 class LocalSeat(Seat):
     def __init__(self, source: weights.Source, config: SeatConfig) -> None:
+        self.traits = traits_of(source, config)
         self._source = source
-        self._context = CONTEXT_TOKENS if config.context_tokens is None else config.context_tokens
-        if self._context not in CONTEXT_RANGE:
-            raise UsageError(
-                f"context_tokens is {self._context} for {config.model}. "
-                f"Give a number from {CONTEXT_RANGE[0]} to {CONTEXT_RANGE[-1]}."
-            )
+        self._context = _context_tokens(config)
         self._server: server.Server | None = None
-        name = weights.short_name(source)
-        self.traits = Traits(
-            name=name,
-            provider="local",
-            model=source.repo if isinstance(source, weights.HubModel) else source.name,
-            family=name,
-            price=FREE,
-            embedded=True,
-            constrained=True,
-            context_tokens=self._context,
-            output_tokens=config.output_tokens or OUTPUT_TOKENS,
-        )
 
     async def prepare(self, notify: Notify) -> None:
         await self._load(notify)
