@@ -4,6 +4,9 @@ from dataclasses import field
 from typing import Literal
 
 from moot.records.codec import Record, record
+from moot.records.places import Place, place_at
+
+Role = Literal["subject", "reference", "generated"]
 
 
 @record
@@ -20,6 +23,16 @@ class Receipt(Record):
     path: str | None = None
     """Where the file was read from, absolute; with `sha256` it tells later whether the file changed."""
     sha256: str | None = None
+    origin: Literal["file", "link", "index"] = "file"
+    """What `sha256` is of: the bytes at `path`, where the link at `path` points, or git's staged copy."""
+    link: str | None = None
+    """The path that the user gave, absolute, where it led to `path` through a symbolic link."""
+    missing: bool = False
+    """Part of the subject was not shown and no rule sets it aside, so the run is `partial`."""
+    changed: bool = False
+    """It is a changed file of a diff."""
+    masked: int = 0
+    """How many secrets were masked; in a diff, how many lines hold one."""
 
 
 @record
@@ -30,6 +43,14 @@ class Document(Record):
     text: str
     kind: Literal["file", "diff", "note", "decision"] = "file"
     """A `diff` is the unified diff of the one file `name`."""
+    role: Role = "subject"
+    """A `reference` is to consult, not to judge. `generated` text is the first to give way for size."""
+    places: list[Place] = field(default_factory=list)
+    """Pages, slides, rows and so on. In a diff they go by the lines of the new version's text."""
+
+    def place_of(self, line: int) -> str | None:
+        """Such as "slide 3". None where the line number is the place."""
+        return place_at(self.places, line)
 
 
 @record
