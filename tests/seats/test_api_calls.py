@@ -14,7 +14,7 @@ from moot.seats.api import make_seat
 from moot.settings import SeatConfig
 from tests.support import vendor_seats
 from tests.support.listener import Heard
-from tests.support.vendor_seats import ask, eventually, settings_with
+from tests.support.vendor_seats import ask, eventually, refuse_a_stream, settings_with
 from tests.support.vendor_server import Drop, Fail, Hang, Raw, Say
 
 server = vendor_seats.server
@@ -174,7 +174,9 @@ async def test_retry_after_as_a_date(server, spec):
 async def test_a_hang_is_no_sign_of_life_and_a_cancel_hangs_up(server, spec, stream, keepalive):
     server.script = lambda call: Hang(keepalive)
     seat, heard = make_seat(SeatConfig(model=spec), settings_with(server.env())), Heard()
-    task = asyncio.create_task(seat.complete(Request(system="", rest=("Q",), stream=stream), heard))
+    if not stream:
+        await refuse_a_stream(server, seat)
+    task = asyncio.create_task(seat.complete(Request(system="", rest=("Q",)), heard))
     await eventually(lambda: server.calls)
     await asyncio.sleep(0.12)
     task.cancel()
@@ -218,7 +220,7 @@ async def test_cached_tokens_are_part_of_the_input(server):
     body = {"id": "1", "type": "message", "role": "assistant", "model": "m", "stop_reason": "end_turn"}
     body |= {"content": [{"type": "text", "text": "Hi"}], "usage": usage | {"output_tokens": 1}}
     server.script = lambda call: Raw(json.dumps(body), "application/json")
-    reply = await ask(server, "anthropic:m")
+    reply = await ask(server, "anthropic:m", stream=False)
     assert (reply.input_tokens, reply.cached_tokens, reply.cache_write_tokens) == (95, 70, 20)
 
 
@@ -227,7 +229,7 @@ async def test_an_odd_finish_reason_and_thinking_that_is_counted_apart(server):
     body = {"id": "1", "object": "chat.completion", "created": 1, "model": "m", "choices": [choice]}
     body["usage"] = {"prompt_tokens": 10, "completion_tokens": 2, "total_tokens": 42}
     server.script = lambda call: Raw(json.dumps(body), "application/json")
-    reply = await ask(server, "xai:m")
+    reply = await ask(server, "xai:m", stream=False)
     assert (reply.finish, reply.output_tokens) == ("stop", 32)
 
 
@@ -238,5 +240,5 @@ async def test_a_retiring_model_is_warned_of_in_the_result_alone(server):
 
 
 async def test_a_large_output_limit_needs_no_stream(server, spec):
-    assert (await ask(server, spec, max_tokens=40_000)).text == "Hello."
+    assert (await ask(server, spec, max_tokens=40_000, stream=False)).text == "Hello."
     assert len(server.calls) == 1

@@ -5,9 +5,12 @@ import json
 
 import pytest
 
+import moot
+from moot.doctor import probe
 from moot.engine.ports import Request
+from moot.engine.retry import MAX_RESENDS, call_seat
 from moot.records.errors import Code, SeatError
-from moot.seats.api import make_seat
+from moot.seats.api import embed, make_seat
 from moot.settings import SeatConfig
 from tests.support import vendor_seats
 from tests.support.listener import Heard
@@ -17,7 +20,7 @@ from tests.support.vendor_wires import WIRES
 
 server = vendor_seats.server
 SCHEMA = {"type": "object", "properties": {"position": {"enum": ["A", "B"]}}}
-REQUEST = Request(system="Rules", rest=("Task",), schema=SCHEMA, stream=True)
+REQUEST = Request(system="Rules", rest=("Task",), schema=SCHEMA)
 
 
 def refusing(*fields):
@@ -36,7 +39,7 @@ def limit(call):
 async def twice(server, spec):
     seat = make_seat(SeatConfig(model=spec), settings_with(server.env()))
     try:
-        return [await seat.complete(REQUEST, Heard()) for _ in range(2)]
+        return [await call_seat(seat, REQUEST, Heard()) for _ in range(2)]
     finally:
         await seat.aclose()
 
@@ -118,3 +121,52 @@ async def test_a_server_that_ignores_the_wish_to_stream_works_from_the_next_atte
     assert caught.value.retryable and caught.value.billed
     assert (await seat.complete(REQUEST, Heard())).text == "Fine"
     await seat.aclose()
+
+
+async def test_a_seat_makes_one_attempt_and_asks_for_the_next(server):
+    server.script = refusing("response_format")
+    seat = make_seat(SeatConfig(model="ollama:m"), settings_with(server.env()))
+    with pytest.raises(SeatError) as caught:
+        await seat.complete(REQUEST, Heard())
+    await seat.aclose()
+    assert (bool(caught.value.resend), caught.value.billed, len(server.calls)) == (True, False, 1)
+
+
+async def test_a_server_that_always_wants_less_is_given_up_on(server):
+    server.script = lambda call: Fail(400, f"max_tokens must be at most {limit(call) - 1}")
+    with pytest.raises(SeatError, match="max_tokens must be"):
+        await ask(server, "ollama:m")
+    assert len(server.calls) == MAX_RESENDS + 1
+
+
+async def test_learning_a_dialect_costs_a_run_no_call_and_no_retry(stage):
+    refuse = refusing("max_tokens", "response_format", "stream_options", "stream")
+    stage.script = lambda call: stage.cast(call) if refuse(call) == "Fine" else refuse(call)
+    events = []
+    result = await moot.debate(
+        "Which?", options=["Postgres", "Kafka"], models=stage.models(), on_event=events.append
+    )
+    assert (result.status, result.usage.calls) == ("consensus", 8)
+    assert len(stage.calls) > 8 and "retrying" not in {event.type for event in events}
+
+
+async def test_every_call_streams_though_nobody_watches(stage):
+    await moot.debate("Which?", options=["Postgres", "Kafka"], models=stage.models())
+    assert [call.stream for call in stage.calls] == [True] * 8
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        refusing("max_completion_tokens", "stream_options", "stream"),
+        lambda call: Fail(501, "Streaming is not implemented") if call.stream else "Fine",
+        lambda call: Raw(json.dumps(WIRES[call.wire].reply(call, Say("Fine"))), "application/json"),
+    ],
+    ids=["refuses fields", "cannot stream", "ignores the wish to stream"],
+)
+async def test_the_probe_and_embeddings_work_on_such_a_server(server, script):
+    server.script = script
+    settings = settings_with(server.env())
+    [check] = await probe("openai:m", settings, print, None)
+    assert check.ok, check.detail
+    assert len(await embed(["one", "two"], settings)) == 2

@@ -13,9 +13,7 @@ from tests.support.listener import Heard
 from tests.support.replicas import chromium, replicas  # noqa: F401
 
 REPLY = 'Grüße, "東京" \\n'
-REQUEST = Request(
-    system="Be brief.", stable=("The question.",), rest=("Say hello.",), max_tokens=24, stream=True
-)
+REQUEST = Request(system="Be brief.", stable=("The question.",), rest=("Say hello.",), max_tokens=24)
 KINDS = ["openai:m", "anthropic:m", "google:m", "openrouter:v/m", "ollama:m", "url", "local"]
 KINDS += ["cli:claude", "cli:codex", "cli:gemini", "cli:openclaw", "web:chatgpt", "web:gemini"]
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from moot import memory, referee
 from moot.api.panel import panel_specs
 from moot.engine.ports import Request, Seat
+from moot.engine.retry import call_seat
 from moot.judging.reading import without_thinking
 from moot.records.check import Check
 from moot.records.errors import Code, MootError, SeatError
@@ -78,14 +79,14 @@ async def probe_all(
 
 
 async def ask_once(seat: Seat, prompt: str, notify: Notify, *, tiny: bool = False) -> str:
-    """One attempt, with no retry: a diagnosis should show the first thing that went wrong."""
+    """A failure is not retried: a diagnosis should show the first thing that went wrong."""
     seconds = PROBE_SECONDS if tiny else PROMPT_SECONDS
     max_tokens = min(seat.traits.output_tokens, PROBE_TOKENS) if tiny else seat.traits.output_tokens
     request = Request(system="You are a helpful assistant.", rest=(prompt,), max_tokens=max_tokens)
     try:
         await seat.prepare(notify)
         async with asyncio.timeout(seconds):
-            completion = await seat.complete(request, _Notices(notify))
+            completion = await call_seat(seat, request, _Notices(notify), even_if_billed=True)
     except TimeoutError:
         raise SeatError(Code.TIMEOUT, f"No reply within {seconds} s. Check that the seat is up.") from None
     finally:

@@ -62,8 +62,6 @@ class Request:
     """Earlier rounds, then this turn's task, which is always last."""
     max_tokens: int = 8192
     schema: dict[str, Any] | None = None
-    stream: bool = False
-    """Someone is watching, or a sign of life is needed."""
     fresh: bool = False
     """Must not see the seat's earlier turns. It matters only to a seat that keeps a conversation."""
     seed: int = 0

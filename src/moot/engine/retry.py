@@ -1,8 +1,17 @@
-"""The one retry policy. Seats never retry by themselves."""
+"""The one retry policy. A seat makes one attempt, and only this module decides on another.
+
+No retry library is used: the wait depends on the error's code and on the earlier failures of that kind,
+and between attempts the turn changes its prompt, reserves money and checks its deadline.
+"""
 
 import random
+from dataclasses import replace
 
+from moot.engine.ports import Completion, Listener, Request, Seat
 from moot.records.errors import Code, SeatError
+
+MAX_RESENDS = 16
+"""Enough to give up each optional part of a request, and to halve its output limit down to the least."""
 
 _USUAL_WAITS = (0.5, 1.5)
 _WAITS = {
@@ -14,11 +23,31 @@ _WAITS = {
 }
 
 
+async def call_seat(
+    seat: Seat, request: Request, listener: Listener, *, even_if_billed: bool = False
+) -> Completion:
+    """One call, sent again at once while the seat learns which form of request its server accepts.
+
+    Those refusals are free, so they count as neither calls nor failures. One that may have been billed
+    is raised, so that a run can charge it to its budget.
+    """
+    for _ in range(MAX_RESENDS):
+        try:
+            return await seat.complete(request, listener)
+        except SeatError as error:
+            if not error.resend or (error.billed and not even_if_billed):
+                raise
+            request = replace(request, max_tokens=error.resend.max_tokens or request.max_tokens)
+    return await seat.complete(request, listener)
+
+
 def wait_before_retry(error: SeatError, earlier: int) -> float | None:
     """Seconds to wait after `earlier` failures of the same kind, or None to give up."""
     waits = _WAITS.get(error.code, _USUAL_WAITS)
     if not error.retryable or earlier >= len(waits):
         return None
+    if error.resend:
+        return 0.0
     if error.retry_after is not None:
         return max(0.0, error.retry_after)
     return waits[earlier] * random.uniform(0.8, 1.2)

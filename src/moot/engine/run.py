@@ -112,8 +112,6 @@ class Run:
             clock=Clock(self.brief.limits),
             prompts=self.prompts,
             emit=self.emit,
-            watched=self.emit.watched,
-            seats=len(self.brief.panel),
             budget=self.budget,
             hold=journal.hold,
             throttle=self.throttle,

@@ -14,7 +14,7 @@ from moot.engine.clock import Clock, OutOfTime, TurnDeadline
 from moot.engine.fitting import BYTES_PER_TOKEN, fit
 from moot.engine.ports import Completion, Request, Seat
 from moot.engine.prompts import Prompts
-from moot.engine.retry import wait_before_retry
+from moot.engine.retry import call_seat, wait_before_retry
 from moot.engine.schemas import schema_for
 from moot.engine.throttle import Throttle
 from moot.judging.reading import Unreadable, read_reply, without_thinking
@@ -31,8 +31,6 @@ TOKENS_FOR_A_CRITERION = 80
 
 _DRAFTS = ("draft", "redraft")
 _FRESH = ("audit", "referee")
-_TOGETHER = ("answer", "critique", "revise", "inspect", "examine")
-"""Here grace can drop a seat, so it must show signs of life. Elsewhere streaming only costs CPU."""
 _POSITIONS = ("answer", "revise")
 
 
@@ -44,8 +42,6 @@ class RunContext:
     clock: Clock
     prompts: Prompts
     emit: OnEvent
-    watched: bool
-    seats: int
     budget: Budget | None
     hold: Callable[[float], Awaitable[None]]
     """Records a reservation durably, so that it counts even if the process is killed."""
@@ -156,7 +152,6 @@ class TurnTaker:
             rest=(*prompt.history, prompt.task),
             max_tokens=max_tokens,
             schema=schema_for(self._ask, compact=self._traits.embedded) if self._traits.constrained else None,
-            stream=self._means.watched or (self._means.seats > 2 and self._ask.form.step in _TOGETHER),
             fresh=self._ask.form.step in _FRESH,
             seed=crc32(f"{self._means.run_id}/{self.name}/{attempt}".encode()) >> 1,
         )
@@ -200,7 +195,7 @@ class TurnTaker:
         # Until the far end says otherwise, the call may have been charged for and its cost is unknown.
         completion = Completion(text="")
         try:
-            completion = await self._seat.complete(request, self)
+            completion = await call_seat(self._seat, request, self)
             self._deltas[:] = [completion.text]
             self._warnings += completion.warnings
             self._cut_by_server |= completion.cut_by_server

@@ -58,12 +58,21 @@ class Fault(Record):
     message: str
 
 
+@record
+class Resend(Record):
+    """A seat's word that the server refused the form of a request, and that it now knows a better one."""
+
+    max_tokens: int | None = None
+    """A lower output limit, for this request alone."""
+
+
 class SeatError(Exception):
     """A call failed. The message names the cause and the cure, and never holds a key.
 
     `retryable` says that the same call may work later, so that the engine may retry it, after
     `retry_after` seconds where the far end said so. `billed` says that the far end may have
-    charged for the call, as when a stream broke halfway.
+    charged for the call, as when a stream broke halfway. `resend` asks the engine to call again
+    at once.
     """
 
     def __init__(
@@ -74,12 +83,14 @@ class SeatError(Exception):
         retryable: bool = False,
         retry_after: float | None = None,
         billed: bool = False,
+        resend: Resend | None = None,
     ) -> None:
         super().__init__(message)
         self.code = code
         self.retryable = retryable
         self.retry_after = retry_after
         self.billed = billed
+        self.resend = resend
 
     @property
     def fault(self) -> Fault:

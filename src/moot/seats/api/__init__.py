@@ -3,20 +3,21 @@
 from moot.engine.ports import Seat, Traits
 from moot.records.check import Check
 from moot.records.errors import UsageError
+from moot.seats.api.embeddings import embed
 from moot.seats.api.endpoint import locate, resolve
+from moot.seats.api.seat import ApiSeat
+from moot.seats.api.traits import traits_of
 from moot.seats.vendors import VENDORS
 from moot.settings import SeatConfig, Settings
 
+__all__ = ["checks", "describe", "embed", "make_seat"]
+
 
 def describe(config: SeatConfig, settings: Settings) -> Traits:
-    from moot.seats.api.traits import traits_of
-
     return traits_of(locate(config, settings.env))
 
 
 def make_seat(config: SeatConfig, settings: Settings) -> Seat:
-    from moot.seats.api.seat import ApiSeat
-
     return ApiSeat(resolve(config, settings.env))
 
 
@@ -32,10 +33,3 @@ def _check(name: str, settings: Settings) -> Check:
         return Check(name=name, ok=False, detail=str(error))
     key = f"{endpoint.key_env} is set" if endpoint.key_env else "Needs no key, only a running server"
     return Check(name=name, ok=True, detail=f"{key}; default model {endpoint.model}, at {endpoint.address}.")
-
-
-async def embed(texts: list[str], settings: Settings) -> list[list[float]]:
-    """OpenAI's text-embedding-3-small, one vector for each text. Raises SeatError."""
-    from moot.seats.api import embeddings
-
-    return await embeddings.embed(texts, settings)

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 
 from moot.engine.ports import Request
 from moot.records.errors import Code
-from moot.seats.api.faults import OVER_ALLOWANCE, Rejection
+from moot.seats.api.faults import OVER_ALLOWANCE, NotStreamed, Rejection
 from moot.seats.vendors import Wire
 
 LEAST_USEFUL_LIMIT = 256
 LIMIT = r"max_?(completion_|output_?|new_)?tokens"
 SCHEMA = r"response_format|schema|grammar|structured.output|guided|initialize samplers"
+CANNOT_STREAM = r"\bstream(ing)? (is )?(not |un)(supported|implemented)|not support stream(ing)?\b"
+"""Believed under any status, since simple servers say it with a 500 or 501."""
 OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
@@ -30,9 +32,11 @@ class Dialect:
 
     def after(self, error: Rejection, request: Request) -> "Dialect | None":
         """What to try next, if the error names something that was sent. Each step gives something up."""
+        said = error.message.lower()
+        if self.stream and (isinstance(error, NotStreamed) or re.search(CANNOT_STREAM, said)):
+            return replace(self, stream=False)
         if error.code is not Code.BAD_REQUEST:
             return None
-        said = error.message.lower()
         if self.limit_field and re.search(LIMIT, said):
             allowed = [n for n in _numbers(said) if LEAST_USEFUL_LIMIT <= n < self.limit(request)]
             if allowed:
@@ -43,7 +47,7 @@ class Dialect:
                 )
         if self.schema and request.schema and self.wire == "openai" and re.search(SCHEMA, said):
             return replace(self, schema=False)
-        if self.stream and request.stream:
+        if self.stream:
             if (
                 self.stream_options
                 and self.wire == "openai"

@@ -17,6 +17,7 @@ TIMEOUT = 60
 
 
 async def embed(texts: list[str], settings: Settings) -> list[list[float]]:
+    """One vector for each text. Raises SeatError."""
     try:
         endpoint = resolve(SeatConfig(model=f"openai:{MODEL}"), settings.env)
     except UsageError as error:

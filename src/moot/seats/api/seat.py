@@ -1,11 +1,14 @@
+"""A model behind an HTTP API, as a seat."""
+
 from dataclasses import replace
 
 from moot.engine.ports import Completion, Listener, Request, Seat
+from moot.records.errors import Resend
 from moot.records.events import Notify
 from moot.seats.api.dialect import Dialect, room_left
 from moot.seats.api.endpoint import Endpoint
-from moot.seats.api.faults import NotStreamed, Rejection, explain
-from moot.seats.api.link import Link
+from moot.seats.api.faults import Rejection, explain
+from moot.seats.api.shared import SharedClient
 from moot.seats.api.traits import traits_of
 
 SMALLEST_CONTEXT = 500
@@ -16,39 +19,34 @@ class ApiSeat(Seat):
     def __init__(self, endpoint: Endpoint) -> None:
         self.traits = traits_of(endpoint)
         self._endpoint = endpoint
-        self._link: Link | None = None
+        self._shared: SharedClient | None = None
 
-    def _held_link(self) -> Link:
-        if self._link is None or not self._link.usable:
-            self._link = Link.hold(self._endpoint)
-        return self._link
+    def _client(self) -> SharedClient:
+        if self._shared is None or not self._shared.on_this_loop:
+            self._shared = SharedClient.acquire(self._endpoint)
+        return self._shared
 
     async def prepare(self, notify: Notify) -> None:
-        await self._held_link().caller()
+        await self._client().adapter()
 
     async def complete(self, request: Request, listener: Listener) -> Completion:
-        """Asks again only with a changed request, after a refusal that cost nothing."""
-        link = self._held_link()
-        caller = await link.caller()
-        await link.take_turns()
-        while True:
-            dialect = link.dialect
-            try:
-                completion = await caller.call(request, dialect, listener)
-            except NotStreamed as error:  # That reply was paid for, so the retry is the engine's.
-                link.dialect = replace(link.dialect, stream=False)
-                raise explain(error, self._endpoint) from None
-            except Rejection as error:
-                if room := room_left(error, dialect.limit(request)):
-                    request = replace(request, max_tokens=room)
-                elif not (learnt := dialect.after(error, request)):
-                    raise explain(error, self._endpoint) from None
-                elif link.dialect is dialect:  # Otherwise an overlapping call has learnt it already.
-                    link.dialect = learnt
-            else:
-                return self._with_doubts(completion, request, dialect)
+        client = self._client()
+        adapter = await client.adapter()
+        dialect = client.dialect
+        try:
+            completion = await adapter.call(request, dialect, listener)
+        except Rejection as rejection:
+            error = explain(rejection, self._endpoint)
+            if room := room_left(rejection, dialect.limit(request)):
+                error.resend = Resend(max_tokens=room)
+            elif learnt := dialect.after(rejection, request):
+                error.resend = Resend()
+                if client.dialect is dialect:  # Otherwise an overlapping call has learnt something newer.
+                    client.dialect = learnt
+            raise error from None
+        return self._with_warnings(completion, request, dialect)
 
-    def _with_doubts(self, completion: Completion, request: Request, dialect: Dialect) -> Completion:
+    def _with_warnings(self, completion: Completion, request: Request, dialect: Dialect) -> Completion:
         warnings, provider = list(completion.warnings), self._endpoint.provider
         if dialect.limit_field is None:
             warnings.append(
@@ -63,9 +61,9 @@ class ApiSeat(Seat):
         return replace(completion, warnings=warnings, cut_by_server=cut)
 
     async def aclose(self) -> None:
-        link, self._link = self._link, None
-        if link:
-            await link.release()
+        client, self._shared = self._shared, None
+        if client:
+            await client.release()
 
 
 def _too_few(tokens: int, prompt: str) -> bool:

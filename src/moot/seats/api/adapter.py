@@ -1,4 +1,4 @@
-"""The one file that knows pydantic-ai. Importing it takes a second or more, and so does a first `Caller`."""
+"""The one file that knows pydantic-ai. Importing it takes a second or more, and so does a first `Adapter`."""
 
 from typing import Any, Literal
 
@@ -25,7 +25,7 @@ CODES = {
 }
 
 
-class Caller:
+class Adapter:
     def __init__(self, endpoint: Endpoint, http: httpx2.AsyncClient) -> None:
         self._endpoint = endpoint
         self._warnings: list[str] = []
@@ -98,10 +98,9 @@ class Caller:
     async def call(self, request: Request, dialect: Dialect, listener: Listener) -> Completion:
         """One HTTP request. Raises Rejection for what the server said, and SeatError for the rest."""
         text = ReplyText(listener)
-        stream = request.stream and dialect.stream
         prompt, settings = self._prompt(request), self._settings(request, dialect)
         try:
-            if stream:
+            if dialect.stream:
                 async with model_request_stream(
                     self._model, prompt, model_settings=settings, instrument=False
                 ) as events:
@@ -112,7 +111,7 @@ class Caller:
                 response = await model_request(self._model, prompt, model_settings=settings, instrument=False)
                 text.add("".join(p.content for p in response.parts if isinstance(p, messages.TextPart)))
         except exceptions.ModelEmptyResponseError:
-            return Completion(text="", finish="broken" if stream else "stop")
+            return Completion(text="", finish="broken" if dialect.stream else "stop")
         except Exception as error:
             if text.begun and _cause(error, httpx2.TransportError):
                 return Completion(text=text.whole(), finish="broken")
