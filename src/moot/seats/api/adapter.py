@@ -14,7 +14,7 @@ from moot.seats.api.dialect import Dialect
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import Rejection, scrubbed, unreachable
 from moot.seats.api.http import TIMEOUT, UNSENT
-from moot.seats.api.thinking import ReplyText
+from moot.seats.streaming import StreamedReply
 from moot.support.network import tls
 
 PLACEHOLDER = "set-by-the-http-client"
@@ -45,7 +45,7 @@ class Adapter:
             ]
         return default | {
             "deprecation": None,
-            # The library would also cut at a <think> that a reply merely quotes; see thinking.py.
+            # The library would also cut at a <think> that a reply merely quotes.
             "thinking_tags": ("\0<", "\0>"),
             "openai_chat_completion_tokens_omit_reasoning": not vendor or vendor.counts_thinking_apart,
         }
@@ -97,7 +97,7 @@ class Adapter:
 
     async def call(self, request: Request, dialect: Dialect, listener: Listener) -> Completion:
         """One HTTP request. Raises Rejection for what the server said, and SeatError for the rest."""
-        text = ReplyText(listener)
+        text = StreamedReply(listener)
         prompt, settings = self._prompt(request), self._settings(request, dialect)
         try:
             if dialect.stream:

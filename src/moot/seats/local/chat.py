@@ -5,8 +5,11 @@ import re
 from collections.abc import AsyncIterator
 from typing import Any
 
+import httpx2
+
 from moot.engine.ports import Completion, Listener, Request
 from moot.records.errors import Code, SeatError
+from moot.seats.streaming import StreamedReply
 
 SAMPLING = {
     "temperature": 0.6,
@@ -26,8 +29,6 @@ CONTROL_TOKEN = re.compile(r"<\|(\w+)\|>")
 
 async def ask(base_url: str, key: str | None, request: Request, listener: Listener) -> Completion:
     """A cancel closes the connection, at which llama.cpp stops work."""
-    import httpx2
-
     body = json.dumps(_body(request), ensure_ascii=False).encode(errors="replace")
     headers = {"Authorization": f"Bearer {key}", "Content-Type": "application/json"}
     try:
@@ -82,7 +83,7 @@ async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[dict[str, Any]]
 
 
 async def _read(events: AsyncIterator[dict[str, Any]], listener: Listener) -> Completion:
-    text, finish = "", None
+    reply, finish = StreamedReply(listener), None
     usage: dict[str, Any] = {}
     async for event in events:
         if "error" in event:
@@ -90,13 +91,9 @@ async def _read(events: AsyncIterator[dict[str, Any]], listener: Listener) -> Co
         usage = event.get("usage") or usage
         for choice in event["choices"]:
             finish = choice["finish_reason"] or finish
-            if delta := choice["delta"].get("content"):
-                text += delta
-                listener.text(delta)
-            else:
-                listener.alive()
+            reply.add(choice["delta"].get("content") or "")
     return Completion(
-        text=text,
+        text=reply.whole(),
         finish="stop" if finish == "stop" else "length" if finish == "length" else "broken",
         input_tokens=usage.get("prompt_tokens"),
         output_tokens=usage.get("completion_tokens"),

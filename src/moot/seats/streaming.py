@@ -1,0 +1,31 @@
+"""A reply that arrives in pieces, on its way to the engine's listener."""
+
+from moot.engine.ports import Listener
+from moot.judging.reading.thinking import StreamFilter, without_thinking
+from moot.records.text import well_formed
+
+
+class StreamedReply:
+    """Collects the pieces. Thinking is reported as a sign of life, and the rest as text."""
+
+    def __init__(self, listener: Listener) -> None:
+        self._listener = listener
+        self._filter = StreamFilter()
+        self._pieces: list[str] = []
+
+    @property
+    def begun(self) -> bool:
+        return bool(self._pieces)
+
+    def add(self, piece: str) -> None:
+        """An empty piece is still a sign of life."""
+        self._pieces.append(piece)
+        if visible := self._filter.feed(piece):
+            self._listener.text(visible)
+        else:
+            self._listener.alive()
+
+    def whole(self) -> str:
+        """A reply that opens with thinking and never gets past it is empty."""
+        text = well_formed("".join(self._pieces))  # An emoji may have been split between two pieces.
+        return without_thinking(text) if self._filter.saw_mark else text.lstrip()
