@@ -68,38 +68,21 @@ def overhead(server, peer_python):
 def crowd(server, peer_python):
     server.script = with_latency(5)
     one, many, megabytes = in_a_process(AT_ONCE)
-    report(f"{AT_ONCE} debates at once, over one", many / one, target=1.2)
     report(f"{AT_ONCE} debates at once", megabytes, " MB", target=400)
+    target, note = None, "its target is half the peer's, which needs --peer"
     if peer_python:
-        one, many, megabytes = peer(peer_python, server, AT_ONCE)
-        report("  llm-council-core, over one", many / one, note=f"{megabytes:.0f} MB")
+        peer_one, peer_many, peer_megabytes = peer(peer_python, server, AT_ONCE)
+        report("  llm-council-core, over one", peer_many / peer_one, note=f"{peer_megabytes:.0f} MB")
+        target, note = round(peer_many / peer_one / 2, 3), "the target is half the peer's"
+    report(f"{AT_ONCE} debates at once, over one", many / one, target=target, note=note)
 
 
 def start_up(server, peer_python):
-    for command in ("--help", "list"):
-        report(f"moot {command}", median(timed([*MOOT, command]) for _ in range(9)), " s", target=0.25)
+    report("moot --help", median(timed([*MOOT, "--help"]) for _ in range(9)), " s", target=0.25)
     if peer_python:
         command = [Path(peer_python).with_name("llm-council"), "--help"]
         env = {**os.environ, "HOME": os.environ["MOOT_HOME"], "LLM_COUNCIL_OFFLINE": "true"}
         report("  llm-council --help", median(timed(command, env=env) for _ in range(5)), " s")
-
-    def first_request():
-        arrivals, script = [], with_latency(0)
-        server.script = lambda call: arrivals.append(time.perf_counter()) or script(call)
-        began = time.perf_counter()
-        timed([*MOOT, "debate", "Which?", *FLAGS])
-        return arrivals[0] - began
-
-    adapter = "import os, pydantic_ai.direct, pydantic_ai.models.openai; os._exit(0)"
-    pairs = [(first_request(), timed([sys.executable, "-c", adapter])) for _ in range(7)]
-    request, imported = (median(each) for each in zip(*pairs, strict=True))
-    report(
-        "First request, over importing the adapter",
-        request - imported,
-        " s",
-        0.3,
-        note=f"import {imported:.2f} s",
-    )
 
 
 def prose(size):

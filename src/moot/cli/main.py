@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 import moot
-from moot.cli.history import list_runs
 from moot.cli.output import say, tell
 from moot.records.errors import MootError, UsageError
 
@@ -52,10 +51,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # A pipe on Windows would be cp1252.
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        if sys.argv[1:] in (["list"], ["list", "--json"]):
-            # typer imports pydantic to parse any argument, which takes longer than the listing does.
-            list_runs(as_json="--json" in sys.argv)
-            sys.exit(0)
         build_app()(prog_name="moot")
     except MootError as error:
         tell(f"moot: {error}")
