@@ -154,7 +154,7 @@ def test_vectors_are_kept_by_model_and_made_when_missing(
     cached = hub.cached(DEFAULT_ENCODER, "tokenizer.json").parents[2]
     shutil.copytree(cached / "refs", tmp_path / "hub/models--me--other/refs")
     (tmp_path / "hub/models--me--other/snapshots").symlink_to(cached / "snapshots")
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     write_config('embedding_model = "me/other"')
 
     assert texts(search(database, "bicycle repair")) == [UNRELATED[2]]
@@ -171,7 +171,7 @@ def test_a_damaged_model_leaves_keywords(database, write_config, tmp_path, monke
     }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
     write_config('embedding_model = "me/damaged"')
     add(database, AGAINST)
     found = search(database, QUESTION)

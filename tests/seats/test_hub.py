@@ -52,11 +52,11 @@ def test_a_download_prints_nothing_and_sends_no_telemetry(fake_hub, monkeypatch)
     assert not any("agent/" in agent for agent in fake_hub.agents)
 
 
-def test_a_cached_file_needs_neither_the_network_nor_the_hub_library(fake_hub):
+def test_a_cached_file_needs_no_network(fake_hub):
     fake_hub.files[FILE] = b"small"
     hub.fetch(*FILE, pytest.fail)
     fake_hub.requests.clear()
-    assert python(FETCH + "print('huggingface_hub' in sys.modules)").stdout == "False\n"
+    assert python(FETCH).returncode == 0
     assert fake_hub.requests == []
 
 
@@ -103,6 +103,12 @@ def test_a_setting_that_cannot_be_used_is_named_without_its_value(fake_hub, monk
     monkeypatch.setenv(name, value)
     last = python(FETCH).stderr.splitlines()[-1]
     assert "SeatError: Cannot download" in last and name in last and value not in last
+
+
+def test_a_setting_that_stops_the_hub_library_is_a_failed_check(fake_hub, monkeypatch):
+    monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "30s")
+    run = python("from moot.seats.local import checks; print(checks(None))")
+    assert "ok=False" in run.stdout and "HF_HUB_ETAG_TIMEOUT" in run.stdout
 
 
 def test_a_file_too_large_for_the_disk_is_refused_before_it_is_downloaded(fake_hub):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from huggingface_hub import constants
 
 
 class FakeHub(ThreadingHTTPServer):
@@ -70,12 +71,18 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def fake_hub(monkeypatch, tmp_path):
     with FakeHub(tmp_path / "hf") as hub:
-        import huggingface_hub.constants  # noqa: F401 - so that it never takes this hub for its default
-
         threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
-        monkeypatch.setenv("HF_HOME", str(hub.cache))
-        monkeypatch.setenv("HF_HUB_CACHE", str(hub.cache / "hub"))
+        url = f"http://127.0.0.1:{hub.server_port}"
+        # huggingface_hub reads the environment once, so that reaches only child processes.
+        for variable, constant, value in (
+            ("HF_ENDPOINT", "ENDPOINT", url),
+            ("HF_HOME", "HF_HOME", str(hub.cache)),
+            ("HF_HUB_CACHE", "HF_HUB_CACHE", str(hub.cache / "hub")),
+        ):
+            monkeypatch.setenv(variable, value)
+            monkeypatch.setattr(constants, constant, value)
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         yield hub
         hub.closing.set()

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 from moot.engine.ports import Seat, Traits
 from moot.records.check import Check
+from moot.records.errors import SeatError
 from moot.seats.local import weights
 from moot.seats.local.seat import LocalSeat, traits_of
 from moot.settings import SeatConfig, Settings
@@ -20,6 +21,9 @@ def make_seat(config: SeatConfig, settings: Settings) -> Seat:
 def checks(settings: Settings) -> list[Check]:
     if find_spec("xllamacpp") is None:
         return [Check(name="local", ok=False, detail="xllamacpp is not installed. Reinstall moot.")]
-    path = weights.on_disk(weights.parse("local"))
+    try:
+        path = weights.on_disk(weights.parse("local"))
+    except SeatError as error:
+        return [Check(name="local", ok=False, detail=str(error))]
     state = f"is at {path}" if path else "is downloaded on first use (1.1 GB; 3.4 GB from some mirrors)"
     return [Check(name="local", ok=True, detail=f"{weights.DEFAULT_REPO} {state}")]

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from filelock import FileLock
+
 from moot import hub
 from moot.records.errors import Code, SeatError, UsageError
 from moot.records.events import Notice, Notify
@@ -46,7 +48,7 @@ def short_name(source: Source) -> str:
 
 
 def on_disk(source: Source) -> Path | None:
-    """The file, if it is ready to load. Never uses the network."""
+    """The file, if it is ready to load. Never uses the network. Raises SeatError."""
     if isinstance(source, Path):
         return source
     if source.file is None and _converted(source.repo).is_file():
@@ -109,12 +111,10 @@ def _parts(file: str) -> list[str]:
 
 
 def _converted(repo: str) -> Path:
-    return hub.home() / "assets" / "moot" / f"{repo.replace('/', '--')}.gguf"
+    return hub.converted_folder() / f"{repo.replace('/', '--')}.gguf"
 
 
 def _convert(repo: str, notify: Notify) -> Path:
-    from filelock import FileLock
-
     from moot.seats.local import convert
 
     target = _converted(repo)
