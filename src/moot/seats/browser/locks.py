@@ -1,6 +1,5 @@
 """The queue for a browser. The system frees a file lock when its holder dies, however it dies."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from hashlib import sha256
@@ -28,26 +27,19 @@ def address_lock(url: str) -> Path:
 
 
 @asynccontextmanager
-async def held(path: Path, tell: Tell) -> AsyncIterator[None]:
-    lock = filelock.FileLock(path, thread_local=False)
-    if not _take(lock, path):
-        tell("Waiting for the browser, which another moot command is using.")
-        while not _take(lock, path):
-            await asyncio.sleep(0.1)
+async def exclusive_lock(path: Path, tell: Tell) -> AsyncIterator[None]:
+    lock = filelock.AsyncFileLock(path, run_in_executor=False)
     try:
-        yield
-    finally:
-        lock.release()
-
-
-def _take(lock: filelock.BaseFileLock, path: Path) -> bool:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        return False
+        try:
+            await lock.acquire(blocking=False)
+        except filelock.Timeout:
+            tell("Waiting for the browser, which another moot command is using.")
+            await lock.acquire()
     except OSError as error:
         raise SeatError(
             Code.UNAVAILABLE, f"Cannot lock {path}: {error.strerror}. Make that folder writable."
         ) from None
-    return True
+    try:
+        yield
+    finally:
+        await lock.release()

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from moot.records.errors import Code, SeatError, UsageError
 from moot.seats.browser import chrome
 from moot.seats.browser.cdp import Connection, NoConnection
-from moot.seats.browser.locks import Tell, address_lock, held, profile_lock
+from moot.seats.browser.locks import Tell, address_lock, exclusive_lock, profile_lock
 from moot.seats.browser.profile import (
     advertised_socket,
     chosen_profile,
@@ -66,7 +66,7 @@ async def connect(settings: Settings, stack: AsyncExitStack, tell: Tell) -> tupl
 async def _dedicated(settings: Settings, stack: AsyncExitStack, tell: Tell) -> Connection:
     profile = dedicated_profile(settings)
     prepare_profile(profile)
-    await stack.enter_async_context(held(profile_lock(profile), tell))
+    await stack.enter_async_context(exclusive_lock(profile_lock(profile), tell))
     await chrome.end_leftover(profile)
     if socket := advertised_socket(profile):
         try:
@@ -90,7 +90,7 @@ async def _dedicated(settings: Settings, stack: AsyncExitStack, tell: Tell) -> C
 
 @asynccontextmanager
 async def _attached(url: str, settings: Settings, tell: Tell) -> AsyncIterator[Connection]:
-    async with held(address_lock(url), tell):
+    async with exclusive_lock(address_lock(url), tell):
         socket = url if urlsplit(url).scheme.startswith("ws") else await socket_behind(url, settings)
         hint = "Waiting for Chrome. If it asks whether to allow remote debugging, choose Allow."
         reminder = asyncio.get_running_loop().call_later(2, tell, hint)

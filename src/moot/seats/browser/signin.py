@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from moot.records.errors import SeatError, UsageError
 from moot.seats.browser import chrome
 from moot.seats.browser.cdp import NoConnection
-from moot.seats.browser.locks import Tell, held, profile_lock
+from moot.seats.browser.locks import Tell, exclusive_lock, profile_lock
 from moot.seats.browser.profile import PORT_FILE, advertised_socket, dedicated_profile, prepare_profile
 from moot.seats.browser.routes import socket_behind
 from moot.seats.browser.sites import NAMES, load_site
@@ -65,7 +65,7 @@ async def _profile(settings: Settings, tell: Tell) -> AsyncIterator[Path]:
     profile = dedicated_profile(settings)
     try:
         prepare_profile(profile)
-        async with held(profile_lock(profile), tell):
+        async with exclusive_lock(profile_lock(profile), tell):
             await chrome.end_leftover(profile)
             yield profile
     except SeatError as error:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx2
@@ -39,7 +38,7 @@ async def ask(base_url: str, key: str | None, request: Request, listener: Listen
         ):
             if response.is_error:
                 raise _failure(json.loads(await response.aread())["error"])
-            return await _read(_events(response.aiter_bytes()), listener)
+            return await _read(httpx2.EventSource(response), listener)
     except httpx2.HTTPError as error:
         raise SeatError(
             Code.SERVER_ERROR,
@@ -72,20 +71,13 @@ def _body(request: Request) -> dict[str, Any]:
     return body
 
 
-async def _events(chunks: AsyncIterator[bytes]) -> AsyncIterator[dict[str, Any]]:
-    """Split as bytes, since httpx's line reader also breaks at U+2028 inside a JSON string."""
-    rest = b""
-    async for chunk in chunks:
-        *lines, rest = (rest + chunk).split(b"\n")
-        for line in lines:
-            if line.startswith(b"data: {"):
-                yield json.loads(line.removeprefix(b"data: "))
-
-
-async def _read(events: AsyncIterator[dict[str, Any]], listener: Listener) -> Completion:
+async def _read(events: httpx2.EventSource, listener: Listener) -> Completion:
     reply, finish = StreamedReply(listener), None
     usage: dict[str, Any] = {}
-    async for event in events:
+    async for sent in events:
+        if sent.data == "[DONE]":
+            continue
+        event = json.loads(sent.data)
         if "error" in event:
             raise _failure(event["error"])
         usage = event.get("usage") or usage
