@@ -15,8 +15,8 @@ from moot.engine.ports import Request
 from moot.records.errors import SeatError, UsageError
 from moot.seats.browser import checks, make_seat
 from moot.seats.browser.chrome import find_chrome
+from moot.seats.browser.deltas import DeltaEmitter
 from moot.seats.browser.messages import MANNERS, capacity, compose
-from moot.seats.browser.relay import Relay
 from moot.seats.browser.sites import load_site
 from moot.settings import SeatConfig, Settings
 from tests.support.replicas.calls import ask, failure
@@ -128,9 +128,9 @@ def test_whatever_is_within_capacity_is_sent_whole_and_within_the_limit(runs):
 )
 def test_a_redrawn_answer_is_passed_on_to_its_end(drawings, kept):
     deltas = []
-    relay = Relay(deltas.append)
+    emitter = DeltaEmitter(deltas.append)
     for drawing in drawings:
-        relay.update(drawing)
+        emitter.update(drawing)
     assert deltas
-    relay.flush()
+    emitter.flush()
     assert "".join(deltas) == kept

@@ -13,7 +13,7 @@ import pytest
 from moot.engine.ports import Request
 from moot.records.errors import Code, SeatError
 from moot.seats.local import make_seat, server, worker
-from moot.seats.local.line import Line
+from moot.seats.local.fifo_lock import FifoLock
 from moot.settings import SeatConfig, Settings
 from tests.support import real_models
 from tests.support.listener import Heard
@@ -179,10 +179,10 @@ def test_threads_keep_within_a_containers_quota(tmp_path):
 
 
 async def test_leaving_the_line_lets_nobody_jump_it():
-    line, release, served = Line(), asyncio.Event(), []
+    lock, release, served = FifoLock(), asyncio.Event(), []
 
     async def wait(name):
-        async with line.turn():
+        async with lock.hold():
             served.append(name)
             await release.wait()
 

@@ -1,4 +1,8 @@
-"""Settings from the environment and `config.toml`. Flags, which outrank both, are the caller's."""
+"""Settings from the environment and `config.toml`. Flags, which outrank both, are the caller's.
+
+No settings library is used: the variables have their vendors' names and do not mirror the file, so
+there is nothing to merge. `tomllib` reads the file, and pydantic checks it.
+"""
 
 import os
 import tomllib

@@ -1,5 +1,6 @@
 """Run one program in an empty folder, and leave nothing of it running."""
 
+import asyncio
 import os
 import signal
 import subprocess
@@ -10,6 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
+
+import psutil
 
 from moot.support.processes import start_detached
 
@@ -39,8 +42,6 @@ async def run(program: Path, command: Command, env: Mapping[str, str], alive: Ca
     The streams are files, since a pipe stays open for as long as any grandchild holds it. The process is
     polled, which works on every kind of event loop and leaves no moment in which a cancel could miss it.
     """
-    import asyncio
-
     with ExitStack() as stack:
         root = Path(stack.enter_context(TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True)))
         folder = root / "empty"
@@ -72,8 +73,6 @@ async def run(program: Path, command: Command, env: Mapping[str, str], alive: Ca
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
     """The process group, and the descendants outside it: Windows has no groups, and a child may leave one."""
-    import psutil
-
     descendants = []
     if process.poll() is None:
         with suppress(psutil.Error):

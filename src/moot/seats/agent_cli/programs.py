@@ -23,7 +23,7 @@ class Program:
     command: Callable[[str, list[str]], Command]
     """From the prompt and the flags that choose the model."""
     read: Callable[[Output], Completion]
-    """Raises `replies.Complaint`."""
+    """Raises `replies.ReportedError`."""
     env: Mapping[str, str] = field(default_factory=dict)
 
     def traits(self, model: str | None) -> Traits:

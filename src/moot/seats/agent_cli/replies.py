@@ -10,7 +10,7 @@ from moot.records.text import well_formed
 from moot.seats.agent_cli.process import Output
 
 
-class Complaint(Exception):
+class ReportedError(Exception):
     """The program reported that the model's call failed."""
 
     def __init__(self, said: object, status: object = None) -> None:
@@ -27,9 +27,9 @@ def claude(output: Output) -> Completion:
     result = _last([item for item in _objects(output.stdout) if item.get("type") == "result"])
     if result.get("is_error") or result.get("subtype") != "success":
         said = result.get("result") or result.get("errors") or result.get("subtype")
-        raise Complaint(said, result.get("api_error_status"))
+        raise ReportedError(said, result.get("api_error_status"))
     if result.get("stop_reason") == "refusal":
-        raise Complaint({"type": "content_filter", "message": "the model declined to answer"})
+        raise ReportedError({"type": "content_filter", "message": "the model declined to answer"})
     usage, cost = result.get("usage"), result.get("total_cost_usd")
     cached, written = _count(usage, "cache_read_input_tokens"), _count(usage, "cache_creation_input_tokens")
     return Completion(
@@ -47,12 +47,12 @@ def codex(output: Output) -> Completion:
     events = _objects(output.stdout)
     last = {str(event.get("type")): event for event in events}
     if failed := last.get("turn.failed"):
-        raise Complaint(_at(failed, "error", "message"))
+        raise ReportedError(_at(failed, "error", "message"))
     said = [_at(event, "item", "text") for event in events if _at(event, "item", "type") == "agent_message"]
     done = last.get("turn.completed")
     if not done and not said:
         # On the way to a reply, an `error` is only a warning.
-        raise Complaint(last["error"].get("message")) if "error" in last else NoReply()
+        raise ReportedError(last["error"].get("message")) if "error" in last else NoReply()
     return Completion(
         text=_text(said[-1]) if said else "",
         finish="stop" if done else "broken",
@@ -67,7 +67,7 @@ def gemini(output: Output) -> Completion:
     printed = (_objects(output.stderr) if output.exit_code else []) + _objects(output.stdout)
     result = _last([item for item in printed if "response" in item or "error" in item])
     if result.get("error"):
-        raise Complaint(_at(result, "error", "message") or result["error"], _at(result, "error", "code"))
+        raise ReportedError(_at(result, "error", "message") or result["error"], _at(result, "error", "code"))
     models = _at(result, "stats", "models")
 
     def total(name: str) -> int:
@@ -85,13 +85,13 @@ def openclaw(output: Output) -> Completion:
     known = {"ok", "outputs", "result", "payloads"}
     printed = _last([item for item in _objects(output.stdout) if known & item.keys()])
     if printed.get("ok") is False or printed.get("status", "ok") != "ok":
-        raise Complaint(printed.get("error") or printed.get("summary"))
+        raise ReportedError(printed.get("error") or printed.get("summary"))
     result = printed.get("result") or printed
     parts = _at(result, "outputs") or _at(result, "payloads")
     parts = parts if isinstance(parts, list) else []
     text = "\n\n".join(filter(None, (_text(_at(p, "text")) for p in parts if not _at(p, "isReasoning"))))
     if any(_at(part, "isError") for part in parts):
-        raise Complaint(text)
+        raise ReportedError(text)
     usage = _at(result, "meta", "agentMeta", "usage")
     cached, written = _count(usage, "cacheRead"), _count(usage, "cacheWrite")
     cut = _at(result, "meta", "stopReason") == "length"

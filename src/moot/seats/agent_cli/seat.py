@@ -1,3 +1,5 @@
+"""An agent CLI as a seat: one run of the program for each call."""
+
 import os
 import re
 from collections.abc import Mapping
@@ -9,7 +11,7 @@ from moot.records.errors import Code, SeatError
 from moot.records.text import well_formed
 from moot.seats.agent_cli.process import Output, run
 from moot.seats.agent_cli.programs import OPENCLAW_AGENT, Program
-from moot.seats.agent_cli.replies import Complaint, NoReply
+from moot.seats.agent_cli.replies import NoReply, ReportedError
 from moot.seats.api.faults import RETRYABLE, classify, read_error, scrubbed
 from moot.seats.vendors import VENDORS
 from moot.settings import SeatConfig
@@ -60,18 +62,18 @@ class CliSeat(Seat):
             ) from None
         try:
             completion = program.read(output)
-        except Complaint as complaint:
-            raise self._failure(complaint) from None
+        except ReportedError as reported:
+            raise self._failure(reported) from None
         except NoReply:
             raise self._crash(output) from None
         listener.text(completion.text)
         return replace(completion, finish="broken") if output.exit_code else completion
 
-    def _failure(self, complaint: Complaint) -> SeatError:
-        message, labels, status = read_error(complaint.said)
+    def _failure(self, reported: ReportedError) -> SeatError:
+        message, labels, status = read_error(reported.said)
         named = STATUS.search(message)
         code = classify(
-            complaint.status or status or (int(named[1]) if named else None), f"{labels} {message}"
+            reported.status or status or (int(named[1]) if named else None), f"{labels} {message}"
         )
         if NEEDS_LOGIN.search(message):
             code = Code.AUTH_REQUIRED
@@ -98,7 +100,7 @@ class CliSeat(Seat):
             return TooOld(Code.UNAVAILABLE, f"This {name} lacks a flag that moot needs: {said}. {cure}")
         ending = "\n".join(lines[-3:])
         if NEEDS_LOGIN.search(ending) or PLAN_SPENT.search(ending) or STATUS.search(ending):
-            return self._failure(Complaint(ending))
+            return self._failure(ReportedError(ending))
         said = scrubbed(ending, self._secrets).rstrip(".") or "it printed nothing"
         return SeatError(
             Code.UNAVAILABLE if printed or output.exit_code else Code.EMPTY_REPLY,

@@ -169,8 +169,8 @@ class Adapter:
         )
 
     def _translated(self, error: Exception) -> Exception:
-        if screened := _cause(error, Rejection):
-            return screened
+        if rejection := _cause(error, Rejection):
+            return rejection
         if broken := _cause(error, httpx2.TransportError):
             return unreachable(broken, self._endpoint, sent=not isinstance(broken, UNSENT))
         if isinstance(error, exceptions.ModelHTTPError):

@@ -38,11 +38,11 @@ def open_client(endpoint: Endpoint) -> httpx2.AsyncClient:
         endpoint.base_url,
         timeout=TIMEOUT,
         limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64, keepalive_expiry=4),
-        event_hooks={"request": [sign], "response": [_screen]},
+        event_hooks={"request": [sign], "response": [_check_response]},
     )
 
 
-async def _screen(response: httpx2.Response) -> None:
+async def _check_response(response: httpx2.Response) -> None:
     """Stop redirects, and the error objects and web pages that some servers send with a 200."""
     status, headers = response.status_code, response.headers
     if 300 <= status < 400:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from moot.engine.ports import Listener
 from moot.records.errors import Code, SeatError
 from moot.seats.browser.chat import POLL, Chat
-from moot.seats.browser.relay import Relay
+from moot.seats.browser.deltas import DeltaEmitter
 from moot.seats.browser.tab import View
 
 SETTLE = 0.3
@@ -14,18 +14,18 @@ SETTLE = 0.3
 APOLOGY_LENGTH = 200
 
 
-class Blocked(SeatError):
+class ConversationBlocked(SeatError):
     """The conversation can go no further, though a new one can."""
 
 
-class Watch:
-    def __init__(self, chat: Chat, tag: str, listener: Listener, relay: Relay | None) -> None:
+class AnswerWatcher:
+    def __init__(self, chat: Chat, tag: str, listener: Listener, emitter: DeltaEmitter | None) -> None:
         self.warnings: list[str] = []
         self._chat = chat
         self._site = chat.site
         self._tag = tag
         self._listener = listener
-        self._relay = relay
+        self._emitter = emitter
         self._landed = False
         self._choice_closed = False
         self._reloads = 0
@@ -36,8 +36,8 @@ class Watch:
         while True:
             view = await chat.look(self._listener, self._tag)
             self._landed |= view.user_message
-            if self._relay and view.answer and not view.choice:
-                self._relay.update(view.answer)
+            if self._emitter and view.answer and not view.choice:
+                self._emitter.update(view.answer)
             # The address and the title change on their own time, and say nothing of the answer.
             state = replace(view, url="", title="", quota=None)
             if state != before:
@@ -104,7 +104,7 @@ class Watch:
         if view.stopped:
             return SeatError(Code.TRUNCATED, f"{site.title}'s answer was stopped. `moot resume` asks again.")
         if view.choice and (waited or not self._choice_closed):
-            return Blocked(
+            return ConversationBlocked(
                 Code.UNAVAILABLE,
                 f"{site.title} shows two answers and wants a vote (an A/B panel), which moot does not cast. "
                 "Asking again in a new conversation usually gets one answer.",
@@ -121,7 +121,7 @@ class Watch:
                 "user_message", "did not appear after sending; the message was not sent again"
             )
         if not view.user_message:
-            return Blocked(
+            return ConversationBlocked(
                 Code.UNAVAILABLE,
                 f"The conversation disappeared from moot's {site.title} tab. Leave that tab alone during a "
                 "run; `moot resume` carries on.",

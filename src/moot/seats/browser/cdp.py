@@ -1,4 +1,8 @@
-"""One connection to Chrome's DevTools protocol. It attaches only to tabs that it made."""
+"""One connection to Chrome's DevTools protocol. It attaches only to tabs that it made.
+
+Written by hand because Playwright and its like attach to every tab of the browser, which may be the
+user's everyday one, and bring a large driver for the few commands that are needed.
+"""
 
 import asyncio
 import json
@@ -20,7 +24,7 @@ class NoConnection(Exception):
     """Nothing there accepted a DevTools connection. The message is the reason, without the address."""
 
 
-class Refusal(Exception):
+class CommandError(Exception):
     """Chrome answered a command with an error, as it does while a page is being replaced."""
 
 
@@ -86,7 +90,7 @@ class Connection:
         if "lost" in answer:
             raise TabLost(answer["lost"])
         if "error" in answer:
-            raise Refusal(answer["error"].get("message", ""))
+            raise CommandError(answer["error"].get("message", ""))
         return answer["result"]
 
     async def new_target(self) -> str:
@@ -97,7 +101,7 @@ class Connection:
 
     async def quietly(self, method: str, **params: Any) -> None:
         """For tidying up, where the tab or Chrome may be gone already."""
-        with suppress(TabLost, Refusal, TimeoutError):
+        with suppress(TabLost, CommandError, TimeoutError):
             async with asyncio.timeout(CLOSE_TIMEOUT):
                 await self.call(method, **params)
 

@@ -57,6 +57,7 @@ class Chat:
         """Replace whatever is in the composer, and make sure that all of the text, and no more, is there."""
         wanted = "".join(text.split())
         # More than once, because a site can restore an old draft a moment after it loads.
+        # Nothing has been sent yet, so this is part of one attempt and no retry.
         for _ in range(ENTRY_ATTEMPTS):
             view = await self.wait_for_composer(listener)
             if view.rate_limit:

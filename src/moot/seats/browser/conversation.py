@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from moot.engine.ports import Completion, Listener, Request
 from moot.records.errors import Code, SeatError
-from moot.seats.browser.answer import Blocked, Watch
+from moot.seats.browser.answer import AnswerWatcher, ConversationBlocked
 from moot.seats.browser.cdp import Connection, TabLost
 from moot.seats.browser.chat import POLL, Chat
+from moot.seats.browser.deltas import DeltaEmitter
 from moot.seats.browser.messages import blocks_of, compose
-from moot.seats.browser.relay import Relay
 from moot.seats.browser.sites import Site
 from moot.seats.browser.tab import Tab
 
@@ -59,19 +59,19 @@ class Conversation:
             self._system = request.system
         *parts, last = compose(request, self._known, self.chat.site)
         warnings: list[str] = []
-        relay = Relay(listener.text)
+        emitter = DeltaEmitter(listener.text)
         try:
             for part in parts:
                 await self._exchange(part, listener, None, warnings)
-            text = await self._exchange(last, listener, relay, warnings)
-        except Blocked:
+            text = await self._exchange(last, listener, emitter, warnings)
+        except ConversationBlocked:
             self._blocked = True
             raise
         except asyncio.CancelledError:
             await self._stop()
             raise
         finally:
-            relay.flush()
+            emitter.flush()
         if not self._known and not request.fresh:
             await self._wait_for_address(listener)
         self._known.update(blocks_of(request))
@@ -85,12 +85,14 @@ class Conversation:
         """Opens the latest message. The sites' own keys are positional, and old turns can leave the page."""
         return f"(moot {self._name}-{self._sent})"
 
-    async def _exchange(self, text: str, listener: Listener, relay: Relay | None, warnings: list[str]) -> str:
+    async def _exchange(
+        self, text: str, listener: Listener, emitter: DeltaEmitter | None, warnings: list[str]
+    ) -> str:
         chat = self.chat
         self._sent += 1
         await chat.enter(f"{self._tag}\n{text}", listener)
         await chat.press_send(listener)
-        watch = Watch(chat, self._tag, listener, relay)
+        watch = AnswerWatcher(chat, self._tag, listener, emitter)
         try:
             answer = await watch.answer()
         except SeatError as error:

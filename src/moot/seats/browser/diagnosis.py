@@ -7,7 +7,7 @@ from pathlib import Path
 
 from moot.records.check import Check
 from moot.records.errors import SeatError, UsageError
-from moot.seats.browser.answer import Watch
+from moot.seats.browser.answer import AnswerWatcher
 from moot.seats.browser.chat import Chat
 from moot.seats.browser.chrome import find_chrome
 from moot.seats.browser.profile import chosen_profile, dedicated_profile
@@ -44,7 +44,7 @@ def _route(settings: Settings) -> str:
 
 async def probe(site: str, settings: Settings, outline_dir: Path | None) -> list[Check]:
     """Take one short message through the site, stopping at the first step that fails."""
-    trial = _Trial(load_site(site, settings), settings)
+    trial = _Probe(load_site(site, settings), settings)
     found: list[Check] = []
 
     def note(ok: bool, detail: str) -> None:
@@ -67,7 +67,7 @@ async def probe(site: str, settings: Settings, outline_dir: Path | None) -> list
     return found
 
 
-class _Trial:
+class _Probe:
     """The steps of a turn, one at a time. It is its own Listener."""
 
     def __init__(self, site: Site, settings: Settings) -> None:
@@ -89,7 +89,7 @@ class _Trial:
         yield "the composer keeps what is entered"
         await chat.press_send(self)
         yield "pressed"
-        answer = await Watch(chat, TAG, self, None).answer()
+        answer = await AnswerWatcher(chat, TAG, self, None).answer()
         yield f"a finished answer of {len(answer):,} characters was read"
 
     async def aclose(self) -> None:

@@ -11,7 +11,7 @@ import platformdirs
 
 from moot.records.errors import Code, SeatError
 
-Tell = Callable[[str], None]
+ShowNotice = Callable[[str], None]
 
 
 def profile_lock(profile: Path) -> Path:
@@ -27,7 +27,7 @@ def address_lock(url: str) -> Path:
 
 
 @asynccontextmanager
-async def exclusive_lock(path: Path, tell: Tell) -> AsyncIterator[None]:
+async def exclusive_lock(path: Path, tell: ShowNotice) -> AsyncIterator[None]:
     lock = filelock.AsyncFileLock(path, run_in_executor=False)
     try:
         try:

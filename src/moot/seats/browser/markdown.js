@@ -1,5 +1,5 @@
 // A rendered answer, back to Markdown. Text is never backslash-escaped, as general converters do:
-// that breaks JSON and TeX.
+// that breaks JSON and TeX, and is why this one is written by hand.
 function markdown(root, css) {
   const SKIPPED = `button, svg, script, style, template, [hidden], [aria-hidden=true], ${css.not_answer}`;
   const BLOCKS = "p, div, section, article, figure, details, summary, dl, dt, dd";

@@ -5,10 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from urllib.parse import urlsplit
 
+import httpx2
+
 from moot.records.errors import Code, SeatError, UsageError
 from moot.seats.browser import chrome
 from moot.seats.browser.cdp import Connection, NoConnection
-from moot.seats.browser.locks import Tell, address_lock, exclusive_lock, profile_lock
+from moot.seats.browser.locks import ShowNotice, address_lock, exclusive_lock, profile_lock
 from moot.seats.browser.profile import (
     advertised_socket,
     chosen_profile,
@@ -43,7 +45,7 @@ def everyday_sockets(settings: Settings) -> list[str]:
     return [socket for folder in everyday_profiles(settings) if (socket := advertised_socket(folder))]
 
 
-async def connect(settings: Settings, stack: AsyncExitStack, tell: Tell) -> tuple[Connection, str]:
+async def connect(settings: Settings, stack: AsyncExitStack, tell: ShowNotice) -> tuple[Connection, str]:
     """A connection, and which browser it leads to. Unwinding `stack` gives back all that was taken."""
     if url := given_address(settings):
         where = f"Chrome at {host_and_port(url)}"
@@ -63,7 +65,7 @@ async def connect(settings: Settings, stack: AsyncExitStack, tell: Tell) -> tupl
     return await _dedicated(settings, stack, tell), "the dedicated Chrome"
 
 
-async def _dedicated(settings: Settings, stack: AsyncExitStack, tell: Tell) -> Connection:
+async def _dedicated(settings: Settings, stack: AsyncExitStack, tell: ShowNotice) -> Connection:
     profile = dedicated_profile(settings)
     prepare_profile(profile)
     await stack.enter_async_context(exclusive_lock(profile_lock(profile), tell))
@@ -89,7 +91,7 @@ async def _dedicated(settings: Settings, stack: AsyncExitStack, tell: Tell) -> C
 
 
 @asynccontextmanager
-async def _attached(url: str, settings: Settings, tell: Tell) -> AsyncIterator[Connection]:
+async def _attached(url: str, settings: Settings, tell: ShowNotice) -> AsyncIterator[Connection]:
     async with exclusive_lock(address_lock(url), tell):
         socket = url if urlsplit(url).scheme.startswith("ws") else await socket_behind(url, settings)
         hint = "Waiting for Chrome. If it asks whether to allow remote debugging, choose Allow."
@@ -106,8 +108,6 @@ async def _attached(url: str, settings: Settings, tell: Tell) -> AsyncIterator[C
 
 async def socket_behind(url: str, settings: Settings) -> str:
     """The DevTools address behind an HTTP one, always on the same host and port."""
-    import httpx2
-
     parts = urlsplit(url)
     version = parts._replace(path=f"{parts.path.rstrip('/')}/json/version").geturl()
     try:

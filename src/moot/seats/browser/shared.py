@@ -7,7 +7,7 @@ from weakref import WeakValueDictionary
 from moot.records.errors import SeatError
 from moot.seats.browser import routes
 from moot.seats.browser.cdp import Connection
-from moot.seats.browser.locks import Tell
+from moot.seats.browser.locks import ShowNotice
 from moot.settings import Settings
 
 
@@ -23,7 +23,7 @@ class SharedBrowser:
         self._connection: Connection | None = None
         self._failure: SeatError | None = None
 
-    async def join(self, user: object, tell: Tell) -> Connection:
+    async def join(self, user: object, tell: ShowNotice) -> Connection:
         self._users.add(user)
         async with self._changing:
             # Kept, so that a second seat does not put the user through the same wait or question.

@@ -11,14 +11,14 @@ from urllib.parse import urlsplit
 from moot.records.errors import SeatError, UsageError
 from moot.seats.browser import chrome
 from moot.seats.browser.cdp import NoConnection
-from moot.seats.browser.locks import Tell, exclusive_lock, profile_lock
+from moot.seats.browser.locks import ShowNotice, exclusive_lock, profile_lock
 from moot.seats.browser.profile import PORT_FILE, advertised_socket, dedicated_profile, prepare_profile
 from moot.seats.browser.routes import socket_behind
 from moot.seats.browser.sites import NAMES, load_site
 from moot.settings import Settings
 
 
-async def sign_in(settings: Settings, tell: Tell) -> None:
+async def sign_in(settings: Settings, tell: ShowNotice) -> None:
     """A plain Chrome, until the user quits it: Google refuses sign-in in an automated one."""
     if not chrome.has_screen(settings):
         raise UsageError("Signing in needs a screen, and DISPLAY is not set. Run `moot login` on a desktop.")
@@ -32,7 +32,7 @@ async def sign_in(settings: Settings, tell: Tell) -> None:
             raise chrome.did_not_start(process, profile)
 
 
-async def leave_running(settings: Settings, port: int, tell: Tell) -> str:
+async def leave_running(settings: Settings, port: int, tell: ShowNotice) -> str:
     """Start a Chrome that is the user's to close, and return its debugging address."""
     url = f"http://127.0.0.1:{port}"
     async with _profile(settings, tell) as profile:
@@ -61,7 +61,7 @@ async def leave_running(settings: Settings, port: int, tell: Tell) -> str:
 
 
 @asynccontextmanager
-async def _profile(settings: Settings, tell: Tell) -> AsyncIterator[Path]:
+async def _profile(settings: Settings, tell: ShowNotice) -> AsyncIterator[Path]:
     profile = dedicated_profile(settings)
     try:
         prepare_profile(profile)

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from moot.records.errors import Code, SeatError
-from moot.seats.browser.cdp import Connection, Refusal, TabLost
+from moot.seats.browser.cdp import CommandError, Connection, TabLost
 from moot.seats.browser.sites import Site, read_data
 
 
@@ -60,7 +60,7 @@ class Tab:
         try:
             target = await connection.new_target()
             attached = await connection.call("Target.attachToTarget", targetId=target, flatten=True)
-        except Refusal as error:
+        except CommandError as error:
             raise SeatError(
                 Code.UNAVAILABLE,
                 f"Chrome would not open a tab ({error}). Open a Chrome window and try again.",
@@ -106,7 +106,7 @@ class Tab:
             answer = await self._connection.call(
                 "Runtime.evaluate", self._session, expression=expression, returnByValue=True
             )
-        except Refusal:
+        except CommandError:
             return None
         if details := answer.get("exceptionDetails"):
             thrown = details.get("exception", {})
@@ -133,7 +133,7 @@ class Tab:
         return bool(point)
 
     async def show(self) -> None:
-        with suppress(Refusal):
+        with suppress(CommandError):
             await self._connection.call("Target.activateTarget", targetId=self._target)
 
     async def aclose(self) -> None:
@@ -142,7 +142,7 @@ class Tab:
     async def _call(self, method: str, **params: Any) -> Any:
         try:
             return await self._connection.call(method, self._session, **params)
-        except Refusal as error:
+        except CommandError as error:
             raise TabLost(f"moot's tab refused {method} ({error})") from None
 
 

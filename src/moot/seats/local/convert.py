@@ -1,4 +1,8 @@
-"""Turn a SmolLM-style checkpoint (Llama layers, byte-level BPE) into a GGUF file, a tensor at a time."""
+"""Turn a SmolLM-style checkpoint (Llama layers, byte-level BPE) into a GGUF file, a tensor at a time.
+
+It serves mirrors that carry only a model's original weights. llama.cpp's own converter needs torch and
+transformers, which are many times the size of moot.
+"""
 
 import json
 import math

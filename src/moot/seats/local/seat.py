@@ -1,8 +1,10 @@
+"""A model on this machine, as a seat."""
+
 from moot.engine.ports import FREE, Completion, Listener, Request, Seat, Traits
 from moot.records.errors import UsageError
 from moot.records.events import Notify
 from moot.seats.local import chat, server, weights
-from moot.seats.local.line import Line
+from moot.seats.local.fifo_lock import FifoLock
 from moot.settings import SeatConfig
 from moot.support.background import in_background
 
@@ -10,7 +12,7 @@ CONTEXT_TOKENS = 4096
 OUTPUT_TOKENS = 400
 CONTEXT_RANGE = range(256, 2**20 + 1)
 
-_processor = Line()
+_cpu_lock = FifoLock()
 """One turn uses every core, so turns on different models queue too."""
 
 
@@ -51,7 +53,7 @@ class LocalSeat(Seat):
 
     async def complete(self, request: Request, listener: Listener) -> Completion:
         listener.queued()
-        async with _processor.turn():
+        async with _cpu_lock.hold():
             base_url, key = await self._load(lambda notice: None)
             listener.started()
             return await chat.ask(base_url, key, request, listener)

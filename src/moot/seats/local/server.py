@@ -49,7 +49,7 @@ class Server:
                     pipe.close()
 
     def _launch(self) -> str:
-        orders = {"path": str(self.path), "context": self.context, "key": self.key}
+        options = {"path": str(self.path), "context": self.context, "key": self.key}
         with tempfile.TemporaryFile() as log:
             process = self._process = start_detached(
                 [sys.executable, "-P", str(WORKER)],
@@ -61,7 +61,7 @@ class Server:
             atexit.register(self.stop)
             assert process.stdin and process.stdout
             with contextlib.suppress(OSError):  # It has died already, and its log says why.
-                process.stdin.write(json.dumps(orders).encode() + b"\n")
+                process.stdin.write(json.dumps(options).encode() + b"\n")
                 process.stdin.flush()
             if address := process.stdout.readline().decode().strip():
                 return address

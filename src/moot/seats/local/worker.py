@@ -1,6 +1,6 @@
 """The program that holds one model: llama.cpp's server, on a loopback port.
 
-It reads its orders as one line of JSON, answers with its address, and exits when its input closes,
+It reads its options as one line of JSON, answers with its address, and exits when its input closes,
 so it never outlives moot. It is run by path and imports nothing of moot.
 """
 
@@ -30,13 +30,13 @@ def thread_count(cpu_max: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
     return min(limits)
 
 
-def _params(llama: Any, orders: dict[str, Any]) -> Any:
+def _params(llama: Any, options: dict[str, Any]) -> Any:
     params = llama.CommonParams()
-    params.model.path = orders["path"]
-    params.n_ctx = orders["context"]
+    params.model.path = options["path"]
+    params.n_ctx = options["context"]
     params.hostnames = ["127.0.0.1"]
     params.port = 0
-    params.api_keys = [orders["key"]] if orders["key"] else []
+    params.api_keys = [options["key"]] if options["key"] else []
     params.ui = params.endpoint_slots = params.warmup = False
     params.verbosity = 1  # Errors only.
     params.sleep_idle_seconds = IDLE_SECONDS
@@ -58,11 +58,11 @@ def _params(llama: Any, orders: dict[str, Any]) -> Any:
 def main() -> None:
     answer = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    orders = json.loads(sys.stdin.readline())
+    options = json.loads(sys.stdin.readline())
     try:
         import xllamacpp
 
-        server = xllamacpp.Server(_params(xllamacpp, orders))
+        server = xllamacpp.Server(_params(xllamacpp, options))
     except (ImportError, RuntimeError) as error:
         sys.exit(str(error))
     print(server.listening_address, file=answer, flush=True)

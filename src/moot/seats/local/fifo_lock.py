@@ -1,3 +1,5 @@
+"""A lock for turns that share the processor."""
+
 import asyncio
 import threading
 from collections.abc import AsyncIterator
@@ -5,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import asynccontextmanager
 
 
-class Line:
+class FifoLock:
     """A first-come lock which, unlike asyncio's, serves any number of event loops."""
 
     def __init__(self) -> None:
@@ -14,7 +16,7 @@ class Line:
         self._last.set_result(None)
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def hold(self) -> AsyncIterator[None]:
         mine: Future[None] = Future()
         mine.set_running_or_notify_cancel()  # So that a cancelled follower cannot cancel it.
         with self._guard:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from rapidfuzz.distance import Prefix
 
 
-class Relay:
+class DeltaEmitter:
     def __init__(self, emit: Callable[[str], None]) -> None:
         self._emit = emit
         self._given = ""
