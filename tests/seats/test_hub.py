@@ -111,6 +111,15 @@ def test_a_setting_that_stops_the_hub_library_is_a_failed_check(fake_hub, monkey
     assert "ok=False" in run.stdout and "HF_HUB_ETAG_TIMEOUT" in run.stdout
 
 
+def test_a_blank_folder_variable_counts_as_unset(fake_hub, monkeypatch, tmp_path):
+    fake_hub.files[FILE] = b"small"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "caches"))
+    monkeypatch.setenv("HF_HOME", "")
+    monkeypatch.setenv("HF_HUB_CACHE", "")
+    assert python(FETCH).returncode == 0
+    assert [path.parts[len(tmp_path.parts)] for path in tmp_path.rglob("weights.bin")] == ["caches"]
+
+
 def test_a_file_too_large_for_the_disk_is_refused_before_it_is_downloaded(fake_hub):
     fake_hub.files[FILE] = b"x"
     fake_hub.claimed_size = 10**18

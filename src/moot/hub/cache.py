@@ -1,5 +1,6 @@
 """What has been downloaded already. Nothing here uses the network."""
 
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ ABANDONED_SECONDS = 120
 
 def cached(repo: str, filename: str) -> Path | None:
     """The file, if it has been downloaded whole. A bad name or setting is left for `fetch` to explain."""
+    _unset_blank_folders()
     with suppress(OSError, ValueError):
         from huggingface_hub import try_to_load_from_cache
 
@@ -20,6 +22,7 @@ def cached(repo: str, filename: str) -> Path | None:
 
 
 def cached_files(repo: str) -> list[str]:
+    _unset_blank_folders()
     try:
         from huggingface_hub import snapshot_download
 
@@ -32,6 +35,7 @@ def cached_files(repo: str) -> list[str]:
 
 def converted_folder() -> Path:
     """Where moot keeps the models that it has converted. Raises SeatError."""
+    _unset_blank_folders()
     try:
         from huggingface_hub import constants
     except ValueError as error:
@@ -49,3 +53,10 @@ def remove_abandoned_parts(repo: str) -> None:
         with suppress(OSError):
             if time.time() - part.stat().st_mtime > ABANDONED_SECONDS:
                 part.unlink()
+
+
+def _unset_blank_folders() -> None:
+    """huggingface_hub takes a blank value for the working folder, and would download the models there."""
+    for name in ("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "XDG_CACHE_HOME"):
+        if os.environ.get(name) == "":
+            del os.environ[name]
