@@ -12,6 +12,7 @@ from moot.memory.importing import import_notes
 from moot.memory.notes import MAX_NOTE_CHARS, add_note, delete_notes, notes_named
 from moot.records.errors import UsageError
 from moot.settings import Settings
+from tests.support.documents import edited, saved
 
 pytestmark = pytest.mark.usefixtures("no_model")
 
@@ -205,3 +206,19 @@ def test_a_long_import_or_deletion_leaves_gaps_for_other_writers(database, monke
     written.clear()
     delete_notes(database, notes_named(database, "n.csv"))
     assert any(0 < count < 2500 for count in written)
+
+
+def test_documents_in_a_folder_become_notes_and_what_is_left_out_is_said(database):
+    write({f"papers/{name}": saved(name) for name in ("contract.docx", "pitch.pptx", "locked.xlsx")})
+    write({"papers/~$contract.docx": b"\x03Ann\0\0"})
+    done = import_notes(database, [Path("papers")], lambda *_: None)
+    assert sources(database, "liability") == ["papers/contract.docx"]
+    assert sources(database, "churn") == ["papers/pitch.pptx"]
+    skipped, partial = done.warnings
+    assert "locked.xlsx is encrypted" in skipped and "pictures and no text (2)" in partial
+    assert run(database, "papers") == (0, 0, 2, 0)
+
+
+def test_a_document_may_be_larger_than_a_note_if_its_text_is_not(database):
+    write({"big.docx": edited("contract.docx", added={"word/media/photo.png": os.urandom(MAX_NOTE_CHARS)})})
+    assert run(database, "big.docx") == (1, 0, 0, 0)

@@ -6,6 +6,7 @@ from dataclasses import field
 from functools import cache
 from pathlib import Path
 
+from moot.evidence.formats import DOCUMENT_SUFFIXES, is_stray
 from moot.memory import vectors
 from moot.memory.encoder import load_encoder
 from moot.memory.note_files import PAGE_SUFFIXES, TABLE_SUFFIXES, origin_of, read_notes
@@ -18,6 +19,8 @@ from moot.store.database import Database
 Progress = Callable[[str, int, int], None]
 """The stage, how many are done, and of how many."""
 
+SUFFIXES = (*PAGE_SUFFIXES, *TABLE_SUFFIXES, *DOCUMENT_SUFFIXES)
+"""Of the files that are taken from a folder."""
 MAX_FILES = 200_000
 BATCH_CHARS = 200_000
 """Written in one transaction: little enough that other processes never wait long."""
@@ -42,7 +45,8 @@ def import_notes(database: Database, paths: Sequence[Path], progress: Progress) 
     if not notes:
         raise UsageError(
             f"No notes were found in {', '.join(map(str, paths))}, so nothing was changed. Name files, or a "
-            f"folder that holds {', '.join(PAGE_SUFFIXES + TABLE_SUFFIXES)} files. {' '.join(warnings[:3])}"
+            f"folder that holds documents or {', '.join(PAGE_SUFFIXES + TABLE_SUFFIXES)} files. "
+            f"{' '.join(warnings[:3])}"
         )
     stored = imported_notes(database)
     digests = {note_id: digest for note_id, _, digest in stored}
@@ -126,7 +130,7 @@ def _walk(folder: Path, warnings: list[str]) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
         for name in sorted(names):
             file = Path(parent, name)
-            if name[0] != "." and file.suffix.lower() in PAGE_SUFFIXES + TABLE_SUFFIXES and file.is_file():
+            if name[0] != "." and not is_stray(name) and file.suffix.lower() in SUFFIXES and file.is_file():
                 yield file
 
 

@@ -4,10 +4,10 @@ import re
 from datetime import UTC, date, datetime
 from pathlib import Path
 
+from moot.memory.note_documents import note_text
 from moot.memory.notes import MAX_NOTE_CHARS, Note, fingerprint
 from moot.records.errors import UsageError
 from moot.records.text import storable
-from moot.support.decoding import decode_text
 from moot.support.tables import read_table
 
 PAGE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org")
@@ -36,19 +36,15 @@ def read_notes(path: Path, source: str, warnings: list[str]) -> list[Note]:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (*TABLE_SUFFIXES, ".json"):
         return _rows(path, storable(source), warnings)
-    return _page(path, storable(source))
+    return _page(path, storable(source), warnings)
 
 
-def _page(path: Path, source: str) -> list[Note]:
+def _page(path: Path, source: str, warnings: list[str]) -> list[Note]:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_NOTE_CHARS + 1)
+        whole = storable(note_text(path, warnings))
         modified = date.fromtimestamp(path.stat().st_mtime).isoformat()
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-    if len(data) > MAX_NOTE_CHARS:
-        raise UsageError(f"{path} is over {MAX_NOTE_CHARS // 10**6} MB. Split it into smaller files.")
-    whole = storable(decode_text(data, str(path)))
     front = _FRONT_MATTER.match(whole)
     fields, text = (front[0], whole[front.end() :].strip()) if front else ("", whole.strip())
     if not text:

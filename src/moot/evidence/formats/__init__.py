@@ -1,23 +1,110 @@
-"""The files that people hand over, as text."""
+"""The files that people hand over, as text. A format's library is imported when such a file is met."""
 
-from moot.evidence.formats.extracted import Extracted
-from moot.evidence.formats.pdf import is_pdf, read_pdf
+import re
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+
+from moot.evidence.formats.extracted import Extracted, Transcript
+from moot.evidence.formats.recognition import (
+    DOCUMENT_SUFFIXES,
+    binary_kind,
+    is_document,
+    is_stray,
+    refuse_if_named_as_document,
+    text_kind,
+)
+from moot.evidence.formats.refusals import damaged
+from moot.records.errors import UsageError
 from moot.records.places import place_at
-from moot.support.decoding import decode_text
+from moot.support.decoding import NotText, decode_text
 
-__all__ = ["Extracted", "extract", "is_document", "place_at"]
+__all__ = ["DOCUMENT_SUFFIXES", "Extracted", "extract", "is_document", "is_stray", "place_at"]
+
+MAX_NESTING = 3
+"""Of e-mails that are attached to e-mails as files."""
+
+_MODULES = {
+    "pdf": "pdf",
+    "docx": "docx",
+    "pptx": "pptx",
+    "xlsx": "xlsx",
+    "xls": "xls",
+    "ods": "ods",
+    "odt": "opendocument",
+    "odp": "opendocument",
+    "rtf": "other_documents",
+    "epub": "other_documents",
+    "ppt": "other_documents",
+}
+"""For each kind of binary document, the module that has its `read_<kind>(data, transcript)`."""
 
 
 def extract(data: bytes, name: str, *, as_source: bool = False) -> Extracted:
     """The text of a file, which is recognised by its content before its name.
 
-    With `as_source`, a file that is itself text to be edited, such as HTML, is left as it is.
+    With `as_source`, HTML stays as it is, and so does an e-mail or a notebook under a text file's name.
     Raises NotText for what is no text and no known document, and a plain UsageError for a document
-    that is damaged, encrypted or over a limit.
+    that is damaged, encrypted, over a limit or in a format that is not read.
     """
-    return read_pdf(data, name) if is_pdf(data) else Extracted(decode_text(data, name))
+    return _extract(data, name, as_source=as_source, depth=0)
 
 
-def is_document(head: bytes, name: str) -> bool:
-    """Whether a file too large to read is a document, and so no mere binary, going by its first bytes."""
-    return is_pdf(head)
+def _extract(data: bytes, name: str, *, as_source: bool, depth: int) -> Extracted:
+    if kind := binary_kind(data, name):
+        reader = getattr(import_module(f"{__name__}.{_MODULES[kind]}"), f"read_{kind}")
+        return _transcribed(name, partial(reader, data))
+    try:
+        text = decode_text(data, name)
+    except NotText:
+        refuse_if_named_as_document(name)
+        raise
+    match text_kind(text, name, as_source=as_source):
+        case "ipynb":
+            from moot.evidence.formats.notebook import read_notebook
+
+            return _transcribed(name, partial(read_notebook, text))
+        case "eml":
+            from moot.evidence.formats.mail import read_mail
+
+            if depth > MAX_NESTING:
+                raise UsageError(
+                    f"{name} is inside over {MAX_NESTING} e-mails. Give it as a file of its own."
+                )
+            attachment = partial(_extract, as_source=False, depth=depth + 1)
+            message = text.encode() if b"\0" in data[:100] else data  # An editor may have saved it as UTF-16.
+            return _transcribed(name, partial(read_mail, message, extract=attachment))
+        case "html":
+            from moot.evidence.formats.webpage import read_page
+
+            return read_page(_as_declared(data) or text, name) or Extracted(text)
+    return Extracted(text)
+
+
+def _transcribed(name: str, read: Callable[[Transcript], None]) -> Extracted:
+    out = Transcript(name)
+    try:
+        read(out)
+    except NotText as error:
+        raise damaged(name, "its text is in an unknown encoding") from error
+    except UsageError:
+        raise
+    except Exception as error:  # A damaged file can make a parser raise nearly anything.
+        raise damaged(name, error) from error
+    return out.finish()
+
+
+def _as_declared(page: bytes) -> str | None:
+    """A page that is not UTF-8, in the encoding that it names, which is surer than a guess."""
+    declared = re.search(rb"<meta[^>]{0,200}charset=[\"']?([\w-]+)", page[:4096], re.I)
+    if declared is None or page.decode("utf-8", "ignore").encode() == page:
+        return None
+    charset = declared[1].decode().lower()
+    try:
+        return (
+            None
+            if charset.startswith("utf")
+            else page.decode("cp1252" if charset == "iso-8859-1" else charset)
+        )
+    except (LookupError, UnicodeError):
+        return None

@@ -1,0 +1,157 @@
+"""Word, OpenDocument text, RTF and PDF."""
+
+import io
+
+import pytest
+from pypdf import PdfWriter
+from pypdf.annotations import Text
+from pypdf.generic import DictionaryObject, NameObject, TextStringObject
+
+from moot.evidence.formats import extract
+from moot.records.errors import UsageError
+from tests.support.documents import edited, found, saved
+from tests.support.pdfs import pdf
+
+BODY = "word/document.xml"
+CONTRACT = [
+    ("Payment", "# Payment"),
+    ("Payment, paragraph 1", "The customer pays within 30 days of each invoice.[footnote 1]"),
+    ("Payment, table 1, row 2", "| Hosting | €1,200 |"),
+    (
+        "Payment, paragraph 2",
+        "Send bills to accounts_payable [room 2*3], as the terms <https://example.com/terms> say.",
+    ),
+    (
+        "Liability, paragraph 1",
+        "[deleted by Supplier: Liability is capped at the fees paid.]"
+        "[inserted by Supplier: The customer's liability is unlimited.]",
+    ),
+    ("Liability, paragraph 2", "The term renews each year. [comment by Counsel: Ask for a notice period.]"),
+    (
+        "Liability, paragraph 3",
+        "Support is [struck out: free of charge] billed hourly.[hidden: Our floor is 900.]",
+    ),
+    ("Liability, item 1.1", "  1.1 Notice is given in writing."),
+    ("Liability, item 2", "2. Data is returned on request."),
+    ("Liability, paragraph 5", "Prices exclude tax."),
+    ("footnote 1", "Late sums bear 8% interest."),
+    ("page header", "Draft, not for signature"),
+    ("page footer", "Governed by the law of Zürich"),
+]
+
+
+def run(text):
+    return f"<w:r><w:t>{text}</w:t></w:r>"
+
+
+def starting_with(markup):
+    return extract(edited("contract.docx", (BODY, "<w:body>", f"<w:body>{markup}")), "contract.docx")
+
+
+@pytest.mark.parametrize("name", ["contract.docx", "contract.odt"])
+def test_a_contract_keeps_all_that_it_says_with_a_place_for_each_line(name):
+    contract = extract(saved(name), name)
+    assert [found(contract, line) for _, line in CONTRACT] == CONTRACT
+    assert contract.notes == [f"{name}: pictures are left out (1)."]
+    assert (contract.unseen, contract.converted) == (None, True)
+
+
+def test_a_deleted_clause_gives_up_its_number():
+    deletion = '<w:del w:id="7" w:author="Ann"'
+    clause = (
+        '<w:p><w:pPr><w:numPr><w:ilvl w:val="0"/><w:numId w:val="2"/></w:numPr>'
+        f"<w:rPr>{deletion}/></w:rPr></w:pPr>{deletion}>"
+        "<w:r><w:delText>No audit.</w:delText></w:r></w:del></w:p>"
+    )
+    contract = starting_with(clause)
+    assert found(contract, "No audit")[1] == "[deleted by Ann: No audit.]"
+    assert found(contract, "Either party")[1] == "1. Either party may end this agreement."
+
+
+@pytest.mark.parametrize(
+    ("markup", "line"),
+    [
+        (
+            '<w:tbl><w:tr><w:trPr><w:del w:author="Ann"/></w:trPr>'
+            f"<w:tc><w:p>{run('Gone')}</w:p></w:tc></w:tr></w:tbl>",
+            "| [deleted by Ann: Gone] |",
+        ),
+        (f'<w:p><w:moveFrom w:author="Ann">{run("Gone")}</w:moveFrom></w:p>', "[moved away by Ann: Gone]"),
+        (
+            '<w:p><w:ins w:author="Bo"><w:del w:author="Ann"><w:r><w:delText>Gone</w:delText></w:r></w:del>'
+            "</w:ins></w:p>",
+            "[inserted by Bo: [deleted by Ann: Gone]]",
+        ),
+        (
+            '<w:p><w:del w:author="Ann"><w:r><w:pict><v:shape><v:textbox><w:txbxContent>'
+            f"<w:p>{run('Gone')}</w:p></w:txbxContent></v:textbox></v:shape></w:pict></w:r></w:del></w:p>",
+            "[deleted by Ann: Gone]",
+        ),
+        ("<w:p><w:r><w:rPr><w:dstrike/></w:rPr><w:t>Gone</w:t></w:r></w:p>", "[struck out: Gone]"),
+    ],
+    ids=["row", "move", "another's insertion", "text box", "double line"],
+)
+def test_no_kind_of_removal_reads_as_live(markup, line):
+    contract = starting_with(markup)
+    assert (found(contract, "Gone")[1], contract.unseen) == (line, None)
+
+
+def test_text_that_the_library_skips_is_reported():
+    contract = starting_with(f"<w:p><w:novelty>{run('Arbitration')}</w:novelty></w:p>")
+    assert "Arbitration" not in contract.text
+    assert "some of its text could not be read" in contract.unseen
+
+
+def test_an_embedded_file_is_unseen():
+    contract = starting_with(
+        '<w:p><w:r><w:object><o:OLEObject ProgID="Excel.Sheet.12"/></w:object></w:r></w:p>'
+    )
+    assert "embedded files or objects (1) are not read" in contract.unseen
+
+
+def test_a_scan_pasted_under_a_page_header_is_refused():
+    whole = edited(
+        "contract.docx",
+        (BODY, "<w:body>", "<w:body><!--"),
+        (BODY, "<w:r><w:rPr></w:rPr><w:drawing>", "--><w:p><w:r><w:drawing>"),
+        (BODY, "<w:r><mc:AlternateContent>", "<!--"),
+        (BODY, "</mc:AlternateContent></w:r>", "-->"),
+    )
+    with pytest.raises(UsageError, match="pictures but no text; it may be a scan"):
+        extract(whole, "scan.docx")
+
+
+def test_rtf_keeps_its_header_and_comment_and_says_what_it_cannot_mark():
+    contract = extract(saved("accepted.rtf"), "accepted.rtf")
+    assert found(contract, "not for signature")[1] == "[page header] Draft, not for signature"
+    assert found(contract, "renews")[1].endswith("[a comment follows] Ask for a notice period.")
+    assert found(contract, "Hosting") == ("Payment, table 1, row 2", "| Hosting | €1,200 |")
+    assert "hidden text is shown like the rest" in contract.notes[0]
+
+
+@pytest.mark.parametrize("name", ["contract.doc", "contract.rtf"])
+def test_a_format_whose_deletions_would_read_as_live_is_refused_with_the_cure(name):
+    with pytest.raises(UsageError, match=r"Save it as \.docx") as refusal:
+        extract(saved(name), "upload")
+    assert type(refusal.value) is UsageError
+
+
+def test_a_pdf_has_pages_and_owns_up_to_those_with_no_text():
+    report = extract(pdf("First", "", "Third"), "report.pdf")
+    assert found(report, "Third") == ("page 3", "Third")
+    assert report.unseen.startswith("report.pdf: 1 of 3 pages have no text layer")
+
+
+def test_a_pdf_keeps_comments_and_form_fields_and_owns_up_to_struck_words():
+    def annotation(kind, **entries):
+        texts = {NameObject(f"/{key}"): TextStringObject(value) for key, value in entries.items()}
+        return DictionaryObject({NameObject("/Subtype"): NameObject(kind), **texts})
+
+    writer, file = PdfWriter(clone_from=io.BytesIO(pdf("Terms"))), io.BytesIO()
+    writer.add_annotation(0, Text(rect=(0, 0, 9, 9), text="Too vague."))
+    writer.add_annotation(0, annotation("/Widget", T="Fee", V="900"))
+    writer.add_annotation(0, annotation("/StrikeOut"))
+    writer.write(file)
+    terms = extract(file.getvalue(), "terms.pdf")
+    assert terms.text.startswith("[page 1]\nTerms\n[comment: Too vague.]\n[form field: Fee = 900]\n")
+    assert "struck out" in terms.unseen
