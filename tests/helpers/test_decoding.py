@@ -11,7 +11,7 @@ JAPANESE = "このキューは再起動の後にジョブを再実行しない�
 
 
 @pytest.mark.parametrize(
-    "text", [WESTERN + "👨\u200d🎨\n", JAPANESE, "id\n"], ids=["western", "japanese", "short"]
+    "text", [WESTERN + "👨\u200d🎨\n", JAPANESE, "id,name\n"], ids=["western", "japanese", "short"]
 )
 @pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 @pytest.mark.parametrize("bom", ["", "\ufeff"])
@@ -28,7 +28,8 @@ def test_unicode_with_or_without_a_mark(text, codec, bom):
         ("It’s John’s", "cp1252"),
         ("A informação não está disponível", "cp1252"),
         ("Zażółć gęślą jaźń, właśnie tak.", "cp1250"),
-        ("Příliš žluťoučký kůň úpěl ódy.", "cp1250"),
+        ("x = 1\n" * 300 + "# Soubor nelze otevřít, protože není k dispozici.\n", "cp1250"),
+        ("x = 1\n" * 300 + "# Очередь не повторяет задания\n", "cp1251"),
         (JAPANESE, "cp932"),
         ("# ソース\nx = 1\n", "cp932"),
         ("x = 1\n" * 30_000 + JAPANESE, "cp932"),
@@ -44,8 +45,35 @@ def test_legacy_encodings(text, codec):
     assert decode_text(text.encode(codec), "f") == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["ID3 tags\n", "OTTO said so\n", "a +AGEAYgBj- b\n", '<meta charset="utf-16">\n', 's = "\x01\x02\x03"\n'],
+)
+def test_utf8_is_never_taken_for_something_else(text):
+    assert decode_text(text.encode(), "f") == text
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("café\nrésumé ".encode() + b"it\x92s", "it is UTF-8, but line 2 is not"),
+        ("Příliš žluťoučký kůň úpěl ódy.".encode("cp1250"), "too few words"),
+        ("£20 a month\n".encode("cp1252"), "too few words"),
+        ("id\n".encode("utf-16-le"), "unknown encoding"),
+        ("id\n".encode("utf-32-be"), "unknown encoding"),
+    ],
+    ids=["mixed", "czech", "pounds", "utf-16", "utf-32"],
+)
+def test_a_doubtful_encoding_is_refused_with_the_cure(data, cause):
+    with pytest.raises(UsageError, match=f"{cause}.*Save or export it as UTF-8"):
+        decode_text(data, "f")
+
+
+def test_a_mark_tells_the_encoding_of_the_shortest_text():
+    assert decode_text("id\n".encode("utf-16"), "f") == decode_text("id\n".encode("utf-32"), "f") == "id\n"
+
+
 def test_small_damage_does_not_spoil_the_rest():
-    assert decode_text("café résumé ".encode() + b"it\x92s", "f") == "café résumé it’s"
     assert decode_text(b"a line from a fixed-width export\0\nnext\n", "f").endswith("export\nnext\n")
     assert decode_text(b"\x1b[32mok\x1b[0m\n" * 9, "f").count("ok") == 9
     assert decode_text(b"", "f") == ""

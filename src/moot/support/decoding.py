@@ -1,26 +1,13 @@
-"""Bytes as people save them, to text."""
+"""Bytes as people save them, to text. chardet names the encoding; a doubtful reading is refused."""
 
-import codecs
 import re
+from contextlib import suppress
 
 from moot.records.errors import UsageError
 
-_SAMPLE = 65_536
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_MAGIC = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"\xd0\xcf\x11\xe0", b"\x7fELF")
-_CONTROLS = bytes([*range(7), *range(14, 26), *range(28, 32)])
-# Latin code pages all decode any bytes, so they are told apart by whose alphabet the result is in.
-_ALPHABETS = (
-    ("cp1252", "àâæçéèêëîïôœùûü äöüß áéíñóúü áàâãçéêíóôõú àèéìòù åäæéöø áæðéíóöúýþ"),
-    ("cp1250", "ąćęłńóśźż áčďéěíňóřšťúůýž áéíóöőúüű čćđšž ăâîşţ"),
-    ("cp1254", "âçğıİöşü"),
-)
-_OTHER_SCRIPTS = "cp932 euc_jp gb18030 big5 cp949 cp1251 koi8_r cp1253 cp1255 cp1256 cp874 cp1252"
+MIN_CONFIDENCE = 0.06
+"""chardet scores a sentence at about 0.1 to 0.5. Below this, it takes "£20" for Polish and "©" for Thai."""
+_ISO_2022_JP = b"\x1b$B"
 
 
 class NotText(UsageError):
@@ -28,112 +15,51 @@ class NotText(UsageError):
 
 
 def decode_text(data: bytes, name: str) -> str:
-    """The text with LF line ends and no byte-order mark. Raises NotText, a UsageError, for binary data."""
-    text = _decode(data)
-    if text is None:
-        raise NotText(
-            f"{name} is not text: it is binary, or in an unknown encoding. Save or export it as UTF-8 text."
-        )
-    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    """The text with LF line ends and no byte-order mark or NUL. Raises NotText, a UsageError."""
+    text = _decode(data, name).replace("\0", "").lstrip("\ufeff").removesuffix("\x1a")
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 
-def _decode(data: bytes) -> str | None:
-    if data.startswith(_MAGIC):
-        return None
-    for bom, codec in _BOMS:
-        if data.startswith(bom):
-            return _wide(data, codec)
-    if b"\0" in data:
-        return _with_stray_nuls(data) or _wide_without_bom(data)
-    if _is_binary(data[:_SAMPLE]):
-        return None
-    if b"\x1b$B" in data[:_SAMPLE] and (text := _strictly(data, "iso2022_jp_ext")):
-        return text
-    text = _strictly(data, "utf-8")
-    return _legacy(data.removeprefix(codecs.BOM_UTF8)) if text is None else text
+def _decode(data: bytes, name: str) -> str:
+    # UTF-8 needs no detection, and chardet would take text that starts with "ID3" or "OTTO" for media.
+    if b"\0" not in data and _ISO_2022_JP not in data:
+        with suppress(UnicodeError):
+            return data.decode()
 
+    import chardet
 
-def _strictly(data: bytes, codec: str) -> str | None:
+    sample = data if b"\0" in data or data.isascii() else _lines_near_high_bytes(data)
+    found = chardet.detect(
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(sample),
+        prefer_superset=True,
+        compat_names=False,
+    )
+    cure = "Save or export it as UTF-8 text."
     try:
-        return data.decode(codec)
+        if not found["encoding"]:
+            raise UnicodeError
+        text = data.decode(found["encoding"])
     except UnicodeError:
-        return None
+        raise NotText(f"{name} is not text: it is binary, or in an unknown encoding. {cure}") from None
+    if found["confidence"] < MIN_CONFIDENCE and text != data.decode("cp1252", "replace"):
+        raise NotText(f"{name} is not text in UTF-8, and has too few words to tell its encoding. {cure}")
+    if not found["encoding"].startswith("utf") and (line := _damaged_utf8_line(data)):
+        raise NotText(f"{name} is not text in one encoding: it is UTF-8, but line {line} is not. {cure}")
+    return text
 
 
-def _is_binary(sample: bytes) -> bool:
-    controls = len(sample) - len(sample.translate(None, _CONTROLS))
-    return controls > 1 + len(sample) // 50
+def _lines_near_high_bytes(data: bytes) -> bytes:
+    """Given a whole source file, chardet judges by the English code and garbles a comment in Russian."""
+    lines = data.splitlines(keepends=True)
+    near = {at + step for at, line in enumerate(lines) if not line.isascii() for step in (-1, 0, 1)}
+    return b"".join(line for at, line in enumerate(lines) if at in near)
 
 
-def _with_stray_nuls(data: bytes) -> str | None:
-    """Lines of UTF-8 with the odd NUL, as fixed-width exports and crashed loggers leave."""
-    rest = data.replace(b"\0", b"")
-    few = (len(data) - len(rest)) * 20 <= len(data)
-    return (
-        _strictly(rest, "utf-8")
-        if few and b"\n" in rest and rest.translate(None, _CONTROLS) == rest
-        else None
-    )
-
-
-def _wide(data: bytes, codec: str) -> str | None:
-    text = _strictly(data, codec)
-    return None if text is None or "\0" in text or _is_binary(text[:_SAMPLE].encode()) else text
-
-
-def _wide_without_bom(data: bytes) -> str | None:
-    """The byte order that gives the most ASCII, if all the rest is printable."""
-    readings = []
-    for codec in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
-        if text := _wide(data, codec):
-            sample = text[:_SAMPLE]
-            if "".join(sample.split()).replace("\u200d", "").isprintable():
-                readings.append((len(sample.encode("ascii", "ignore")) / len(sample), text))
-    share, text = max(readings, default=(0, ""))
-    return text if share >= 0.5 or (share and re.search(r"[\r\n ]", text)) else None
-
-
-def _legacy(data: bytes) -> str | None:
-    first = re.search(rb"[\x80-\xff]", data)
-    start = data.rfind(b"\n", 0, first.start() if first else 0) + 1
-    sample = b"\n".join(line for line in data[start:].split(b"\n", 20_000) if not line.isascii())[:_SAMPLE]
-
-    mixed = sample.decode("utf-8", "replace")
-    stray = mixed.count("\ufffd")
-    sound = len(mixed) - len(mixed.encode("ascii", "ignore")) - stray
-    high = len(sample) - len(sample.translate(None, bytes(range(128, 256))))
-    in_runs = sum(map(len, re.findall(rb"[\x80-\xff]{4,}", sample)))
-    if sound >= stray * (3 if in_runs else 1):
-        return _utf8_with_strays(data)
-    for codec in ("cp932", "euc_jp"):
-        kana = len(re.findall("[\u3041-\u30ff]", sample.decode(codec, "ignore")))
-        if kana * 10 >= high and (text := _strictly(data, codec)):
-            return text
-    if in_runs * 2 <= high:
-        return data.decode(_latin_code_page(sample), "replace")
-
-    from charset_normalizer import from_bytes
-
-    whole_lines = sample if len(sample) < _SAMPLE else sample.rpartition(b"\n")[0] or data
-    best = from_bytes(whole_lines, cp_isolation=_OTHER_SCRIPTS.split()).best()
-    return _strictly(data, best.encoding) if best else None
-
-
-def _utf8_with_strays(data: bytes) -> str:
-    """UTF-8 into which a few Windows characters were pasted."""
-    return re.sub(
-        "[\udc80-\udcff]",
-        lambda stray: stray[0].encode("utf-8", "surrogateescape").decode("cp1252", "replace"),
-        data.decode("utf-8", "surrogateescape"),
-    )
-
-
-def _latin_code_page(sample: bytes) -> str:
-    in_words = bytes({byte[0] for byte in re.findall(rb"(?<=[A-Za-z])[\x80-\xff](?=[A-Za-z])", sample)})
-    in_words = in_words.translate(None, b"\x85\x91\x92\x93\x94\x96\x97\xa0\xad\xb4\xb7")
-    for codec, alphabets in _ALPHABETS:
-        letters = set(in_words.decode(codec, "replace"))
-        if any(letters <= set(alphabet + alphabet.upper()) for alphabet in alphabets.split()):
-            return codec
-    return "cp1252"
+def _damaged_utf8_line(data: bytes) -> int | None:
+    """Where UTF-8 has a few stray bytes. Read in any code page, all its sound letters would be garbled."""
+    text = data.decode("utf-8", "replace")
+    strays = text.count("\ufffd")
+    sound = len(text) - len(text.encode("ascii", "ignore")) - strays
+    return text.count("\n", 0, text.index("\ufffd")) + 1 if 0 < strays <= sound else None
