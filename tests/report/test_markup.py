@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -26,9 +27,16 @@ PIECES = [
     "&lt;",
     "- ",
     "1. ",
+    "*",
+    "> ",
+    "\n\n",
+    "    ",
+    "\n-|-\n",
+    "`<b>`",
+    "=",
 ]
 HOSTILE = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
-ACTIVE = {"html_inline", "html_block", "link_open", "image"}
+ACTIVE = {"html_inline", "html_block", "link_open", "image", "heading_open"}
 
 
 def kinds(markdown):
@@ -55,3 +63,41 @@ def test_it_cannot_swallow_what_follows(text):
 
 def test_code_and_bold_stay_readable():
     assert inline("Use `a<b>` **now**, if 2**3 < 9") == r"Use `a<b>` **now**, if 2\*\*3 < 9"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "| Option | Cost |\n| :--- | ---: |\n| `a\\|b` | **5** |",
+        "- One\n  - Nested *well*\n    1. Deep\n    2. Deeper\n- Two",
+        "3. Run:\n\n   ```sh\n   make <all>\n   ```\n\n4. Wait.",
+        "```c++\nstd::vector<int> a;\n\n  # b\n```",
+        "````md\n```\ninner\n```\n````",
+        "> Quoted\n>\n> - point",
+        "A line\nand `` a`b `` the next",
+    ],
+)
+def test_layout_survives_as_it_was_written(text):
+    assert paragraphs(text) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("# Plan\nGo.\n===", "**Plan**\n\nGo.\n\\==="),
+        ("~~~c#\nopen", "```c#\nopen\n```"),
+        ("    a = 1\n      b", "```\na = 1\n  b\n```"),
+        ("Why?\n\ndef f():\n    a\n\n    b", "Why?\n\n```\ndef f():\n    a\n\n    b\n```"),
+        ("a|b\n-|-\n1|2|3", "```\na|b\n-|-\n1|2|3\n```"),
+        ("__init__ in src/*.py or lib/*.js", r"\_\_init__ in src/\*.py or lib/\*.js"),
+    ],
+)
+def test_what_cannot_stay_as_it_is_loses_no_text(text, written):
+    assert paragraphs(text) == written
+
+
+def test_deep_nesting_hides_nothing():
+    text = "- " * 30 + "deep"
+    for markdown in (paragraphs(text), f"- {inline(text)}"):
+        html = MarkdownIt("commonmark").render(f"{markdown}\n\nafter")
+        assert "deep" in html and "after" in html
