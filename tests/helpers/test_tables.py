@@ -104,3 +104,34 @@ def test_limits_and_missing_files():
 )
 def test_list_cells(cell, items):
     assert as_list(cell) == items
+
+
+BATCH = {"question": ["task"], "context": ["background"], "options": [], "files": ["file"]}
+
+
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("question,options\nWhich tab?,Details|Background|Options|Files\n", "Which tab?"),
+        ("question,options\nWhich tab?,Details;Question;Options;Files\n", "Which tab?"),
+        ('question,options\nWhich tab?,"A\nQuestion|Options|Files\nB"\n', "Which tab?"),
+        ("question,notes\nWhich tab?,Details|Question|Options\n", "Which tab?"),
+        ("question,a,b\nWhich tab?,Background,Options\n", "Which tab?"),
+        ("question\nTabs: Details|Options|Files\n", "Tabs: Details|Options|Files"),
+        ("File,export.csv\nid,question,options\n1,Which tab?,a|b\n", "Which tab?"),
+        ("Task, March\nid;question;options\n1;Which tab?;a|b\n", "Which tab?"),
+    ],
+)
+def test_a_row_that_holds_the_names_of_columns_is_not_the_header(content, first):
+    Path("rows.csv").write_text(content)
+    assert [row.values["question"] for row in read_table(Path("rows.csv"), BATCH, ())] == [first]
+
+
+def test_columns_whose_cells_were_not_used_are_named_as_written():
+    assert read(CSV).unused == []
+    assert read(",Question,Prompt,My Notes,Empty\n1,a,b,,\n2,c,,d,\n").unused == [
+        "column 1",
+        "Prompt",
+        "My Notes",
+    ]
+    assert read('{"prompt": "a", "extra": null}\n{"question": "b", "Draft": ["c"]}').unused == ["Draft"]

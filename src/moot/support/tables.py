@@ -8,10 +8,12 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 from moot.records.errors import UsageError
+from moot.records.text import some_of
 from moot.support.decoding import decode_text
 
 MAX_BYTES = 50_000_000
@@ -25,7 +27,7 @@ _QUOTED_OR_LINE = re.compile(r' *+"((?:[^"]++|"")*+)" *+(?:\n|\Z)|([^\n]*+)\n?')
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?:#|//)[^\n]*+)*+")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
-# A row's line, and its cells by heading, or what is wrong with it.
+# A row's line, and its cells by their headings as written, or what is wrong with it.
 _Raw = tuple[int, Mapping[str, object] | str]
 
 
@@ -37,17 +39,41 @@ class TableRow:
     """By canonical name. Text is trimmed, and an empty cell is left out."""
 
 
-def read_table(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> list[TableRow]:
-    """`columns` maps each canonical name to its aliases, the preferred first. Other columns are ignored."""
+class Table(list[TableRow]):
+    """The rows of a file, and what was learnt in reading them."""
+
+    def __init__(self, delimiter: str | None) -> None:
+        self.delimiter = delimiter
+        """None for JSON."""
+        self.unused: list[str] = []
+        """The headings, as written, of the columns that hold something which is in no row's `values`."""
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    delimiter: str
+    cells: list[str]
+    names: set[str]
+    """The canonical names of the columns that it has."""
+    unknown: int
+    """How many of its cells hold something else."""
+
+
+def read_table(path: Path, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> Table:
+    """`columns` maps each canonical name to its aliases, the preferred first."""
     text = _unfenced(_read(path))
     headings = {name: [_key(alias) for alias in (name, *aliases)] for name, aliases in columns.items()}
-    rows: list[TableRow] = []
+    delimiter, raw_rows = _raw_rows(text, path, headings, required)
+    rows = Table(delimiter)
+    unused: dict[str, None] = {}
     faults: list[str] = []
-    for line, cells in _raw_rows(text, path, headings, required):
+    for line, cells in raw_rows:
         if isinstance(cells, str):
             faults.append(f"line {line}: {cells}")
         elif any(map(_filled, cells.values())):
-            values = _values(cells, headings)
+            values, left_over = _values(cells, headings)
+            unused |= dict.fromkeys(left_over)
             if missing := [name for name in required if name not in values]:
                 faults.append(f"line {line}: no {' and no '.join(missing)}")
             rows.append(TableRow(line, values))
@@ -57,7 +83,14 @@ def read_table(path: Path, columns: Mapping[str, Sequence[str]], required: Seque
         raise bad_rows(path, faults)
     if not rows:
         raise UsageError(f"{path} has no rows. Add at least one, with {' and '.join(required) or 'a value'}.")
+    rows.unused = list(unused)
     return rows
+
+
+def unused_warning(path: Path, unused: Sequence[str]) -> str:
+    """A sentence that names the columns, to which the caller adds the ones that it reads."""
+    names = some_of([repr(heading[:40]) for heading in unused], 2 * FAULTS_SHOWN)
+    return f"{path}: {'this column is' if len(unused) == 1 else 'these columns are'} not used: {names}."
 
 
 def bad_rows(path: Path, faults: Sequence[str]) -> UsageError:
@@ -109,6 +142,7 @@ def _unfenced(text: str) -> str:
     return f"\n{inside}" if first.startswith("```") and last.startswith("```") else text
 
 
+@lru_cache(maxsize=1024)
 def _key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading).casefold()
 
@@ -117,23 +151,30 @@ def _filled(value: object) -> bool:
     return bool(value.strip()) if isinstance(value, str) else value is not None
 
 
-def _values(cells: Mapping[str, object], headings: Mapping[str, list[str]]) -> dict[str, object]:
+def _values(
+    cells: Mapping[str, object], headings: Mapping[str, list[str]]
+) -> tuple[dict[str, object], list[str]]:
+    """The values by canonical name, and the headings of the cells that were left over."""
+    filled = {heading: value for heading, value in cells.items() if _filled(value)}
+    by_key = {_key(heading): heading for heading in filled}
     values = {}
     for name, keys in headings.items():
-        value = next((cells[key] for key in keys if _filled(cells.get(key))), None)
-        if value is not None:
+        if present := [by_key[key] for key in keys if key in by_key]:
+            value = cells[present[0]]
             values[name] = _UNSTORABLE.sub("", value).strip() if isinstance(value, str) else value
-    return values
+            filled.pop(present[0], None)
+    return values, list(filled)
 
 
 def _raw_rows(
     text: str, path: Path, headings: Mapping[str, list[str]], required: Sequence[str]
-) -> Iterator[_Raw]:
+) -> tuple[str | None, Iterator[_Raw]]:
     if re.match(r"\s*+\[\s*+[{\]]", text):
-        return _json_values(text, text.index("[") + 1, closer="]")
+        return None, _json_values(text, text.index("[") + 1, closer="]")
     if not text.strip() or re.match(r"\s*+\{", text) or {".jsonl", ".ndjson"} & set(path.suffixes):
-        return _json_values(text, 0, closer=None)
-    return _csv_rows(text, path, headings, required)
+        return None, _json_values(text, 0, closer=None)
+    header = _header(text, path, headings, required)
+    return header.delimiter, _csv_rows(text, path, headings, header)
 
 
 def _json_values(text: str, at: int, closer: str | None) -> Iterator[_Raw]:
@@ -153,48 +194,63 @@ def _json_values(text: str, at: int, closer: str | None) -> Iterator[_Raw]:
             if closer or broken > 10 * FAULTS_SHOWN or (at := text.find("\n{", at)) < 0:
                 return
         else:
-            is_object = isinstance(value, dict)
-            yield line, {_key(key): item for key, item in value.items()} if is_object else "not a JSON object"
+            yield line, value if isinstance(value, dict) else "not a JSON object"
     if closer:
         yield line, "the JSON array is cut off after this row"
 
 
-def _csv_rows(
-    text: str, path: Path, headings: Mapping[str, list[str]], required: Sequence[str]
-) -> Iterator[_Raw]:
-    delimiter, header_line, header = _header(text, path, headings, required)
-    known = {key for keys in headings.values() for key in keys}
-    if twice := next((key for key in header if key in known and header.count(key) > 1), None):
-        raise UsageError(f"{path}, line {header_line}: two columns are called {twice}. Rename or remove one.")
-    width = max(at for at, key in enumerate(header, 1) if key)
-    for line, cells in _records(text, delimiter if len(header) > 1 else None):
-        if line <= header_line:
+def _csv_rows(text: str, path: Path, headings: Mapping[str, list[str]], header: _Header) -> Iterator[_Raw]:
+    keys = [_key(cell) for cell in header.cells]
+    known = {key for aliases in headings.values() for key in aliases}
+    if twice := next((key for key in keys if key in known and keys.count(key) > 1), None):
+        raise UsageError(f"{path}, line {header.line}: two columns are called {twice}. Rename or remove one.")
+    width = max(at for at, key in enumerate(keys, 1) if key)
+    written = [cell.strip() or f"column {at}" for at, cell in enumerate(header.cells, 1)]
+    for line, cells in _records(text, header.delimiter if len(keys) > 1 else None):
+        if line <= header.line:
             continue
         if isinstance(cells, str):
             yield line, cells
         elif any(map(_filled, cells[width:])):
-            yield line, f"more cells than headings; put quotes round text that holds {delimiter!r}"
-        elif any(len(cell) > 80 or _key(cell) != key for cell, key in zip(cells, header, strict=False)):
-            yield line, dict(zip(header, cells, strict=False))
+            yield line, f"more cells than headings; put quotes round text that holds {header.delimiter!r}"
+        elif any(len(cell) > 80 or _key(cell) != key for cell, key in zip(cells, keys, strict=False)):
+            yield line, dict(zip(written, cells, strict=False))
 
 
-def _header(
-    text: str, path: Path, headings: Mapping[str, list[str]], required: Sequence[str]
-) -> tuple[str, int, list[str]]:
-    """The delimiter and the row that name the most known columns; rows above it are titles."""
+def _header(text: str, path: Path, headings: Mapping[str, list[str]], required: Sequence[str]) -> _Header:
+    """The first row that names the required columns, unless a later one shows it to be a title."""
     declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.I)
+    known = {key for aliases in headings.values() for key in aliases}
     candidates = []
     for delimiter in declared[1] if declared else _DELIMITERS:
         records = _records(text[:200_000], delimiter)
         for line, cells in islice((row for row in records if "".join(row[1]).strip()), HEADER_WITHIN):
-            header = [] if isinstance(cells, str) else [_key(cell) for cell in cells]
-            named = {name for name, keys in headings.items() if set(keys) & set(header)}
-            if named and named >= set(required):
-                candidates.append(((len(named), -line, len(header)), (delimiter, line, header)))
+            if isinstance(cells, str):
+                continue
+            keys = {_key(cell) for cell in cells} - {""}
+            names = {name for name, aliases in headings.items() if keys.intersection(aliases)}
+            if names and names >= set(required):
+                candidates.append(_Header(line, delimiter, cells, names, unknown=len(keys - known)))
     if not candidates:
         wanted = " and ".join(f"a column called {' or '.join(dict.fromkeys(headings[n]))}" for n in required)
         raise UsageError(f"{path} has no header row with {wanted or 'a known column'}. Add one at the top.")
-    return max(candidates, key=lambda candidate: candidate[0])[1]
+    header, *later = sorted(candidates, key=lambda each: (each.line, -len(each.names), -len(each.cells)))
+    for candidate in later:
+        if _is_title(header, candidate):
+            header = candidate
+    return header
+
+
+def _is_title(row: _Header, later: _Header) -> bool:
+    """Whether `row` only stands above the header `later`. If not, `later` is data that holds such words."""
+    if len(later.names) <= len(row.names):
+        return False
+    if len(row.cells) > 1:
+        if later.delimiter != row.delimiter:
+            return len(row.names) == 1 and not any(row.delimiter in cell for cell in later.cells)
+        if len(later.names) + later.unknown > len(row.names) + row.unknown:
+            return True
+    return later.names > row.names or not later.unknown
 
 
 def _records(text: str, delimiter: str | None) -> Iterator[tuple[int, list[str] | str]]:
