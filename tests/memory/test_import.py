@@ -1,5 +1,7 @@
+import base64
 import json
 import os
+import random
 import sqlite3
 import time
 from contextlib import closing
@@ -222,3 +224,65 @@ def test_documents_in_a_folder_become_notes_and_what_is_left_out_is_said(databas
 def test_a_document_may_be_larger_than_a_note_if_its_text_is_not(database):
     write({"big.docx": edited("contract.docx", added={"word/media/photo.png": os.urandom(MAX_NOTE_CHARS)})})
     assert run(database, "big.docx") == (1, 0, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "---\ndate: March 4th, 2020\n---",
+        "---\ndate created: Wednesday, 4th of March 2020, 9:00 am\n---",
+        "+++\ndate = 2020-03-04T10:00:00Z\n+++",
+        "date:: [[Mar 4th, 2020]]",
+        "#+DATE: <2020-03-04 Wed>",
+        "**Date:** 04-Mar-2020",
+        "Date: Wed, 4 Mar 2020 10:00:00 +0100",
+        "Date: Wed Mar  4 10:00:00 UTC 2020",
+        "Date: 20200304",
+        "x" * 580 + "\n\nDate: March 4th, 2020",
+    ],
+    ids=lambda opening: opening[-24:],
+)
+def test_the_date_of_a_page_is_read(database, opening):
+    write({"n.md": f"{opening}\nNo broker."})
+    assert import_notes(database, [Path("n.md")], lambda *_: None).warnings == []
+    assert stored(database, "date") == [("2020-03-04",)]
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "named", "written"),
+    [
+        ("n.md", "---\ndate: 03/04/2020\n---", "03/04/2020", None),
+        ("n.md", "Date: last spring", "last spring", None),
+        ("03-04-2020.md", "", "03-04-2020", None),
+        ("2020-03-04.md", "Date: 03/04/20", "03/04/20", "2020-03-04"),
+    ],
+)
+def test_a_date_that_is_not_certain_is_named_and_never_today(database, name, opening, named, written):
+    write({name: f"{opening}\nNo broker."})
+    [warning] = import_notes(database, [Path(name)], lambda *_: None).warnings
+    assert f"{name}: the date '{named}'" in warning and "YYYY-MM-DD" in warning
+    assert stored(database, "date") == [(written,)]
+
+
+@pytest.mark.parametrize(
+    "embed",
+    [
+        lambda data: f"![plan](data:image/png;base64,{base64.b64encode(data * 200).decode()})",
+        lambda data: base64.encodebytes(data).decode(),
+        lambda data: f"%%\n## Drawing\n```compressed-json\n{base64.b64encode(data).decode()}\n\nab\n```\n%%",
+        lambda data: f'# Drawing\n```json\n{{\n\t"type": "excalidraw", "elements": {list(data)}}}\n```',
+    ],
+    ids=["image of 2.7 MB", "wrapped", "packed drawing", "plain drawing"],
+)
+def test_a_note_is_its_words_without_embedded_data(database, embed):
+    write({"n.md": f"Before.\n\n{embed(random.Random(1).randbytes(10_000))}\n\nNo broker."})
+    run(database, "n.md")
+    [(text,)] = stored(database)
+    assert text.startswith("Before.") and text.endswith("No broker.") and len(text) < 70
+
+
+def test_hashes_and_long_paths_are_not_embedded_data(database):
+    text = "\n".join([random.Random(1).randbytes(32).hex()] * 5 + ["src/main/java/com/Acme/BillingJob/" * 9])
+    write({"n.md": text})
+    run(database, "n.md")
+    assert stored(database) == [(text,)]

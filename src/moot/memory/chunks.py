@@ -1,4 +1,4 @@
-"""Long text in pieces that fit the encoder's window."""
+"""The words of a long text, in pieces that fit the encoder's window."""
 
 import re
 
@@ -6,6 +6,26 @@ PASSAGE_CHARS = 500
 
 # Best first: before a heading, then after a paragraph, a line, a sentence, a word.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n(?=#{1,6} )", r"\n\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
+# On one line, or wrapped over many.
+_BASE64 = re.compile(
+    r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}+(?:\s++[A-Za-z0-9+/]{60,}+)*+(?:(?:\s++[A-Za-z0-9+/]++)?==?(?!\w))?"
+)
+_EXCALIDRAW_SHAPES = re.compile(
+    r"^#+ Drawing\n+```(?:compressed-json|json(?=\n\{\s*+\"type\": ?\"excalidraw))\n[^`]*+```", re.M
+)
+_SHORTEST_BASE64 = 200
+
+
+def without_encoded_data(text: str) -> str:
+    """An embedded image or drawing can be most of a note, and would be recalled in place of its words."""
+    return _BASE64.sub(_elided, _EXCALIDRAW_SHAPES.sub("", text))
+
+
+def _elided(found: re.Match[str]) -> str:
+    """Base64 is about two fifths capitals. Hashes, long paths and DNA are not, and stay."""
+    sample = found[0][:2000]
+    mixed = sum(map(str.isupper, sample)) * 4 >= len(sample) and not sample.isupper()
+    return "…" if mixed and len(sample) >= _SHORTEST_BASE64 else found[0]
 
 
 def chunks(text: str, size: int = PASSAGE_CHARS) -> list[str]:

@@ -1,9 +1,11 @@
 """The notes in one file: a page of Markdown or text, or the rows of a table."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import date
 from pathlib import Path
 
+from moot.memory.chunks import without_encoded_data
+from moot.memory.dates import looks_dated, read_date
 from moot.memory.note_documents import note_text
 from moot.memory.notes import MAX_NOTE_CHARS, Note, fingerprint
 from moot.records.errors import UsageError
@@ -13,6 +15,7 @@ from moot.support.tables import read_table
 PAGE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org")
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 TITLE_CHARS = 150
+DATE_WITHIN_CHARS = 600
 
 _COLUMNS = {
     "text": ["content"],
@@ -22,9 +25,12 @@ _COLUMNS = {
 }
 _FRONT_MATTER = re.compile(r"---[ \t]*\n([\w-]+:.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _NAMES = re.compile(r"^(?:title|tags|aliases):(.*(?:\n *- .*)*)", re.M | re.I)
-_DATE_LINE = re.compile(r"^[-*> ]*(?:date|created(?:[_ ]?at)?)\**:(.*)", re.M | re.I)
-_DATE = re.compile(r"(?<!\d)(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)(?!\d)")
-_DAY_AND_MONTH = re.compile(r"(?<!\d)(\d\d?)([/.])(\d\d?)\2(\d{4})(?!\d)")
+# As front matter in YAML or TOML, Markdown, Logseq, Org, reStructuredText and AsciiDoc write it.
+_DATE_LINE = re.compile(
+    r"^[-*> #+:]*+(?:date(?:[-_ ]?created)?|created(?:[-_ ]?(?:at|on|date|time))?|creation[-_ ]?date|revdate)"
+    r"\**(?: ?:| = )(.*)",
+    re.M | re.I,
+)
 
 
 def origin_of(path: Path) -> str:
@@ -53,18 +59,36 @@ def _page(path: Path, source: str, warnings: list[str]) -> list[Note]:
     numbered = path.stem[:1].isdigit() and path.resolve().parent.name.lower() in ("adr", "adrs", "decisions")
     names = [("ADR " if numbered else "") + storable(path.stem), *_NAMES.findall(fields)]
     title = " ".join(" ".join(names).split())[:TITLE_CHARS]
-    stated = next(filter(None, map(_date, [*_DATE_LINE.findall(fields + text[:600]), path.stem])), None)
+    opening = text[:DATE_WITHIN_CHARS] + text[DATE_WITHIN_CHARS:].partition("\n")[0]
+    stated, unread = _stated_date(fields + opening, storable(path.stem))
+    if unread:
+        warnings.append(
+            f"{path}: the date {unread[:40]!r} cannot be read for certain, so the note "
+            f"{f'is dated {stated}' if stated else 'has none'}. Write it as YYYY-MM-DD and import again."
+        )
+    written = stated or (None if unread else modified)
     origin = origin_of(path)
     note = Note(
         id=fingerprint(origin),
         text=text,
         title=title,
-        date=stated or modified,
+        date=written,
         source=source,
         origin=origin,
-        digest=fingerprint(title, text, stated),  # So a file that was only touched keeps its date.
+        digest=fingerprint(title, text, stated or unread),  # So a file that was only touched keeps its date.
     )
     return [note]
+
+
+def _stated_date(opening: str, file_name: str) -> tuple[str | None, str | None]:
+    """The first date of a page that can be read, and the first before it that cannot."""
+    given = [value for line in _DATE_LINE.findall(opening) if (value := line.strip(" \t*:\"'"))]
+    unread = None
+    for value in given + [file_name] * looks_dated(file_name):
+        if stated := read_date(value):
+            return stated, unread
+        unread = unread or value
+    return None, unread
 
 
 def _rows(path: Path, source: str, warnings: list[str]) -> list[Note]:
@@ -75,12 +99,12 @@ def _rows(path: Path, source: str, warnings: list[str]) -> list[Note]:
         text, key = row.values["text"], row.values.get("id")
         if isinstance(text, list | dict):
             raise UsageError(f"{path}, line {row.line}: the text is not a string. Make it one.")
-        text = str(text).replace("\r\n", "\n")
+        text = without_encoded_data(str(text).replace("\r\n", "\n"))
         if len(text) > MAX_NOTE_CHARS:
             raise UsageError(f"{path}, line {row.line}: over {MAX_NOTE_CHARS:,} characters. Split that row.")
         title = str(row.values.get("title", ""))[:TITLE_CHARS]
         stated = str(row.values.get("date", ""))
-        written = _date(stated)
+        written = read_date(stated)
         if stated and not written:
             unread.append(f"line {row.line} has {stated[:40]!r}")
         digest = fingerprint(title, text, written)
@@ -97,26 +121,3 @@ def _rows(path: Path, source: str, warnings: list[str]) -> list[Note]:
             "have none. Write them as YYYY-MM-DD and import again."
         )
     return list(notes.values())
-
-
-def _date(text: str) -> str | None:
-    """None rather than a guess: 3/4/2026 may be in March or in April."""
-    text = text.strip(" \t*\"'")[:100]
-    try:
-        if found := _DATE.search(text):
-            return date(*map(int, found.groups())).isoformat()
-        if found := _DAY_AND_MONTH.search(text):
-            first, second, year = int(found[1]), int(found[3]), int(found[4])
-            if found[2] == "." or first > 12 or first == second:
-                return date(year, second, first).isoformat()
-            return date(year, first, second).isoformat() if second > 12 else None
-    except ValueError:
-        return None
-    if re.fullmatch(r"1\d{9}(\d{3}|\.\d+)?", text):
-        return datetime.fromtimestamp(int(text[:10]), UTC).date().isoformat()
-    for form in ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y"):
-        try:
-            return datetime.strptime(" ".join(text.replace(",", " ").split()[:3]), form).date().isoformat()
-        except ValueError:
-            continue
-    return None

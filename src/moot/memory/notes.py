@@ -11,7 +11,7 @@ from datetime import date
 from typing import Literal
 
 from moot.evidence import mask_secrets
-from moot.memory.chunks import chunks
+from moot.memory.chunks import chunks, without_encoded_data
 from moot.memory.words import tokens
 from moot.records.errors import UsageError
 from moot.records.text import storable
@@ -45,7 +45,7 @@ def fingerprint(*parts: object) -> str:
 
 def passages_of(text: str) -> list[str]:
     """Masked before it is cut, since half of a private key is not recognised as one."""
-    return chunks(mask_secrets(text)[0])
+    return chunks(without_encoded_data(mask_secrets(text)[0]))
 
 
 def titled(title: str, passage: str) -> str:
