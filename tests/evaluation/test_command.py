@@ -235,3 +235,14 @@ def test_bad_options_are_refused_before_any_call(stage, flags, cause):
     with pytest.raises(UsageError, match=cause):
         evaluate(*stage.flags(), *flags)
     assert not stage.calls
+
+
+def test_context_and_letter_columns_reach_the_seats_and_other_columns_are_named(stage, priced):
+    row = {"question": "Where?", "context": "Ada moved north.", "A": "Lyon", "B": "Oslo", "answer": "B"}
+    Path("q.jsonl").write_text(json.dumps(row | {"Solution": "It is the fjord."}))
+    stage.play({"answer": {"position": "Oslo"}})
+    report = evaluate(*priced, "--arms", "vote")
+    assert stage.calls and all("Ada moved north." in c.user and "B) Oslo" in c.user for c in stage.calls)
+    assert not any("fjord" in call.user for call in stage.calls)
+    assert column(report, "accuracy") == {"vote": 1}
+    assert any("not used: 'Solution'" in warning for warning in report["warnings"])

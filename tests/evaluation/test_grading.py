@@ -105,3 +105,61 @@ def test_public_question_files_load_as_they_are(name, form, expected):
     questions = read_questions(needs.shared(f"data/questions/{name}.jsonl.gz"))
     rows = needs.shared_rows(f"questions/{name}")
     assert [(each.form, each.gold) for each in questions] == [(form, expected(row)) for row in rows]
+
+
+def questions_in(tmp_path, content, warnings=None):
+    (tmp_path / "q.txt").write_text(content if isinstance(content, str) else json.dumps(content))
+    return read_questions(tmp_path / "q.txt", warnings)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            {"question": "Q?", "choices": ["1", "2", "3", "4"], "answer": 1},
+            r"'1' \(by its text\) or '2' \(counting from 0\)\. Give the option's letter",
+        ),
+        ({"question": "Q?", "choices": ["x", "y", "z"], "answer": 1}, "'y' .*from 0.* or 'x' .*from 1"),
+        ("question,choices,answer\nQ?,4|3|2|1,1\n", "'1' .*text.* or '3' .* or '4'"),
+        ("question,A,B,C,answer\nQ?,1,2,3,2\n", "'B. 2' .*text.* or 'C. 3'"),
+        ("question,choices,answer\nQ?,Python|C|Go,C\n", "'C' .*text.* or 'Go' .*letter"),
+        ("question;gold\nQ?;1,125\n", "semicolons.*Write 1125 or 1.1250"),
+        ("question;gold\nQ?;-1.125\n", "Write -1125 or -1.1250"),
+        ("question\tgold\nQ?\t1,125\nR?\t2,5\n", "decimal commas"),
+    ],
+)
+def test_a_gold_that_can_be_read_two_ways_is_named(tmp_path, content, message):
+    with pytest.raises(UsageError, match=f"line [12]: The gold .* is ambiguous: .*{message}"):
+        questions_in(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "golds"),
+    [
+        ({"question": "Q?", "choices": ["1", "2", "3", "4"], "answer": "B"}, ["2"]),
+        ({"question": "Q?", "choices": [10, 20], "answer": 20}, ["20"]),
+        ("question,choices,answer\nQ?,2|3|4,2\nR?,7|8|9,8\n", ["2", "8"]),
+        ("question,choices,answer\nQ?,A) Python|B) C|C) Go,B) C\n", ["B) C"]),
+        ("question,A,B,C,answer\nQ?,Python,C,Go,C\n", ["C) Go"]),
+        ("question;gold\nQ?;1125\nR?;1.1250\nS?;0,125\nT?;1.125,5\n", ["1125", "1.125", "0.125", "1125.5"]),
+        ('question,gold\nQ?,"1,125"\n', ["1125"]),
+    ],
+)
+def test_a_gold_with_one_reading_is_read(tmp_path, content, golds):
+    assert [each.gold for each in questions_in(tmp_path, content)] == golds
+
+
+def test_a_letter_never_slides_past_an_empty_column(tmp_path):
+    with pytest.raises(UsageError, match="'C' is none of the options"):
+        questions_in(tmp_path, "question,A,B,C,D,answer\nQ?,w,x,,z,C\n")
+
+
+def test_letter_columns_beside_options_are_named_as_unused(tmp_path):
+    warnings = []
+    questions_in(tmp_path, "question,options,A,B,answer\nQ?,x|y,1,2,x\n", warnings)
+    assert "not used: 'A', 'B'" in warnings[0]
+
+
+def test_the_context_is_part_of_what_a_question_is(tmp_path):
+    one, two = (questions_in(tmp_path, {"question": "Q?", "gold": 1, "context": text})[0] for text in "ab")
+    assert one.id != two.id

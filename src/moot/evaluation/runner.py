@@ -34,8 +34,12 @@ FAILURES_IN_A_ROW = 3
 @asynccontextmanager
 async def open_evaluation(options: EvalOptions, on_event: OnEvent) -> AsyncIterator["Evaluation"]:
     """Refuses bad input. `on_event` gets notices only."""
-    questions, settings = read_questions(options.file), Settings.load()
+    warnings: list[str] = []
+    questions, settings = read_questions(options.file, warnings), Settings.load()
+    for warning in warnings:
+        on_event(Notice(text=warning))
     brief, seats = await Launcher(settings=settings).brief("debate", "?", options.debate, Sources())
+    brief = replace(brief, warnings=[*warnings, *brief.warnings])
     # Embedded, web and CLI seats take turns one at a time, so questions begun together would end together.
     serial = any(seat.traits.embedded or not seat.traits.metered for seat in seats.values())
     concurrency = options.concurrency or (1 if serial else DEFAULT_CONCURRENCY)
@@ -126,7 +130,9 @@ class Evaluation:
 
     async def _score(self, question: Question, *, may_call: bool) -> Marked:
         brief = replace(self._template, id=question.id, question=question.asked)
-        brief = await with_material(brief, {"options": question.options}, Sources())
+        brief = await with_material(
+            brief, {"options": question.options, "context": question.context}, Sources()
+        )
         played = await Trial(self._bench, brief, may_call=may_call).play()
         for turn in played.blind:
             self._warnings |= dict.fromkeys(f"{turn.seat}: {warning}" for warning in turn.warnings)
