@@ -4,7 +4,7 @@ import struct
 import pytest
 
 from moot.records.errors import UsageError
-from moot.support.decoding import decode_text
+from moot.support.decoding import DoubtfulEncoding, decode_text
 
 WESTERN = "The café’s “menu” costs €5 – naïve.\nÜber größer\n"
 JAPANESE = "このキューは再起動の後にジョブを再実行しない。\n上限は100件です。\n"
@@ -65,8 +65,9 @@ def test_utf8_is_never_taken_for_something_else(text):
     ids=["mixed", "czech", "pounds", "utf-16", "utf-32"],
 )
 def test_a_doubtful_encoding_is_refused_with_the_cure(data, cause):
-    with pytest.raises(UsageError, match=f"{cause}.*Save or export it as UTF-8"):
+    with pytest.raises(UsageError, match=f"{cause}.*Save or export it as UTF-8") as refused:
         decode_text(data, "f")
+    assert isinstance(refused.value, DoubtfulEncoding) == (cause != "unknown encoding")
 
 
 def test_a_mark_tells_the_encoding_of_the_shortest_text():

@@ -14,6 +14,10 @@ class NotText(UsageError):
     pass
 
 
+class DoubtfulEncoding(NotText):
+    """It is text of some kind, so it must not be set aside as an image would be."""
+
+
 def decode_text(data: bytes, name: str) -> str:
     """The text with LF line ends and no byte-order mark or NUL. Raises NotText, a UsageError."""
     text = _decode(data, name).replace("\0", "").lstrip("\ufeff").removesuffix("\x1a")
@@ -44,9 +48,13 @@ def _decode(data: bytes, name: str) -> str:
     except UnicodeError:
         raise NotText(f"{name} is not text: it is binary, or in an unknown encoding. {cure}") from None
     if found["confidence"] < MIN_CONFIDENCE and text != data.decode("cp1252", "replace"):
-        raise NotText(f"{name} is not text in UTF-8, and has too few words to tell its encoding. {cure}")
+        raise DoubtfulEncoding(
+            f"{name} is not text in UTF-8, and has too few words to tell its encoding. {cure}"
+        )
     if not found["encoding"].startswith("utf") and (line := _damaged_utf8_line(data)):
-        raise NotText(f"{name} is not text in one encoding: it is UTF-8, but line {line} is not. {cure}")
+        raise DoubtfulEncoding(
+            f"{name} is not text in one encoding: it is UTF-8, but line {line} is not. {cure}"
+        )
     return text
 
 
