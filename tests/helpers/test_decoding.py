@@ -30,6 +30,7 @@ def test_unicode_with_or_without_a_mark(text, codec, bom):
         ("Zażółć gęślą jaźń, właśnie tak.", "cp1250"),
         ("x = 1\n" * 300 + "# Soubor nelze otevřít, protože není k dispozici.\n", "cp1250"),
         ("x = 1\n" * 300 + "# Очередь не повторяет задания\n", "cp1251"),
+        ("Příliš žluťoučký kůň úpěl ódy.", "cp1250"),
         (JAPANESE, "cp932"),
         ("# ソース\nx = 1\n", "cp932"),
         ("x = 1\n" * 30_000 + JAPANESE, "cp932"),
@@ -57,12 +58,12 @@ def test_utf8_is_never_taken_for_something_else(text):
     ("data", "cause"),
     [
         ("café\nrésumé ".encode() + b"it\x92s", "it is UTF-8, but line 2 is not"),
-        ("Příliš žluťoučký kůň úpěl ódy.".encode("cp1250"), "too few words"),
-        ("£20 a month\n".encode("cp1252"), "too few words"),
+        ("José Muñoz\n".encode("cp1252"), "cannot be told"),
+        ("© 2020\n".encode("cp1252"), "cannot be told"),
         ("id\n".encode("utf-16-le"), "unknown encoding"),
         ("id\n".encode("utf-32-be"), "unknown encoding"),
     ],
-    ids=["mixed", "czech", "pounds", "utf-16", "utf-32"],
+    ids=["mixed", "name", "sign", "utf-16", "utf-32"],
 )
 def test_a_doubtful_encoding_is_refused_with_the_cure(data, cause):
     with pytest.raises(UsageError, match=f"{cause}.*Save or export it as UTF-8") as refused:
@@ -84,6 +85,7 @@ def test_small_damage_does_not_spoil_the_rest():
     "data",
     [
         b"\x89PNG\r\n\x1a\n",
+        b"\x89PNG\r\n\x1a\n\0\0",
         bytes(64),
         b"\0\1\2\3",
         bytes(range(256)),

@@ -1,12 +1,15 @@
 """Bytes as people save them, to text. chardet names the encoding; a doubtful reading is refused."""
 
 import re
+import unicodedata
 from contextlib import suppress
 
 from moot.records.errors import UsageError
 
-MIN_CONFIDENCE = 0.06
-"""chardet scores a sentence at about 0.1 to 0.5. Below this, it takes "£20" for Polish and "©" for Thai."""
+MIN_CONFIDENCE = 0.035
+"""Below this, chardet takes "José Muñoz" for Greek and "©" for Thai. Czech prose scores about 0.05."""
+CLOSE_SECOND = 0.8
+"""A reading that scores this share of the best one's confidence leaves the encoding in doubt."""
 _ISO_2022_JP = b"\x1b$B"
 
 
@@ -33,29 +36,46 @@ def _decode(data: bytes, name: str) -> str:
     import chardet
 
     sample = data if b"\0" in data or data.isascii() else _lines_near_high_bytes(data)
-    found = chardet.detect(
+    best, *others = chardet.detect_all(
         sample,
+        ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         max_bytes=len(sample),
         prefer_superset=True,
         compat_names=False,
     )
     cure = "Save or export it as UTF-8 text."
-    try:
-        if not found["encoding"]:
-            raise UnicodeError
-        text = data.decode(found["encoding"])
-    except UnicodeError:
-        raise NotText(f"{name} is not text: it is binary, or in an unknown encoding. {cure}") from None
-    if found["confidence"] < MIN_CONFIDENCE and text != data.decode("cp1252", "replace"):
-        raise DoubtfulEncoding(
-            f"{name} is not text in UTF-8, and has too few words to tell its encoding. {cure}"
-        )
-    if not found["encoding"].startswith("utf") and (line := _damaged_utf8_line(data)):
-        raise DoubtfulEncoding(
-            f"{name} is not text in one encoding: it is UTF-8, but line {line} is not. {cure}"
-        )
+    encoding = best["encoding"] or ""
+    text = _read_as(data, encoding)
+    if text is None or (b"\0" in data and _is_noise(text, encoding)):
+        raise NotText(f"{name} is not text: it is binary, or in an unknown encoding. {cure}")
+    if not encoding.startswith("utf") and (line := _damaged_utf8_line(data)):
+        raise DoubtfulEncoding(f"{name} is not in one encoding: it is UTF-8, but line {line} is not. {cure}")
+    rivals = (
+        _read_as(data, other["encoding"] or "")
+        for other in others
+        if other["confidence"] > CLOSE_SECOND * best["confidence"] and other["language"] != best["language"]
+    )
+    # Windows-1252 is by far the commonest, so a reading that agrees with it needs no more support.
+    if text != _read_as(data, "cp1252") and (
+        best["confidence"] < MIN_CONFIDENCE or any(rival not in (text, None) for rival in rivals)
+    ):
+        raise DoubtfulEncoding(f"{name} is not UTF-8, and its encoding cannot be told for certain. {cure}")
     return text
+
+
+def _read_as(data: bytes, encoding: str) -> str | None:
+    try:
+        return data.decode(encoding)
+    except (UnicodeError, LookupError):
+        return None
+
+
+def _is_noise(text: str, encoding: str) -> bool:
+    """chardet takes some sounds and icons for UTF-16 with no byte-order mark."""
+    sample = "".join(text[:4000].split())
+    odd = sum(unicodedata.category(char) in ("Cc", "Cn", "Co") and char != "\x1b" for char in sample)
+    return odd > len(sample) * (0.01 if encoding.endswith(("-le", "-be")) else 0.1)
 
 
 def _lines_near_high_bytes(data: bytes) -> bytes:
