@@ -21,11 +21,10 @@ from unittest.mock import patch
 
 from moot.evaluation.grading import answer_in, vote
 from moot.evaluation.statistics import Z, auroc, brier, calibration_error
-from moot.judging import confidence
-from moot.judging.reading import Unreadable, read_reply
+from moot.judging.reading import Unreadable
 from moot.judging.reading.choices import position_of
+from moot.protocols.debate import confidence
 from moot.records.brief import Member
-from moot.records.reply import Form
 from tests.support.needs import SHARED
 
 RECORDED = SHARED / "data" / "recorded"
@@ -111,7 +110,7 @@ def crux_ballots():
 
     def read(text):
         try:
-            return literal(read_reply(text, Form(step="answer")).position)
+            return literal(read(text).position)
         except Unreadable:
             return None
 

@@ -6,9 +6,9 @@ import re
 import time
 from collections import Counter
 
-from moot.judging.reading import Unreadable, read_reply
-from moot.records.reply import Form
+from moot.judging.reading import Unreadable
 from tests.support.needs import SHARED
+from tests.support.replies import read
 
 RECORDED = SHARED / "data" / "recorded"
 HOSTILE = {
@@ -35,9 +35,9 @@ def rows(name):
         return [json.loads(line) for line in lines]
 
 
-def position(text, form):
+def position(text, step="answer", **allowed):
     try:
-        return read_reply(text, form).position
+        return read(text, step, **allowed).position
     except Unreadable:
         return None
 
@@ -47,7 +47,6 @@ def boolq_outcomes(questions):
 
     That is found here with one pattern, since the source's own parser leaves some plain answers blank.
     """
-    form = Form(step="answer", options=["True", "False"])
     outcomes = Counter()
     for question in questions:
         for reply in question["replies"].values():
@@ -55,7 +54,7 @@ def boolq_outcomes(questions):
             expected = str(stated[-1].lower() in ("true", "yes")) if stated else None
             if reply["answer"] in ("True", "False"):
                 expected = reply["answer"]
-            got = position(reply["text"], form)
+            got = position(reply["text"], options=["True", "False"])
             if got is None:
                 outcomes["missed" if expected else "refused"] += 1
             else:
@@ -70,7 +69,7 @@ def crux_outcomes(questions):
         for text in question["replies"].values():
             stated = re.search(r'"answer":\s*("(?:[^"\\]|\\["\\/nrtu])*")\s*}[\s`]*$', text)
             if stated and (expected := json.loads(stated[1], strict=False).strip()):
-                got = position(text, Form(step="answer"))
+                got = position(text, "answer")
                 outcomes["missed" if got is None else "right" if got == expected else "wrong"] += 1
     return outcomes
 
@@ -81,7 +80,7 @@ def slowest_hostile():
         for opening in ("", '</think>{"verdict":"', '{"verdict":"PASS","objections":['):
             text = opening + unit * (1_000_000 // len(unit)) + "x"
             started = time.perf_counter()
-            position(text, Form(step="assess"))
+            position(text, "assess")
             timings.append((time.perf_counter() - started, name))
     return max(timings)
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from moot.api.functions import challenge, debate, refine, resume, review
+    from moot.api.functions import challenge, debate, refine, resume, review, run
     from moot.records.errors import MootError, StoreError, UsageError
     from moot.records.events import Event
     from moot.records.result import Plan, Result
@@ -24,11 +24,12 @@ __all__ = [
     "refine",
     "resume",
     "review",
+    "run",
 ]
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api.functions": ("challenge", "debate", "refine", "resume", "review"),
+    "api.functions": ("challenge", "debate", "refine", "resume", "review", "run"),
     "records.errors": ("MootError", "StoreError", "UsageError"),
     "records.events": ("Event",),
     "records.result": ("Plan", "Result"),

@@ -118,3 +118,27 @@ def test_rows_that_a_rerun_could_not_find_again_are_refused(batch, stage, make):
     make(Path("rows.csv"))
     done = batch("rows.csv")
     assert done.code == 2 and "rows.csv is not a file" in done.err and not stage.calls
+
+
+def test_flags_go_to_every_row_that_takes_them_and_add_to_its_cells(batch, sheet, stage):
+    Path("policy.md").write_text("We never use brokers.")
+    sheet("The plan is to wing it.", "plan.md")
+    rows = sheet("question,kind,context,files\nWhich?,,We are two people.,\n,review,,plan.md\n")
+    stage.play({"inspect": {"objections": [{"severity": "low", "text": "It is vague."}]}})
+
+    done = batch(rows, "-f", "policy.md", "--context", "It is 2026.", "--chair", "b", "--fail-on", "low")
+
+    assert done.column("status") == ["consensus", "unresolved"]
+    assert all("never use brokers" in call.user and "It is 2026." in call.user for call in stage.calls)
+    assert (sum("two people" in call.user for call in stage.calls), stage.cast.played["b", "conclude"]) == (
+        4,
+        1,
+    )
+    assert "stdin can be read only once" in batch(rows, "-f", "-").err
+
+
+def test_a_protocols_own_columns_are_used_and_any_other_is_named(batch, sheet, stage):
+    sheet("We ship soon.", "note.md")
+    done = batch(sheet("question,kind,Draft,criteria,Owner\nMend it,refine,note.md,Brevity|Tact,Ann\n"))
+    assert done.column("conclusion") == ["We ship soon."]
+    assert "- Tact" in stage.calls[0].user and "Owner" in done.err

@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from moot.evaluation.statistics import auroc, brier, calibration_error, mcnemar, paired_interval
-from moot.judging.confidence import ConfidenceInputs, confidence_of
+from moot.protocols.debate.confidence import ConfidenceInputs, confidence_of
 from moot.records.brief import Member
 from moot.report.intervals import wilson
 

@@ -6,15 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.reading import HOSTILE, boolq_outcomes, crux_outcomes
-from moot.judging.reading import Unreadable, read_reply, without_thinking
-from moot.records.reply import Form
+from moot.judging.reading import Unreadable, without_thinking
 from tests.support import needs
+from tests.support.replies import read
 
 OPTIONS = ["Postgres", "Kafka"]
-
-
-def read(text, step="answer", **form):
-    return read_reply(text if isinstance(text, str) else json.dumps(text), Form(step=step, **form))
 
 
 @pytest.mark.parametrize(

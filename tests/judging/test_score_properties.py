@@ -5,8 +5,7 @@ from dataclasses import replace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from moot.judging.score import score
-from moot.judging.transcript import Transcript
+from moot.protocols.scoring import score, transcript_of
 from moot.records.brief import Brief, Member
 from moot.records.errors import Code, Fault
 from moot.records.reply import RawObjection, Reply, Response
@@ -80,7 +79,7 @@ def debates(draw):
 
 
 def scored(brief, turns):
-    return score(Transcript(brief, turns), Stop.ROUNDS)
+    return score(transcript_of(brief, turns), Stop.ROUNDS)
 
 
 def failed(turn, code, lost):
@@ -96,7 +95,7 @@ def assert_no_better(worse, whole):
 @given(debates(), st.data())
 def test_losing_a_seat_never_helps(debate, data):
     brief, turns = debate
-    ordered = Transcript(brief, turns).turns
+    ordered = transcript_of(brief, turns).turns
     at = data.draw(st.integers(0, len(ordered) - 1))
     later = [turn for turn in ordered[at + 1 :] if turn.seat != ordered[at].seat]
     worse = scored(brief, [*ordered[:at], failed(ordered[at], Code.TIMEOUT, lost=True), *later])

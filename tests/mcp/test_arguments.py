@@ -8,7 +8,7 @@ import pytest
 from mcp import MCPError
 
 import moot
-from moot.api import options
+from moot.api import keywords
 from tests.support.vendor_server import Fail, VendorServer
 
 Q = {"question": "Which?"}
@@ -24,13 +24,13 @@ async def test_the_definitions_are_small_and_offer_the_python_keywords(connect):
     for schema in tools.values():
         jsonschema.Draft202012Validator.check_schema(schema)
     for name, shape, own, idle in [
-        ("debate", options.DebateOptions, {"question"}, set()),
-        ("refine", options.RefineOptions, {"task"}, set()),
-        ("review", options.ReviewOptions, {"files", "documents"}, {"rounds"}),
-        ("challenge", options.ChallengeOptions, {"question"}, {"recall"}),
+        ("debate", keywords.DebateOptions, {"question"}, set()),
+        ("refine", keywords.RefineOptions, {"task"}, set()),
+        ("review", keywords.ReviewOptions, {"files", "documents"}, {"rounds"}),
+        ("challenge", keywords.ChallengeOptions, {"question"}, {"recall"}),
     ]:
-        keywords = set(shape.__annotations__) - idle - {"allow_secrets"}
-        assert set(tools[name]["properties"]) == keywords | own | {"wait", "dry_run"}
+        offered = set(shape.__annotations__) - idle - {"allow_secrets"}
+        assert set(tools[name]["properties"]) == offered | own | {"wait", "dry_run"}
     assert list(tools["browser_ai_debate"]["properties"]) == [
         "question", "context", "decisionCriteria", "maxRounds", "timeoutMs", "providerTimeoutMs",
     ]  # fmt: skip

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from moot.mcp.definitions import NAMES
+from moot.mcp.definitions import tool_names
 from tests.support.cast import AGREEABLE
 from tests.support.mcp_clients import (
     NEWEST,
@@ -45,7 +45,7 @@ async def test_over_http(stage, write_config, subtests):
 
 
 async def tour(agent, revision, stage):
-    assert (agent.revision, [tool["name"] for tool in agent.tools]) == (revision, list(NAMES))
+    assert (agent.revision, [tool["name"] for tool in agent.tools]) == (revision, tool_names())
     stage.play({})
 
     debate = await agent.call("debate", question=QUESTION, options=["Postgres", "Kafka"])

@@ -36,7 +36,8 @@ def _spelling(parameter):
 def _keywords(function):
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
-            yield from typing.get_args(parameter.annotation)[0].__annotations__
+            for typed in typing.get_args(parameter.annotation):
+                yield from typed.__annotations__
         else:
             yield name if parameter.kind is parameter.KEYWORD_ONLY else f"{name} (positional)"
 
@@ -83,7 +84,7 @@ def reference():
         arguments = [_spelling(each) for each in command.params if each.param_type_name == "argument"]
         parts += [f"## {' '.join([name, *arguments])}", " ".join(command.help.split())]
         rows = []
-        for each in command.params:
+        for each in (each for each in command.params if not each.hidden):
             takes_value = each.param_type_name == "option" and not each.is_flag
             value = f" {each.metavar or 'VALUE'}" if takes_value else ""
             default = f" Default: {each.default}." if takes_value and each.default is not None else ""

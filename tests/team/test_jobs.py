@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from moot.api.history import cancel_run
 from moot.api.host import Host
 from moot.engine.throttle import Throttle
 from moot.records.errors import LeaseLost, UsageError
@@ -34,7 +35,7 @@ def test_a_waiting_run_is_running_until_it_is_cancelled(runs, jobs):
     with pytest.raises(UsageError, match="still running"):
         jobs.submit(brief(), [], resumed=True)
 
-    runs.ask_to_cancel("aa01")
+    cancel_run(runs, "aa01")
     assert runs.result("aa01").status == runs.summary("aa01").status == "cancelled"
 
     jobs.submit(brief(), [], resumed=True)
@@ -47,7 +48,7 @@ def test_a_rescued_run_goes_first_and_its_old_worker_can_do_nothing_to_it(runs, 
     old = jobs.claim(*job).lease
     jobs.submit(brief("bb02"), [], resumed=False)
     assert jobs.stranded() == set() and not jobs.rescue(*job)
-    runs.ask_to_cancel("aa01")
+    cancel_run(runs, "aa01")
 
     expire_leases(jobs.database)
     assert (runs.summary("aa01").status, jobs.stranded()) == ("running", {job})

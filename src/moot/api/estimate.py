@@ -1,34 +1,36 @@
 """What a run would take, without making a call."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from moot.engine.budget import cost_of
-from moot.engine.ports import Completion, Price, Seat
+from moot.engine.ports import Completion, Price, Traits
 from moot.engine.prompts import Prompts
+from moot.protocols import protocol_named
 from moot.records.brief import Brief
 from moot.records.result import Estimate, Plan
 from moot.records.turn import Usage
+from moot.support.tokens import usual_tokens
 
-BYTES_PER_TOKEN = 4
 TASK_TOKENS = 400
-REPLY_TOKENS = 600
-VERDICT_TOKENS = 60
+PEER_TOKENS = 600
+"""What a prompt shows of each other seat's work."""
 
 
-def estimate(brief: Brief, seats: Mapping[str, Seat], prompts: Prompts) -> Plan:
+def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Plan:
     """Assumes that every round is used, that nothing is retried or cached, and replies of a usual length."""
-    turns, comparisons = _calls(brief)
+    protocol = protocol_named(brief.kind)
+    planned = protocol.estimate(brief)
+    texts = [each.value_in(brief) or "" for each in protocol.own_options if "text" in each.type]
     estimates = []
     for member in brief.members:
         system, question, evidence = prompts.stable(compact=member.embedded)
-        short = len((system + question).encode()) // BYTES_PER_TOKEN + TASK_TOKENS
-        shown = len("".join([*evidence, brief.draft or "", brief.thoughts or ""]).encode()) // BYTES_PER_TOKEN
-        whole = short + shown + REPLY_TOKENS * len(brief.panel)
-        refereed = comparisons if brief.roles.get("referee") == member.name else 0
-        price = seats[member.name].traits.price
-        calls = [_call(whole, REPLY_TOKENS, price)] * turns[member.name]
-        usage = Usage.total(calls + [_call(short, VERDICT_TOKENS, price)] * refereed)
+        short = _tokens(system, question) + TASK_TOKENS
+        whole = short + _tokens(*evidence, *texts) + PEER_TOKENS * len(brief.panel)
+        usage = Usage.total(
+            _call(whole if step.sees_evidence else short, step.usual_tokens, traits[member.name].price)
+            for seat, step in planned
+            if seat == member.name
+        )
         roles = [role for role, seat in brief.roles.items() if seat == member.name]
         estimates.append(Estimate(seat=member.name, spec=member.spec, roles=roles, usage=usage))
     return Plan(
@@ -42,24 +44,10 @@ def estimate(brief: Brief, seats: Mapping[str, Seat], prompts: Prompts) -> Plan:
     )
 
 
+def _tokens(*texts: str) -> int:
+    return usual_tokens(sum(len(text.encode()) for text in texts))
+
+
 def _call(tokens_in: int, tokens_out: int, price: Price | None) -> Usage:
     cost = cost_of(Completion(text="", input_tokens=tokens_in, output_tokens=tokens_out), price)
     return Usage(calls=1, input_tokens=tokens_in, output_tokens=tokens_out, cost_usd=cost)
-
-
-def _calls(brief: Brief) -> tuple[Counter[str], int]:
-    """Turns by seat, and the referee's calls."""
-    panel, roles, rounds = brief.panel, brief.roles, brief.limits.rounds
-    match brief.kind:
-        case "debate":
-            turns = panel * (1 + 2 * rounds) + [roles["chair"], roles["auditor"]]
-            pairs = (len(panel) - 1) * rounds
-        case "refine":
-            turns = [roles["author"]] * (brief.draft is None)
-            turns += [roles["critic"]] * rounds + [roles["reviser"]] * (rounds - 1)
-            pairs = 0
-        case "review":
-            turns, pairs = panel * 2 if brief.evidence.documents else [], 0
-        case "challenge":
-            turns, pairs = [roles["challenger"]] * rounds + [roles["advocate"]] * (rounds + 1), rounds
-    return Counter(turns), 0 if brief.options else 2 * pairs

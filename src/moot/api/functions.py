@@ -8,9 +8,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
+from moot.api.keywords import ChallengeOptions, DebateOptions, LimitOptions, RefineOptions, ReviewOptions
 from moot.api.launch import Launcher
-from moot.api.options import ChallengeOptions, DebateOptions, LimitOptions, RefineOptions, ReviewOptions
-from moot.records.brief import Kind
 from moot.records.events import OnEvent
 from moot.records.result import Plan, Result
 
@@ -111,13 +110,20 @@ async def challenge(
     return await _run("challenge", question, options, on_event, dry_run)
 
 
+async def run(
+    kind: str, question: str = "", *, on_event: OnEvent | None = None, dry_run: bool = False, **options: Any
+) -> Result | Plan:
+    """Any protocol by its name, for when that comes from data. It takes the protocol's own keywords."""
+    return await _run(kind, question, options, on_event, dry_run)
+
+
 async def resume(id: str, *, on_event: OnEvent | None = None, **limits: Unpack[LimitOptions]) -> Result:
     """Continue a run that is not running. Finished turns are reused; failed ones are tried again."""
     return await (await Launcher(on_event).resume(id, limits)).drive()
 
 
 async def _run(
-    kind: Kind, question: str, options: Mapping[str, Any], on_event: OnEvent | None, dry_run: bool
+    kind: str, question: str, options: Mapping[str, Any], on_event: OnEvent | None, dry_run: bool
 ) -> Result | Plan:
     launcher = Launcher(on_event)
     if dry_run:

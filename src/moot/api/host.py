@@ -6,13 +6,12 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from moot.api.history import result_of
+from moot.api.history import cancel_run, result_of
 from moot.api.launch import Launcher
 from moot.api.material import Sources
-from moot.api.remote import needs_of
-from moot.engine.ports import Seat
+from moot.api.panel import needs_of
 from moot.engine.run import Replay, Run
-from moot.records.brief import Brief, Kind
+from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.events import OnEvent
 from moot.records.result import Result
@@ -46,7 +45,7 @@ class Host:
 
     async def start(
         self,
-        kind: Kind,
+        kind: str,
         question: str,
         options: Mapping[str, Any],
         sources: Sources,
@@ -55,8 +54,8 @@ class Host:
         options = {**options, "models": options.get("models") or self.models}
         if self.settings.config.server.queue:
             launcher = Launcher(on_event, settings=self.settings, for_workers=True)
-            brief, seats = await launcher.brief(kind, question, options, sources)
-            return await asyncio.to_thread(self._hand_over, brief, seats, resumed=False)
+            brief = await launcher.brief(kind, question, options, sources)
+            return await asyncio.to_thread(self._hand_over, brief, resumed=False)
         return await self._adopt(lambda launcher: launcher.start(kind, question, options, sources), on_event)
 
     async def resume(self, id: str, limits: Mapping[str, Any], on_event: OnEvent | None = None) -> str:
@@ -64,8 +63,8 @@ class Host:
             launcher = Launcher(settings=self.settings, for_workers=True)
             if finished := launcher.replay(id, limits):
                 return finished.id
-            brief, seats = launcher.stored(id, limits)
-            return await asyncio.to_thread(self._hand_over, brief, seats, resumed=True)
+            brief = launcher.stored(id, limits)
+            return await asyncio.to_thread(self._hand_over, brief, resumed=True)
         return await self._adopt(lambda launcher: launcher.resume(id, limits), on_event)
 
     async def wait(self, id: str, seconds: float) -> Result:
@@ -86,7 +85,7 @@ class Host:
         if id in self._active:
             self._active[id][0].cancel()
         else:
-            await asyncio.to_thread(self.runs.ask_to_cancel, id)
+            await asyncio.to_thread(cancel_run, self.runs, id)
         return await self.wait(id, CANCEL_SECONDS)
 
     async def aclose(self) -> None:
@@ -102,7 +101,7 @@ class Host:
         except Outage:
             return True
 
-    def _hand_over(self, brief: Brief, seats: Mapping[str, Seat], *, resumed: bool) -> str:
+    def _hand_over(self, brief: Brief, *, resumed: bool) -> str:
         from moot.store.jobs import Jobs
 
         jobs = Jobs(self.runs.database)
@@ -110,7 +109,7 @@ class Host:
             raise UsageError(
                 f"{MOST_RUNS_QUEUED:,} runs are queued, which is the limit. Start `moot worker`, or wait."
             )
-        jobs.submit(brief, needs_of(seats), resumed=resumed)
+        jobs.submit(brief, needs_of(brief, self.settings), resumed=resumed)
         return brief.id
 
     async def _adopt(
@@ -120,7 +119,7 @@ class Host:
             raise UsageError(f"{MOST_RUNS_AT_ONCE} runs are going, which is the limit. Wait, or cancel one.")
         self._starting += 1
         try:
-            # With a listener the seats stream, which the live page needs.
+            # With a listener the run publishes its turns often enough for the live page.
             run = await open_run(Launcher(on_event or (lambda event: None), settings=self.settings))
         finally:
             self._starting -= 1

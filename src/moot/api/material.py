@@ -1,18 +1,22 @@
 """Everything that the seats will read, gathered once and cleared of secrets."""
 
 import asyncio
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from moot.api.options import MAX_TEXT_CHARS, Options
+from moot.api.options import Options
 from moot.evidence import gather, mask_secrets, read_text
+from moot.protocols import protocol_named
+from moot.protocols.options import DIFF, FILES, MAX_TEXT_CHARS, Option
 from moot.records.brief import Brief
-from moot.records.errors import UsageError
+from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
 from moot.records.result import Result
-from moot.records.text import some_of, storable
+from moot.records.text import storable
 
 _FILE_NAME = re.compile(r"-|[^\s\0]*\w\.[A-Za-z]{1,8}")
 
@@ -29,71 +33,77 @@ class Sources:
 
 
 async def with_material(brief: Brief, options: Options, sources: Sources) -> Brief:
-    """The brief with its evidence and texts."""
-    files, diff, draft = options.get("files") or (), bool(options.get("diff")), options.get("draft")
-    allow_secrets = bool(options.get("allow_secrets"))
-    if brief.kind == "review" and not (files or diff or sources.uploads):
-        raise UsageError("There is nothing to review. Name files or folders, or use --diff.")
-    evidence = Evidence()
-    if files or diff or sources.uploads:
-        evidence = await asyncio.to_thread(
-            gather,
+    """The brief with its evidence, and with the options that its protocol reads."""
+    protocol, allow_secrets = protocol_named(brief.kind), bool(options.get("allow_secrets"))
+    evidence = await asyncio.to_thread(_evidence, brief, options, sources)
+    warnings = list(brief.warnings)
+
+    def clean(what: str, value: Any) -> Any:
+        if isinstance(value, str):
+            text = storable(value).replace("\r\n", "\n")
+            masked, secrets = (text, 0) if allow_secrets else mask_secrets(text)
+            if secrets:
+                warnings.append(f"A secret in the {what} was masked. --allow-secrets sends it as it is.")
+            return masked
+        return [clean(what, each) for each in value] if isinstance(value, Sequence) else value
+
+    question = brief.question
+    if protocol.judges_evidence and not question:
+        question = protocol.judges_evidence(evidence, bool(options.get("diff")))
+    fields: dict[str, Any] = {"question": clean("question", question)}
+    others: dict[str, Any] = {}
+    for option in protocol.options:
+        if not option.in_brief or (value := options.get(option.name)) is None:
+            continue
+        if option.type == "file_or_text":
+            value = await asyncio.to_thread(_text_of, option, value, sources, allow_secrets)
+        elif option.type == "text" and not (value := value.strip()):
+            continue
+        (fields if hasattr(brief, option.name) else others)[option.name] = clean(option.name, value)
+    return replace(brief, **fields, protocol_options=others, evidence=evidence, warnings=warnings)
+
+
+def _evidence(brief: Brief, options: Options, sources: Sources) -> Evidence:
+    files, diff = options.get("files") or (), bool(options.get("diff"))
+    is_subject = protocol_named(brief.kind).judges_evidence is not None
+    if not (files or diff or sources.uploads):
+        if is_subject:
+            raise UsageError(
+                f"There is nothing to {brief.kind}. Name files or folders, or use ", DIFF.named, "."
+            )
+        return Evidence()
+    with about_field(None if diff else FILES.name):
+        evidence = gather(
             files=files,
             diff=diff,
             base=options.get("base"),
             uploads=sources.uploads,
-            allow_secrets=allow_secrets,
+            allow_secrets=bool(options.get("allow_secrets")),
             within=sources.within,
             cwd=sources.cwd,
         )
-    if brief.kind == "review" and not evidence.documents and (evidence.receipts or not diff):
-        reasons = (
-            "; ".join(f"{each.name}: {each.reason}" for each in evidence.receipts[:5]) or "no text was found"
+    if is_subject and not evidence.documents and (evidence.receipts or not diff):
+        reasons = "; ".join(f"{each.name}: {each.reason}" for each in evidence.receipts[:5])
+        raise UsageError(
+            f"Nothing is left to {brief.kind} ({reasons or 'no text was found'}). Name files that hold text."
         )
-        raise UsageError(f"Nothing is left to review ({reasons}). Name files that hold text.")
-
-    if draft is not None:
-        draft = await asyncio.to_thread(_draft_text, draft, sources, allow_secrets)
-    warnings = list(brief.warnings)
-
-    def clean(what: str, text: str) -> str:
-        text = storable(text).replace("\r\n", "\n")
-        masked, secrets = (text, 0) if allow_secrets else mask_secrets(text)
-        if secrets:
-            warnings.append(f"A secret in the {what} was masked. --allow-secrets sends it as it is.")
-        return masked
-
-    return replace(
-        brief,
-        question=clean("question", brief.question or _review_request(evidence, diff)),
-        context=clean("context", options.get("context") or "").strip(),
-        criteria=[clean("criteria", criterion) for criterion in options.get("criteria") or ()],
-        options=[clean("options", option) for option in options.get("options") or ()],
-        thoughts=clean("thoughts", options.get("thoughts") or "").strip() or None,
-        draft=None if draft is None else clean("draft", draft),
-        evidence=evidence,
-        warnings=warnings,
-    )
+    return evidence
 
 
-def _review_request(evidence: Evidence, diff: bool) -> str:
-    names = [" ".join(document.name.split()) for document in evidence.documents]
-    listed = some_of(names, 3)
-    return f"Review the changes to {listed}" if diff and names else f"Review {listed or 'the changes'}"
-
-
-def _draft_text(draft: str | Path, sources: Sources, allow_secrets: bool) -> str:
-    """A Path, or a string that is just a file's name, is read. Any other string is the draft itself."""
-    text = str(draft)
-    if isinstance(draft, Path) or _FILE_NAME.fullmatch(text):
-        text = read_text(text, within=sources.within, allow_secrets=allow_secrets)
+def _text_of(option: Option, given: str | Path, sources: Sources, allow_secrets: bool) -> str:
+    """A Path, or a string that is just a file's name, is read. Any other string is the text itself."""
+    text = str(given)
+    if isinstance(given, Path) or _FILE_NAME.fullmatch(text):
+        path = sources.cwd / os.path.expanduser(text) if sources.cwd else text  # noqa: PTH111
+        with about_field(option.name):
+            text = read_text(path, within=sources.within, allow_secrets=allow_secrets)
     if not text.strip():
         raise UsageError(
-            "The draft is empty. Give one with text in it, or leave --draft out to have one written."
+            f"The {option.name} is empty. Give one with text in it, or leave ", option.named, " out."
         )
     if len(text) > MAX_TEXT_CHARS:
         raise UsageError(
-            f"The draft has {len(text):,} characters, and the limit is {MAX_TEXT_CHARS:,}. Split it."
+            f"The {option.name} has {len(text):,} characters, and the limit is {MAX_TEXT_CHARS:,}. Split it."
         )
     return text
 
@@ -126,7 +136,7 @@ def with_earlier_run(brief: Brief, earlier: Result) -> Brief:
 
 def _with_documents(brief: Brief, documents: list[Document], warnings: list[str]) -> Brief:
     evidence = brief.evidence
-    if brief.kind == "review" and not evidence.documents:
+    if protocol_named(brief.kind).is_idle(brief):
         return brief  # An empty diff stays empty.
     receipts = [Receipt(name=document.name, state="sent", chars=len(document.text)) for document in documents]
     evidence = Evidence(

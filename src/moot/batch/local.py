@@ -34,8 +34,8 @@ async def _lane(batch: Batch, tally: Tally, waiting: Iterator[Entry]) -> None:
             continue
         launcher = batch.launcher()
         try:
-            brief, seats = await batch.prepare(entry, launcher)
-            run = launcher.open(brief, seats, resumed=entry.status is not None, batch=batch.name)
+            brief = await batch.prepare(entry, launcher)
+            run = launcher.open(brief, resumed=entry.status is not None, batch=batch.name)
         except UsageError as error:
             tally.skip(entry, str(error))
             continue

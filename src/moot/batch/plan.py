@@ -1,21 +1,22 @@
-"""A batch, checked. A run's id comes from what its row asks, which is how a rerun finds it again."""
+"""A batch, checked: each row with the run that it has, or will get."""
 
 import asyncio
-import json
+import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from moot.api.launch import Launcher
 from moot.api.material import Sources
-from moot.api.options import check_options
-from moot.batch.rows import Row, read_rows, real_path
+from moot.api.options import check_values
+from moot.batch.identity import batch_name, request_of, run_id
+from moot.batch.rows import Row, read_rows
 from moot.engine.budget import Budget
-from moot.engine.ports import Seat
 from moot.engine.throttle import Throttle
-from moot.records.brief import Brief, Kind
+from moot.protocols import all_options
+from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.result import VERDICTS
 from moot.records.text import some_of
@@ -24,8 +25,6 @@ from moot.store import open_database
 from moot.store.runs import Runs
 from moot.support.tables import FAULTS_SHOWN, bad_rows
 
-_ONLY_FOR = {"quick": ("debate",), "referee": ("debate", "challenge")}
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -33,8 +32,11 @@ class Entry:
 
     row: Row
     id: str
-    kind: Kind
+    kind: str
     question: str
+    checked_as: str
+    """What `run_id` gave when the row was checked, as if it were the first of its copies."""
+    request: str
     status: str | None
     """Of its run when the batch began; None if it has none."""
 
@@ -44,7 +46,7 @@ class Entry:
 
 
 class Batch:
-    """`options` are the keywords that every row shares."""
+    """`options` go to every row whose protocol takes them."""
 
     def __init__(
         self,
@@ -56,13 +58,14 @@ class Batch:
         throttle: Throttle | None,
         for_workers: bool,
     ) -> None:
-        check_options("debate", {**options, "budget": cap})
-        self._path, self._options, self.settings = path, options, settings
+        check_values(all_options().values(), {**options, "budget": cap}, "batch")
+        self._path, self._options, self.settings = path, _with_absolute_paths(options), settings
         self._throttle, self.for_workers = throttle, for_workers
-        self.name = _digest(str(real_path(path)))
+        self.name = batch_name(path)
         self.runs = Runs(open_database(settings))
         self.budget = None if cap is None else Budget(cap)
         self.entries: list[Entry] = []
+        self.warnings: list[str] = []
         self.statuses: dict[str, str] = {}
         """Of all the batch's runs when it began, those of rows since edited or removed too."""
         self.seats: dict[str, None] = {}
@@ -71,19 +74,37 @@ class Batch:
         """Reads every row and its files, and raises for all the bad ones. Spends nothing."""
         self.statuses = self.runs.statuses(self.name)
         faults: dict[str, list[int]] = {}
-        for row in read_rows(self._path):
+        copies: Counter[str] = Counter()
+        rows, self.warnings = read_rows(self._path)
+        for row in rows:
             await asyncio.sleep(0)  # Lets Ctrl-C in.
             try:
-                brief, _ = await self._brief(self.launcher(), row)
+                brief = await self._brief(self.launcher(), row)
             except UsageError as error:
                 faults.setdefault(str(error), []).append(row.line)
             else:
-                self.entries.append(
-                    Entry(row, brief.id, brief.kind, brief.question, self.statuses.get(brief.id))
-                )
+                first = run_id(self.name, row, brief)
+                id = run_id(self.name, row, brief, copies[first])
+                copies[first] += 1
+                asked = (first, request_of(brief))
+                self.entries.append(Entry(row, id, brief.kind, brief.question, *asked, self.statuses.get(id)))
                 self.seats |= dict.fromkeys(member.spec for member in brief.members)
         if faults:
             raise bad_rows(self._path, [f"{_lines(lines)}: {fault}" for fault, lines in faults.items()])
+        self._adopt_earlier_runs()
+
+    def _adopt_earlier_runs(self) -> None:
+        """A row whose id has no run may still have one, from a release that read its files differently."""
+        if all(entry.status for entry in self.entries):
+            return
+        unclaimed: dict[str, list[str]] = {}
+        briefs = map(self.runs.brief, self.statuses.keys() - {entry.id for entry in self.entries})
+        for _, id, request in sorted((brief.created_at, brief.id, request_of(brief)) for brief in briefs):
+            unclaimed.setdefault(request, []).append(id)
+        for index, entry in enumerate(self.entries):
+            if not entry.status and unclaimed.get(entry.request):
+                id = unclaimed[entry.request].pop(0)
+                self.entries[index] = replace(entry, id=id, status=self.statuses[id])
 
     def committed_usd(self) -> float:
         """What the batch's runs have spent, and what those that are running elsewhere still may."""
@@ -103,28 +124,35 @@ class Batch:
             settings=self.settings, budget=self.budget, throttle=self._throttle, for_workers=self.for_workers
         )
 
-    async def prepare(self, entry: Entry, launcher: Launcher) -> tuple[Brief, dict[str, Seat]]:
+    async def prepare(self, entry: Entry, launcher: Launcher) -> Brief:
         """The brief to start or to continue, under this invocation's limits."""
-        brief, seats = await self._brief(launcher, entry.row)
-        if brief.id != entry.id:
+        brief = await self._brief(launcher, entry.row)
+        if run_id(self.name, entry.row, brief) != entry.checked_as:
             raise UsageError("Its files have changed since the batch was checked. Run the batch again.")
-        if entry.status is not None:
-            brief = replace(self.runs.brief(entry.id), limits=brief.limits)
-        return brief, seats
+        if entry.status is None:
+            return replace(brief, id=entry.id)
+        return replace(self.runs.brief(entry.id), limits=brief.limits)
 
-    async def _brief(self, launcher: Launcher, row: Row) -> tuple[Brief, dict[str, Seat]]:
-        kind, question, own = row.arguments()
-        shared = {name: v for name, v in self._options.items() if kind in _ONLY_FOR.get(name, (kind,))}
-        brief, seats = await launcher.brief(kind, question, shared | own, Sources(cwd=row.folder))
-        asked = [kind, brief.question, brief.context, brief.options, row.files, row.copy]
-        terms = [brief.criteria, brief.quick, brief.limits.rounds, brief.roles]
-        evidence = [document.text for document in brief.evidence.documents]
-        specs = [member.spec for member in brief.members]
-        return replace(brief, id=_digest(self.name, asked, terms, evidence, specs)), seats
+    async def _brief(self, launcher: Launcher, row: Row) -> Brief:
+        options, sources = row.options(self._options), Sources(cwd=row.folder)
+        return await launcher.brief(row.protocol.name, row.question, options, sources)
 
 
-def _digest(*parts: object) -> str:
-    return sha256(json.dumps(parts).encode()).hexdigest()[:12]
+def _with_absolute_paths(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """A flag's paths are relative to the working folder, and a row's to the batch file."""
+
+    def absolute(path: str | Path) -> Path:
+        if str(path) == "-":
+            raise UsageError(
+                "stdin can be read only once, so rows cannot share it. Save it, and name the file."
+            )
+        return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 - pathlib raises on ~nobody
+
+    options = dict(flags)
+    for name, option in all_options().items():
+        if option.type in ("path", "file_or_text") and (given := flags.get(name)):
+            options[name] = list(map(absolute, given)) if option.repeated else absolute(given)
+    return options
 
 
 def _lines(lines: list[int]) -> str:

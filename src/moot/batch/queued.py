@@ -3,12 +3,12 @@
 import asyncio
 from dataclasses import replace
 
-from moot.api.remote import needs_of
+from moot.api.panel import needs_of
 from moot.batch.plan import Batch
 from moot.batch.tally import Tally
 from moot.batch.waiting import Waiting
 from moot.records.errors import UsageError
-from moot.report.text import count
+from moot.records.text import count
 from moot.store.jobs import Jobs
 
 
@@ -24,11 +24,13 @@ async def queue_rows(batch: Batch, tally: Tally) -> None:
             continue
         resumed = entry.status is not None
         try:
-            brief, seats = await batch.prepare(entry, batch.launcher())
+            brief = await batch.prepare(entry, batch.launcher())
             if share is not None:
                 spent = batch.runs.charged_usd(entry.id) if resumed else 0.0
                 brief = replace(brief, limits=replace(brief.limits, budget=spent + share))
-            await asyncio.to_thread(jobs.submit, brief, needs_of(seats), resumed=resumed, batch=batch.name)
+            await asyncio.to_thread(
+                jobs.submit, brief, needs_of(brief, batch.settings), resumed=resumed, batch=batch.name
+            )
         except UsageError as error:
             tally.skip(entry, str(error))
         else:

@@ -1,23 +1,29 @@
-"""A batch file's rows, as the arguments of runs."""
+"""A batch file's rows, as the arguments of runs. Its columns come from the registry."""
 
-import json
 import os
-from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any
 
-from moot.records.brief import Kind
+from moot.protocols import DEFAULT_PROTOCOL, all_options, protocol_named
+from moot.protocols.options import FILES, Option
+from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
-from moot.support.tables import as_list, read_table
+from moot.support.tables import as_list, read_table, unused_warning
 
-COLUMNS = {
-    "question": ("questions", "task", "prompt"),
-    "kind": ("protocol",),
-    "context": ("background",),
-    "options": ("option", "choices"),
-    "files": ("file",),
-}
+
+def row_options() -> list[Option]:
+    """What a row is about. Seats and spending are for whoever runs the batch, not whoever wrote the file."""
+    return [
+        each for each in all_options().values() if each == FILES or (each.in_brief and each.set_by != "owner")
+    ]
+
+
+def columns() -> dict[str, tuple[str, ...]]:
+    """Each column, and its other headings."""
+    fixed = {"question": ("questions", "task", "prompt"), "kind": ("protocol",)}
+    return fixed | {each.name: each.aliases for each in row_options()}
 
 
 @dataclass(frozen=True)
@@ -26,30 +32,49 @@ class Row:
     cells: dict[str, object]
     folder: Path
     """The batch file's, which paths are relative to."""
-    copy: int
-    """How many rows above it say the same. Each gets a run of its own."""
 
-    def arguments(self) -> tuple[Kind, str, dict[str, Any]]:
-        kind = self._text("kind").lower() or "debate"
-        if kind not in get_args(Kind):
-            raise UsageError(f"There is no kind {kind[:40]!r}. Use one of: {', '.join(get_args(Kind))}.")
-        files = [self.folder / os.path.expanduser(name) for name in self.files]  # noqa: PTH111
-        options = {
-            "context": self._text("context"),
-            "options": as_list(self.cells.get("options")),
-            "files": files,
-        }
-        return cast(Kind, kind), self._text("question"), {name: v for name, v in options.items() if v}
+    @property
+    def protocol(self) -> ProtocolSpec:
+        return protocol_named(self._text("kind").lower() or DEFAULT_PROTOCOL.name)
+
+    @property
+    def question(self) -> str:
+        return self._text("question")
 
     @property
     def files(self) -> list[str]:
-        return as_list(self.cells.get("files"))
+        return as_list(self.cells.get(FILES.name))
+
+    def options(self, flags: Mapping[str, Any]) -> dict[str, Any]:
+        """Its own, with those of the batch's flags that its protocol takes."""
+        taken = {option.name for option in self.protocol.options}
+        options = {name: value for name, value in flags.items() if name in taken}
+        for option in row_options():
+            if own := self._value(option):
+                shared = options.get(option.name) if option.adds_up else None
+                options[option.name] = _joined(shared, own) if shared else own
+        return options
+
+    def _value(self, option: Option) -> Any:
+        """Numbers and flags stay text here: the API checks and converts them."""
+        cell = self.cells.get(option.name)
+        if option.type == "path":
+            return [self.folder / os.path.expanduser(name) for name in as_list(cell)]  # noqa: PTH111
+        if option.repeated:
+            return as_list(cell)
+        if option.type == "flag" and isinstance(cell, bool):
+            return str(cell)
+        return self._text(option.name).lower() if option.type == "choice" else self._text(option.name)
 
     def _text(self, name: str) -> str:
         value = self.cells.get(name, "")
         if isinstance(value, dict | list | bool):
             raise UsageError(f"The {name} is not text. Put it in quotes.")
         return str(value)
+
+
+def _joined(shared: Any, own: Any) -> Any:
+    return f"{shared}\n\n{own}" if isinstance(own, str) else list(dict.fromkeys([*shared, *own]))
 
 
 def real_path(path: Path) -> Path:
@@ -59,21 +84,13 @@ def real_path(path: Path) -> Path:
     return path.resolve()
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> tuple[list[Row], list[str]]:
+    """The rows, and a warning if some column is not used."""
+    known = columns()
     try:
-        table = read_table(path, COLUMNS, required=())  # A review needs files and no question.
+        table = read_table(path, known, required=())  # A review needs files and no question.
     except UsageError as error:
-        raise UsageError(f"{error}\nA batch's columns are: {', '.join(COLUMNS)}.") from None
-    rows, seen, folder = [], Counter[str](), real_path(path).parent
-    for found in table:
-        cells = found.values
-        meaning = json.dumps([_meaning(name, cells.get(name)) for name in COLUMNS])
-        rows.append(Row(found.line, cells, folder, seen[meaning]))
-        seen[meaning] += 1
-    return rows
-
-
-def _meaning(name: str, cell: object) -> object:
-    if name in ("options", "files"):
-        return as_list(cell)
-    return str(cell or "debate").lower() if name == "kind" else str(cell or "")
+        raise UsageError(f"{error}\nA batch's columns are: {', '.join(known)}.") from None
+    folder = real_path(path).parent
+    rows = [Row(found.line, found.values, folder) for found in table]
+    return rows, [unused_warning(path, table.unused)] if table.unused else []

@@ -6,7 +6,7 @@ from moot.batch.local import drive_rows
 from moot.batch.plan import Batch
 from moot.batch.tally import Tally
 from moot.records.result import VERDICTS, Result
-from moot.report.text import count
+from moot.records.text import count
 from moot.support.locks import exclusive_lock
 
 
@@ -16,6 +16,8 @@ async def run_batch(
     # Two processes on one batch would each spend its budget.
     with exclusive_lock(batch.settings.data_dir, f"batches/{batch.name}", "This batch"):
         await batch.check()
+        for warning in batch.warnings:
+            tell(warning)
         finished = sum(entry.status in VERDICTS for entry in batch.entries)
         earlier = f", {finished:,} finished earlier" if finished else ""
         tell(f"{count(len(batch.entries), 'row')}{earlier}. Seats: {', '.join(batch.seats)}.")

@@ -7,7 +7,8 @@ from moot.api.history import result_of
 from moot.batch.plan import Batch, Entry
 from moot.records.errors import Code
 from moot.records.result import VERDICTS, Result
-from moot.report.text import count, money, one_line
+from moot.records.text import count
+from moot.report.text import money, one_line
 from moot.team.faults import lasting_fault
 
 MOST_OUTAGES_IN_A_ROW = 10

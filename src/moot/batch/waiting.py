@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import replace
 
-from moot.api.history import result_of
+from moot.api.history import cancel_run, result_of
 from moot.batch.plan import Batch, Entry
 from moot.batch.tally import Tally
 from moot.records.errors import StoreError
@@ -62,5 +62,5 @@ class Waiting:
                 tally.skip(replace(self.rows.pop(id), status=None), "Its run was deleted.")
         if tally.halt and not halted:
             for id in self.rows:
-                runs.ask_to_cancel(id)
+                cancel_run(runs, id)
         tally.flush()

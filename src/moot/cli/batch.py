@@ -1,12 +1,15 @@
 """`moot batch`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from moot.cli import flags
 from moot.cli.output import print_json, say, tell
+from moot.protocols import all_options
+from moot.protocols.options import BUDGET, TIMEOUT
 from moot.records.errors import UsageError
 from moot.report.text import one_line
 
@@ -19,7 +22,9 @@ MOST_AT_ONCE = 256
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(batch)
+    each_run = replace(TIMEOUT, help="Seconds for each run, from its start. Default: 900.")
+    options = [each_run if each == TIMEOUT else each for each in all_options().values() if each != BUDGET]
+    app.command()(flags.with_parameters(batch, map(flags.parameter_for, options)))
 
 
 def batch(
@@ -27,21 +32,11 @@ def batch(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="CSV or JSON Lines: question, and optionally kind, context, options and files.",
+            help="CSV or JSON Lines: question, and optionally kind, context, options, files and more.",
             readable=False,
         ),
     ],
-    models: flags.Models = None,
-    referee: flags.Referee = None,
-    criteria: flags.Criteria = None,
-    rounds: flags.Rounds = None,
-    quick: flags.Quick = False,
-    allow_secrets: flags.AllowSecrets = False,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds for each run, from its start. Default: 900.")
-    ] = None,
-    turn_timeout: flags.TurnTimeout = None,
-    grace: flags.Grace = None,
+    *,
     budget: Annotated[
         float | None,
         typer.Option(
@@ -61,6 +56,7 @@ def batch(
     queue: Annotated[bool, typer.Option("--queue", help="Hand the runs to workers, and wait.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one result a line, in input order.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
+    **options: Any,
 ) -> None:
     """One run for each row of a file. Running it again continues it."""
     from moot.batch.plan import Batch
@@ -78,10 +74,6 @@ def batch(
     settings = Settings.load()
     if queue:
         need_team_store(settings, "--queue")
-    options = {
-        "models": models, "referee": referee, "criteria": criteria, "rounds": rounds, "quick": quick,
-        "allow_secrets": allow_secrets, "timeout": timeout, "turn_timeout": turn_timeout, "grace": grace,
-    }  # fmt: skip
     throttle = Throttle(provider_limit or CALLS_AT_ONCE)
     rows = Batch(file, options, settings, cap=budget, throttle=throttle, for_workers=queue)
     heading = header()

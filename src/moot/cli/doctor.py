@@ -43,7 +43,7 @@ def doctor(
     from moot.settings import Settings
 
     settings = Settings.load()
-    specs = panel_specs("debate", models, settings) if models else []
+    specs = panel_specs(models, settings) if models else []
     if prompt is not None:
         _ask(specs, prompt, settings, as_json)
         return

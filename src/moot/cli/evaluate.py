@@ -1,14 +1,17 @@
 """`moot eval`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from moot.cli import flags
 from moot.cli.files import check_writable, write_file
 from moot.cli.output import JsonFlag, print_json, print_markdown, tell
+from moot.protocols.debate import DEBATE
+from moot.protocols.options import BUDGET, GRACE, MODELS, ROUNDS, TIMEOUT, TURN_TIMEOUT
 from moot.records.errors import UsageError
 
 if TYPE_CHECKING:
@@ -17,7 +20,10 @@ if TYPE_CHECKING:
 
 
 def register(app: typer.Typer) -> None:
-    app.command("eval")(evaluate)
+    roles = [option for option in DEBATE.own_options if option.type == "seat"]
+    each_debate = replace(TIMEOUT, help="Seconds for one debate. Default: 900.")
+    options = [MODELS, *roles, ROUNDS, each_debate, TURN_TIMEOUT, GRACE, BUDGET]
+    app.command("eval")(flags.with_parameters(evaluate, map(flags.parameter_for, options)))
 
 
 def evaluate(
@@ -29,7 +35,7 @@ def evaluate(
             readable=False,
         ),
     ],
-    models: flags.Models = None,
+    *,
     arms: Annotated[
         str, typer.Option(metavar="LIST", help="What to compare.")
     ] = "single,vote,equal-vote,debate,quick",
@@ -47,17 +53,8 @@ def evaluate(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write a page with plots.", readable=False)
     ] = None,
-    chair: flags.Chair = None,
-    auditor: flags.Auditor = None,
-    referee: flags.Referee = None,
-    rounds: flags.Rounds = None,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds for one debate. Default: 900.")
-    ] = None,
-    turn_timeout: flags.TurnTimeout = None,
-    grace: flags.Grace = None,
-    budget: flags.Budget = None,
     as_json: JsonFlag = False,
+    **debate: Any,
 ) -> None:
     """Measure single seats, votes and debate on questions with known answers. Run it again to resume."""
     from moot.evaluation.options import EvalOptions
@@ -66,8 +63,7 @@ def evaluate(
 
     options = EvalOptions(
         file=file,
-        debate={"models": models, "chair": chair, "auditor": auditor, "referee": referee, "rounds": rounds}
-        | {"timeout": timeout, "turn_timeout": turn_timeout, "grace": grace, "budget": budget},
+        debate=debate,
         arms=arms.lower().replace(",", " ").split(),
         limit=limit,
         concurrency=concurrency,

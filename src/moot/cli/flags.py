@@ -1,89 +1,57 @@
-"""The flags that several commands share."""
+"""The registry's options as typer parameters, and the flags that several commands share."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+import typer
 
-RunId = Annotated[str, Argument(metavar="ID", help="A run's id, or the start of one.")]
+from moot.protocols.options import MODELS, Option
 
-Models = Annotated[
-    list[str] | None,
-    Option(
-        "-m",
-        "--model",
-        metavar="SPEC",
-        help="A seat; repeat for up to eight. VENDOR:MODEL, MODEL@URL, local, cli:NAME, web:SITE, or a name "
-        "from the config.",
-    ),
-]
-Chair = Annotated[
-    str | None, Option("--chair", metavar="SPEC", help="Who concludes. Default: the first seat.")
-]
-Auditor = Annotated[
-    str | None,
-    Option("--auditor", metavar="SPEC", help="Who audits the conclusion. Default: the second seat."),
-]
-Critic = Annotated[
-    str | None, Option("--critic", metavar="SPEC", help="Who critiques. Default: the second seat.")
-]
-Reviser = Annotated[str | None, Option("--reviser", metavar="SPEC", help="Who revises. Default: the author.")]
-Referee = Annotated[
-    str | None,
-    Option(
-        "--referee",
-        metavar="SPEC",
-        help="Who compares open positions; 'local' is the entailment model. Default: the last seat.",
-    ),
-]
+_TYPES: dict[str, type] = {"integer": int, "number": float, "file_or_text": Path}
+_METAVARS = {"integer": "N", "number": "X", "path": "PATH", "file_or_text": "FILE"}
 
 
-Context = Annotated[str | None, Option("--context", metavar="TEXT", help="Background.")]
-Criteria = Annotated[
-    list[str] | None, Option("--criterion", metavar="TEXT", help="What to judge by; repeat for more.")
-]
-Choices = Annotated[
-    list[str] | None, Option("--option", metavar="TEXT", help="A closed answer; give two or more.")
-]
-Files = Annotated[
-    list[str] | None, Option("-f", "--file", metavar="PATH", help="A file or folder as evidence; - is stdin.")
-]
-Diff = Annotated[bool, Option("--diff", help="Uncommitted changes as evidence, new files included.")]
-Base = Annotated[
-    str | None, Option("--base", metavar="REV", help="With --diff: everything since this revision.")
-]
-AllowSecrets = Annotated[
-    bool, Option("--allow-secrets", help="Send secrets instead of withholding or masking them.")
-]
-Recall = Annotated[bool, Option("--recall", help="Add your related notes and earlier decisions as evidence.")]
-Follow = Annotated[
-    str | None,
-    Option("--follow", metavar="ID", help="Start from an earlier run's conclusion and open objections."),
-]
+def flag_for(option: Option, *, hidden: bool = False) -> Any:
+    plain = option.type in ("flag", "choice")
+    metavar = None if plain else option.metavar or _METAVARS.get(option.type, "TEXT")
+    return typer.Option(*option.spellings, metavar=metavar, help=option.help, hidden=hidden, readable=False)
 
 
-Rounds = Annotated[
-    int | None,
-    Option(
-        "--rounds", metavar="N", help="Most rounds, 1 to 10. Default: 3; 1 for a debate among embedded seats."
-    ),
-]
-Quick = Annotated[bool, Option("--quick", help="Skip critique when the blind answers agree.")]
-Timeout = Annotated[
-    float | None, Option("--timeout", metavar="S", help="Seconds for the whole run. Default: 900.")
-]
-TurnTimeout = Annotated[
-    float | None,
-    Option("--turn-timeout", metavar="S", help="Seconds for one turn. Default: a quarter of --timeout."),
-]
-Grace = Annotated[
-    float | None,
-    Option(
-        "--grace",
-        metavar="S",
-        help="Seconds to await a silent seat once two others are done. Default: 60, or 3x the slowest.",
-    ),
-]
-Budget = Annotated[float | None, Option("--budget", metavar="USD", help="A hard cap on spending.")]
-DryRun = Annotated[
-    bool, Option("--dry-run", help="Show seats, calls, evidence and estimated cost, and stop.")
-]
+def parameter(name: str, annotation: Any, default: object = inspect.Parameter.empty) -> inspect.Parameter:
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+
+
+def parameter_for(option: Option, *, hidden: bool = False) -> inspect.Parameter:
+    flag = flag_for(option, hidden=hidden)
+    if option.type == "flag":
+        return parameter(option.name, Annotated[bool, flag], False)
+    one: Any = Literal[option.choices] if option.type == "choice" else _TYPES.get(option.type, str)
+    return parameter(
+        option.name, Annotated[(list[one] if option.repeated else one) | None, flag], option.default
+    )
+
+
+def with_parameters(
+    command: Callable[..., None], added: Iterable[inspect.Parameter], *, name: str | None = None
+) -> Callable[..., None]:
+    """A copy of `command` for typer, in which `added` take the place of its `**options`.
+
+    They come after the parameters that may be given by position, and before the rest.
+    """
+
+    def copy(**given: Any) -> None:
+        command(**given)
+
+    own = inspect.signature(command).parameters.values()
+    first = [each for each in own if each.kind is each.POSITIONAL_OR_KEYWORD]
+    parameters = [*first, *added, *(each for each in own if each.kind is each.KEYWORD_ONLY)]
+    copy.__name__, copy.__doc__ = name or command.__name__, command.__doc__
+    copy.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    copy.__annotations__ = {each.name: each.annotation for each in parameters}
+    return copy
+
+
+RunId = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of one.")]
+Models = Annotated[list[str] | None, flag_for(MODELS)]

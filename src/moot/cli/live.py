@@ -15,7 +15,7 @@ from rich.text import Text
 
 from moot.cli.output import tell
 from moot.records.events import Event, Notice, Retrying, RunStarted, TextArrived, TurnEnded, TurnStarted
-from moot.report.progress import DOING, describe, gist, prose_so_far, seat_with_roles, step_label
+from moot.report.progress import describe, doing, gist, prose_so_far, seat_with_roles, step_label
 from moot.report.text import one_line
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "bright_cyan", "bright_magenta", "bright_green")
@@ -111,7 +111,7 @@ class LiveView:
             flight.spinner.update(
                 text=Text.assemble(
                     self._seat(flight.turn.seat),
-                    f"{DOING[flight.turn.step]:<12}",
+                    f"{doing(flight.turn.step):<12}",
                     (f"{seconds:>5.0f} s", "dim"),
                 )
             )

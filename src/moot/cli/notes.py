@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from moot.cli.output import JsonFlag, print_json, say, tell
-from moot.report.text import count, one_line
+from moot.records.text import count
+from moot.report.text import one_line
 
 if TYPE_CHECKING:
     from moot.records.events import Notice

@@ -1,16 +1,23 @@
-"""The commands that run a protocol. Their parameters are named after the Python keywords."""
+"""The commands that run a protocol, made from the registry, and `moot resume`."""
 
+import inspect
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from moot.cli import flags
 from moot.cli.output import JsonFlag
+from moot.protocols import PROTOCOLS
+from moot.protocols.options import LIMITS
+from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
 
-Question = Annotated[str, typer.Argument(metavar="QUESTION", help="What you want decided.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show seats, calls, evidence and estimated cost, and stop.")
+]
 Output = Annotated[
     Path | None,
     typer.Option(
@@ -33,158 +40,44 @@ class _OneText(TyperCommand):
 
 
 def register(app: typer.Typer) -> None:
-    for command in (debate, refine, review, challenge, resume):
-        app.command(cls=_OneText if command in (debate, refine, challenge) else None)(command)
+    for protocol in PROTOCOLS.values():
+        command = flags.with_parameters(_command(protocol), _parameters(protocol), name=protocol.name)
+        app.command(protocol.name, help=protocol.summary, cls=None if protocol.judges_evidence else _OneText)(
+            command
+        )
+    app.command()(flags.with_parameters(resume, map(flags.parameter_for, LIMITS)))
 
 
-def debate(
-    question: Question,
-    models: flags.Models = None,
-    chair: flags.Chair = None,
-    auditor: flags.Auditor = None,
-    referee: flags.Referee = None,
-    options: flags.Choices = None,
-    quick: flags.Quick = False,
-    context: flags.Context = None,
-    criteria: flags.Criteria = None,
-    files: flags.Files = None,
-    diff: flags.Diff = False,
-    base: flags.Base = None,
-    allow_secrets: flags.AllowSecrets = False,
-    recall: flags.Recall = False,
-    follow: flags.Follow = None,
-    rounds: flags.Rounds = None,
-    timeout: flags.Timeout = None,
-    turn_timeout: flags.TurnTimeout = None,
-    grace: flags.Grace = None,
-    budget: flags.Budget = None,
-    dry_run: flags.DryRun = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Seats answer blind, critique each other and revise; a chair concludes and another seat audits."""
-    _run("debate", **locals())
+def _parameters(protocol: ProtocolSpec) -> Iterator[inspect.Parameter]:
+    subject = protocol.subject
+    if protocol.judges_evidence:
+        paths = typer.Argument(metavar="[FILE]...", help=subject.help)
+        yield flags.parameter("paths", Annotated[list[str] | None, paths], None)
+    else:
+        question = typer.Argument(metavar=subject.keyword.upper(), help=subject.help)
+        yield flags.parameter("question", Annotated[str, question])
+    if protocol.concludes_with_draft:
+        yield flags.parameter("output", Output, None)
+    yield from map(flags.parameter_for, protocol.options)
+    yield from (flags.parameter_for(option, hidden=True) for option in protocol.unused_options)
 
 
-def refine(
-    question: Annotated[str, typer.Argument(metavar="TASK", help="What the text should do.")],
-    draft: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Start from this draft; - is stdin.", readable=False)
-    ] = None,
-    output: Output = None,
-    models: flags.Models = None,
-    critic: flags.Critic = None,
-    reviser: flags.Reviser = None,
-    context: flags.Context = None,
-    criteria: flags.Criteria = None,
-    files: flags.Files = None,
-    diff: flags.Diff = False,
-    base: flags.Base = None,
-    allow_secrets: flags.AllowSecrets = False,
-    recall: flags.Recall = False,
-    follow: flags.Follow = None,
-    rounds: flags.Rounds = None,
-    timeout: flags.Timeout = None,
-    turn_timeout: flags.TurnTimeout = None,
-    grace: flags.Grace = None,
-    budget: flags.Budget = None,
-    dry_run: flags.DryRun = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """An author drafts, a critic objects and a reviser mends, until the critic passes the text."""
-    _run("refine", **locals())
+def _command(protocol: ProtocolSpec) -> Callable[..., None]:
+    def command(*, dry_run: DryRun = False, as_json: JsonFlag = False, **options: Any) -> None:
+        from moot.cli.driving import drive, show_plan
+
+        kind, question, output = protocol.name, options.pop("question", ""), options.pop("output", None)
+        options["files"] = [*(options.pop("paths", None) or ()), *(options["files"] or ())]
+        if dry_run:
+            show_plan(lambda launcher: launcher.plan(kind, question, options), as_json=as_json)
+        else:
+            drive(lambda launcher: launcher.start(kind, question, options), as_json=as_json, output=output)
+
+    return command
 
 
-def review(
-    paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE]...", help="Files or folders; - is stdin.")
-    ] = None,
-    fail_on: Annotated[
-        Literal["high", "medium", "low"],
-        typer.Option(help="Exit 4 if an objection this grave, or graver, stays open."),
-    ] = "high",
-    models: flags.Models = None,
-    context: flags.Context = None,
-    criteria: flags.Criteria = None,
-    files: flags.Files = None,
-    diff: flags.Diff = False,
-    base: flags.Base = None,
-    allow_secrets: flags.AllowSecrets = False,
-    recall: flags.Recall = False,
-    follow: flags.Follow = None,
-    timeout: flags.Timeout = None,
-    turn_timeout: flags.TurnTimeout = None,
-    grace: flags.Grace = None,
-    budget: flags.Budget = None,
-    dry_run: flags.DryRun = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Seats raise objections to files or a diff, then try to refute each other's."""
-    given = dict(locals())
-    given["files"] = [*(given.pop("paths") or ()), *(files or ())]
-    _run("review", question="", **given)
-
-
-def challenge(
-    question: Question,
-    thoughts: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Your earlier thoughts, instead of recalling them.")
-    ] = None,
-    agreement_threshold: Annotated[
-        float | None,
-        typer.Option(metavar="X", help="Agreement also needs this cosine similarity with the thoughts."),
-    ] = None,
-    models: flags.Models = None,
-    referee: flags.Referee = None,
-    options: flags.Choices = None,
-    context: flags.Context = None,
-    criteria: flags.Criteria = None,
-    files: flags.Files = None,
-    diff: flags.Diff = False,
-    base: flags.Base = None,
-    allow_secrets: flags.AllowSecrets = False,
-    recall: flags.Recall = False,
-    follow: flags.Follow = None,
-    rounds: flags.Rounds = None,
-    timeout: flags.Timeout = None,
-    turn_timeout: flags.TurnTimeout = None,
-    grace: flags.Grace = None,
-    budget: flags.Budget = None,
-    dry_run: flags.DryRun = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """A challenger argues a question against what you yourself wrote earlier."""
-    _run("challenge", **locals())
-
-
-def resume(
-    id: flags.RunId,
-    output: Output = None,
-    timeout: flags.Timeout = None,
-    turn_timeout: flags.TurnTimeout = None,
-    grace: flags.Grace = None,
-    budget: flags.Budget = None,
-    as_json: JsonFlag = False,
-) -> None:
+def resume(id: flags.RunId, output: Output = None, *, as_json: JsonFlag = False, **limits: Any) -> None:
     """Continue a run that was interrupted, cut short or lost a seat. No finished call is made again."""
     from moot.cli.driving import drive
 
-    limits = {"timeout": timeout, "turn_timeout": turn_timeout, "grace": grace, "budget": budget}
     drive(lambda launcher: launcher.resume(id, limits), as_json=as_json, output=output)
-
-
-def _run(
-    kind: Literal["debate", "refine", "review", "challenge"],
-    /,
-    *,
-    question: str,
-    dry_run: bool,
-    as_json: bool,
-    output: Path | None = None,
-    **options: Any,
-) -> None:
-    from moot.cli.driving import drive, show_plan
-
-    if dry_run:
-        show_plan(lambda launcher: launcher.plan(kind, question, options), as_json=as_json)
-    else:
-        drive(lambda launcher: launcher.start(kind, question, options), as_json=as_json, output=output)

@@ -10,7 +10,7 @@ import typer
 from moot.cli.batch import CALLS_AT_ONCE, MOST_AT_ONCE, RUNS_AT_ONCE
 from moot.cli.output import JsonFlag, print_json, say, tell
 from moot.records.errors import UsageError
-from moot.report.text import count
+from moot.records.text import count
 
 
 def register(app: typer.Typer) -> None:

@@ -45,7 +45,7 @@ def check_spec(spec: str, settings: Settings) -> Check:
 
 def probed_by_default(settings: Settings) -> list[str]:
     """Agent CLIs and chat sites are used only where the user has named them."""
-    panel = panel_specs("debate", None, settings)
+    panel = panel_specs(None, settings)
     in_panel = {spec.partition(":")[0] for spec in panel}
     vendors = [vendor for vendor in keyed_vendors(settings.env) if vendor not in in_panel]
     return list(dict.fromkeys([*panel, *vendors, *settings.config.seats]))
@@ -116,7 +116,7 @@ def _store(settings: Settings) -> Check:
 
 def _panel(settings: Settings) -> Check:
     try:
-        specs = panel_specs("debate", None, settings)
+        specs = panel_specs(None, settings)
     except MootError as error:
         return Check(name="default panel", ok=False, detail=str(error))
     broken = [check for spec in specs if not (check := check_spec(spec, settings)).ok]

@@ -7,15 +7,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from moot.protocols.spec import StepSpec
 from moot.records.brief import Limits
 from moot.records.errors import Code, SeatError
-from moot.records.reply import Step
 
 LEAST_GRACE = 60.0
 GRACE_TIMES_SLOWEST = 3
 PACE_MARGIN = 1.2
 CLOSING_STEPS = 2
-_GIVE_WAY_TO_CLOSING = ("critique", "revise")
 
 
 class OutOfTime(SeatError):
@@ -40,26 +39,26 @@ class Clock:
         self.limits = limits
         self.turn_timeout = limits.turn_timeout or limits.timeout / 4
         self.end = self.now() + limits.timeout
-        self.watches: set[TurnDeadline] = set()
-        self._finished: dict[tuple[Step, int], dict[str, _Finish]] = defaultdict(dict)
+        self.deadlines: set[TurnDeadline] = set()
+        self._finished: dict[tuple[str, int], dict[str, _Finish]] = defaultdict(dict)
         self._recent: deque[float] = deque(maxlen=16)
 
     def has_time_for(self, steps: int) -> bool:
         return self.now() + steps * self._pace < self.end
 
-    def finished(self, step: Step, round: int, seat: str, took: float, *, reused: bool) -> None:
+    def finished(self, step: str, round: int, seat: str, took: float, *, reused: bool) -> None:
         self._finished[step, round][seat] = _Finish(self.now(), took)
         if not reused:
             self._recent.append(took)
-        for watch in self.watches:
-            watch.rearm()
+        for deadline in self.deadlines:
+            deadline.rearm()
 
-    def end_for(self, step: Step) -> float:
-        if step in _GIVE_WAY_TO_CLOSING:
+    def end_for(self, step: StepSpec) -> float:
+        if step.gives_way:
             return self.end - min(self.limits.timeout / 3, CLOSING_STEPS * self._pace)
         return self.end
 
-    def grace_for(self, step: Step, round: int, seat: str) -> tuple[float, float] | None:
+    def grace_for(self, step: str, round: int, seat: str) -> tuple[float, float] | None:
         """Since when, and for how long, a silent seat is awaited; None until two others are done."""
         others = [finish for name, finish in self._finished[step, round].items() if name != seat]
         if len(others) < 2:
@@ -75,7 +74,7 @@ class Clock:
 class TurnDeadline:
     """Ends one turn at the first deadline that it meets."""
 
-    def __init__(self, clock: Clock, step: Step, round: int, seat: str) -> None:
+    def __init__(self, clock: Clock, step: StepSpec, round: int, seat: str) -> None:
         self._clock, self._step, self._round, self.seat = clock, step, round, seat
         self._started = self._last_sign = clock.now()
         self._timer: asyncio.TimerHandle | None = None
@@ -86,7 +85,7 @@ class TurnDeadline:
     async def running(self) -> AsyncIterator[None]:
         if self._clock.now() >= self._clock.end_for(self._step):
             raise OutOfTime(self._clock.limits.timeout)
-        self._clock.watches.add(self)
+        self._clock.deadlines.add(self)
         try:
             async with self._scope:
                 self.rearm()
@@ -96,7 +95,7 @@ class TurnDeadline:
                 raise
             raise self._cause from None
         finally:
-            self._clock.watches.discard(self)
+            self._clock.deadlines.discard(self)
             if self._timer:
                 self._timer.cancel()
 
@@ -125,7 +124,7 @@ class TurnDeadline:
         """Signs of life only move a deadline later, so the timer just looks again when it fires."""
         if self._timer:
             self._timer.cancel()
-        if self not in self._clock.watches:
+        if self not in self._clock.deadlines:
             return
         when, cause = self._first_deadline()
         if when <= self._clock.now():
@@ -140,7 +139,7 @@ class TurnDeadline:
             (clock.end_for(self._step), OutOfTime(clock.limits.timeout)),
             (self._started + clock.turn_timeout, SeatError(Code.TIMEOUT, late, billed=True)),
         ]
-        if grace := clock.grace_for(self._step, self._round, self.seat):
+        if grace := clock.grace_for(self._step.name, self._round, self.seat):
             since, seconds = grace
             silent = f"Silent for {seconds:g} s after two others finished. Check the seat, or raise --grace."
             deadlines.append(

@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from moot.records.errors import Code, SeatError
+from moot.support.tokens import BYTES_PER_TOKEN
 
-# No tokenizer is at hand for most seats. Prose has about four bytes to a token; code and Japanese three.
-BYTES_PER_TOKEN = 3
 CUT_MARK = "[The rest was cut to fit your context.]"
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from moot.engine.ports import Lease
+from moot.engine.reuse import FinishedTurns
 from moot.records.errors import LeaseLost, StoreError
 from moot.records.events import Event, LiveTurn, Retrying, TextArrived, TurnEnded, TurnStarted
 from moot.records.result import Result
@@ -22,15 +23,12 @@ class Journal:
         self._lease = lease
         self.spent = list(earlier)
         """Every turn ever taken for this run."""
-        self._finished = {(turn.name, turn.prompt_hash): turn for turn in earlier if turn.reply}
+        self.finished = FinishedTurns(earlier).find
         self._backlog: list[Callable[[], None]] = []
         self._writing = asyncio.Lock()
         self._failure: StoreError | None = None
         self._live: dict[str, LiveTurn] = {}
         self._changed = False
-
-    def finished(self, name: str, prompt_hash: str) -> Turn | None:
-        return self._finished.get((name, prompt_hash))
 
     async def save(self, turn: Turn, released_usd: float = 0.0) -> None:
         self.spent.append(turn)

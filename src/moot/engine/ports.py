@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from moot.records.events import LiveTurn, Notify
-from moot.records.evidence import Recalled
 from moot.records.result import Result
 from moot.records.turn import Turn
 
@@ -129,28 +128,6 @@ class Seat(ABC):
 
     async def aclose(self) -> None:  # noqa: B027
         """Release what the seat holds. Always called, even after a failed `prepare` or a cancel."""
-
-
-class Referee(Protocol):
-    """A referee that is no seat. Both methods may raise SeatError."""
-
-    async def prepare(self, notify: Notify) -> None: ...
-
-    async def compare(self, first: str, second: str) -> Literal["same", "partly", "opposed", "unclear"]:
-        """Judge the pair in both orders."""
-
-
-class Memory(Protocol):
-    """The user's earlier thoughts. Every method raises SeatError rather than pretend to be empty."""
-
-    async def recall(self, query: str, limit: int, *, context: bool = True) -> Recalled:
-        """Up to `limit` related notes, any earlier decisions, and reference material if `context`."""
-
-    async def similarity(self, first: str, second: str) -> float:
-        """The cosine of the two texts' embeddings."""
-
-    async def remember(self, result: Result) -> None:
-        """Store an outcome, once for its id however often this is called."""
 
 
 class Lease(Protocol):

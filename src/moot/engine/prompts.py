@@ -9,13 +9,28 @@ import jinja2.meta
 
 from moot import protocols
 from moot.engine.fitting import Prompt
+from moot.protocols import PROTOCOLS, protocol_named
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.text import fence
 from moot.support.decoding import decode_text
 
-BUILT_IN = Path(protocols.__file__).parent / "prompts"
+SHARED = Path(protocols.__file__).parent / "prompts"
+
+
+def built_in_prompts() -> dict[str, Path]:
+    """By the name under which a user overrides it: `rules.md`, `compact/answer.md` and so on."""
+    return {name: path for folder in _folders() for name, path in prompts_in(folder).items()}
+
+
+def prompts_in(folder: Path) -> dict[str, Path]:
+    paths = sorted([*folder.glob("[!.]*.md"), *folder.glob("compact/[!.]*.md")])
+    return {path.relative_to(folder).as_posix(): path for path in paths}
+
+
+def _folders() -> tuple[Path, ...]:
+    return (SHARED, *dict.fromkeys(folder for each in PROTOCOLS.values() for folder in each.prompts))
 
 
 class Prompts:
@@ -25,8 +40,10 @@ class Prompts:
         self._brief, self._folder = brief, overrides
         self._overrides = _read_overrides(overrides) if overrides and overrides.is_dir() else ()
         self._stable: dict[bool, tuple[str, str, tuple[str, ...]]] = {}
-        for compact in (False, True):
-            _environment(self._overrides, compact)
+        self._subject = protocol_named(brief.kind).subject
+        self._environments = {
+            compact: _environment(_folders(), self._overrides, compact) for compact in (False, True)
+        }
 
     def build(self, ask: Ask, *, compact: bool) -> Prompt:
         system, question, evidence = self.stable(compact=compact)
@@ -34,10 +51,9 @@ class Prompts:
         return Prompt(
             system=system,
             question=question,
-            # The referee compares two sentences, many times over, and has no use for the evidence.
-            evidence=() if ask.form.step == "referee" else evidence,
+            evidence=evidence if ask.step.sees_evidence else (),
             history=tuple(block for block in history if block),
-            task=self.render(ask.form.step, compact, **ask.view),
+            task=self.render(ask.step.name, compact, **ask.view),
         )
 
     def stable(self, *, compact: bool) -> tuple[str, str, tuple[str, ...]]:
@@ -49,9 +65,9 @@ class Prompts:
         return self._stable[compact]
 
     def render(self, name: str, compact: bool, /, **view: object) -> str:
-        template = _environment(self._overrides, compact).get_template(f"{name}.md")
+        template = self._environments[compact].get_template(f"{name}.md")
         try:
-            return template.render(brief=self._brief, **view).strip()
+            return template.render(brief=self._brief, subject=self._subject, **view).strip()
         except Exception as error:
             if not self._overrides:
                 raise
@@ -62,41 +78,41 @@ class Prompts:
 
 
 def _read_overrides(folder: Path) -> tuple[tuple[str, str], ...]:
-    overrides = []
-    for path in sorted([*folder.glob("*.md"), *folder.glob("compact/*.md")]):
-        if path.name.startswith("."):
-            continue
-        if not (BUILT_IN / path.name).exists():
-            names = ", ".join(sorted(known.name for known in BUILT_IN.glob("*.md")))
+    overrides, built_in = [], built_in_prompts()
+    for name, path in prompts_in(folder).items():
+        if not (original := built_in.get(path.name)):
+            names = ", ".join(sorted(known for known in built_in if "/" not in known))
             raise UsageError(f"{path} overrides no prompt. Name it one of: {names}.")
         try:
             source = decode_text(path.read_bytes(), str(path))
         except OSError as error:
             raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
         try:
-            unknown = _variables(source) - _variables((BUILT_IN / path.name).read_text("utf-8")) - {"brief"}
+            unknown = variables_of(source) - variables_of(original.read_text("utf-8")) - {"brief", "subject"}
         except jinja2.TemplateSyntaxError as error:
             raise UsageError(
                 f"{path}, line {error.lineno}: {error.message} Mend or remove the file."
             ) from error
         if unknown:
             raise UsageError(
-                f"{path} uses {', '.join(sorted(unknown))}, which it is not given. See {BUILT_IN}."
+                f"{path} uses {', '.join(sorted(unknown))}, which it is not given. See {original}."
             )
-        overrides.append((path.relative_to(folder).as_posix(), source))
+        overrides.append((name, source))
     return tuple(overrides)
 
 
-def _variables(source: str) -> set[str]:
-    return jinja2.meta.find_undeclared_variables(_environment((), False).parse(source))
+def variables_of(source: str) -> set[str]:
+    return jinja2.meta.find_undeclared_variables(_environment((), (), False).parse(source))
 
 
 @cache
-def _environment(overrides: tuple[tuple[str, str], ...], compact: bool) -> jinja2.Environment:
+def _environment(
+    folders: tuple[Path, ...], overrides: tuple[tuple[str, str], ...], compact: bool
+) -> jinja2.Environment:
     own = dict(overrides)
     if compact:
         own |= {name.removeprefix("compact/"): source for name, source in overrides if "/" in name}
-    folders = [BUILT_IN / "compact", BUILT_IN] if compact else [BUILT_IN]
+        folders = (*(folder / "compact" for folder in folders), *folders)
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.DictLoader(own), jinja2.FileSystemLoader(folders)]),
         undefined=jinja2.StrictUndefined,

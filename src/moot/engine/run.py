@@ -10,32 +10,20 @@ from moot.engine.budget import Budget
 from moot.engine.clock import Clock
 from moot.engine.floor import LiveFloor
 from moot.engine.journal import Journal
-from moot.engine.ports import Lease, Memory, Referee, Seat
+from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import Prompts
 from moot.engine.throttle import Throttle
 from moot.engine.turn import RunContext
-from moot.judging.score import score, score_unfinished
-from moot.judging.transcript import Transcript
-from moot.protocols.challenge import challenge
-from moot.protocols.debate import debate
-from moot.protocols.floor import Floor
-from moot.protocols.refine import refine
-from moot.protocols.review import review
-from moot.records.brief import LOCAL_REFEREE, Brief, Kind
+from moot.protocols import protocol_named
+from moot.protocols.floor import Floor, Memory, Referee
+from moot.protocols.scoring import score_unfinished, transcript_of
+from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.errors import SeatError
 from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, TurnEnded
 from moot.records.result import Result
-from moot.records.stop import Stop
 from moot.records.turn import Turn
 
 log = logging.getLogger("moot")
-
-PROTOCOLS: dict[Kind, Callable[[Floor], Awaitable[Stop]]] = {
-    "debate": debate,
-    "refine": refine,
-    "review": review,
-    "challenge": challenge,
-}
 
 
 class Broadcast:
@@ -74,7 +62,7 @@ class Run:
     earlier: list[Turn] = field(default_factory=list)
     budget: Budget | None = None
     throttle: Throttle | None = None
-    protocol: Callable[[Floor], Awaitable[Stop]] | None = None
+    protocol: Callable[[Floor], Awaitable[str]] | None = None
     """In place of the protocol of the brief's kind."""
     _cancelled: asyncio.Event = field(default_factory=asyncio.Event, init=False)
     _floor: LiveFloor | None = field(default=None, init=False)
@@ -107,7 +95,7 @@ class Run:
 
     async def _work(self, journal: Journal) -> Result:
         unready = await self._prepare()
-        means = RunContext(
+        context = RunContext(
             run_id=self.brief.id,
             clock=Clock(self.brief.limits),
             prompts=self.prompts,
@@ -117,19 +105,19 @@ class Run:
             throttle=self.throttle,
         )
         floor = self._floor = LiveFloor(
-            self.brief, self.seats, self.referee, self.memory, journal, means, unready
+            self.brief, self.seats, self.referee, self.memory, journal, context, unready
         )
-        stop = await (self.protocol or PROTOCOLS[self.brief.kind])(floor)
+        stop = await (self.protocol or protocol_named(self.brief.kind).run)(floor)
         await asyncio.gather(*floor.tasks.values())
-        return score(floor.transcript, stop, journal.spent)
+        return floor.result(stop)
 
     async def _prepare(self) -> dict[str, SeatError]:
         """Downloads and imports come before the clock starts. A seat that fails here fails its turns."""
         brief = self.brief
-        if brief.kind == "review" and not brief.evidence.documents:
+        if protocol_named(brief.kind).is_idle(brief):
             return {}
         parts: dict[str, Seat | Referee] = dict(self.seats)
-        if brief.roles.get("referee") == LOCAL_REFEREE and not brief.options:
+        if LOCAL_REFEREE in brief.roles.values() and not brief.options:
             parts[LOCAL_REFEREE] = self.referee
         unready = {}
         for name, part in parts.items():
@@ -157,10 +145,12 @@ class Run:
             result = outcomes[0]
         else:
             asked_to_stop = done and work not in done and not any(task.exception() for task in done)
-            transcript = self._floor.transcript if self._floor else Transcript(self.brief, self.earlier)
-            result = score_unfinished(
-                transcript, "cancelled" if asked_to_stop else "interrupted", journal.spent
+            transcript = (
+                self._floor.transcript
+                if self._floor
+                else transcript_of(self.brief, self.earlier, journal.spent)
             )
+            result = score_unfinished(transcript, "cancelled" if asked_to_stop else "interrupted")
         result = await journal.finish(replace(result, duration_ms=round((time.monotonic() - began) * 1000)))
         self.emit(RunEnded(result=result))
         return result

@@ -11,27 +11,22 @@ from zlib import crc32
 
 from moot.engine.budget import FRAMING_TOKENS, Budget, cost_of, most_it_can_cost
 from moot.engine.clock import Clock, OutOfTime, TurnDeadline
-from moot.engine.fitting import BYTES_PER_TOKEN, fit
+from moot.engine.fitting import fit
 from moot.engine.ports import Completion, Request, Seat
 from moot.engine.prompts import Prompts
 from moot.engine.retry import call_seat, wait_before_retry
-from moot.engine.schemas import schema_for
+from moot.engine.reuse import prompt_hash
 from moot.engine.throttle import Throttle
-from moot.judging.reading import Unreadable, read_reply, without_thinking
+from moot.judging.reading import Unreadable, without_thinking
 from moot.protocols.floor import Ask
 from moot.records.errors import Code, SeatError
 from moot.records.events import Notice, OnEvent, Retrying, TextArrived, TurnStarted
 from moot.records.reply import Reply
-from moot.records.turn import Turn, Usage, turn_name
+from moot.records.turn import Turn, Usage
+from moot.support.tokens import BYTES_PER_TOKEN
 
 LEAST_USEFUL_OUTPUT = 1000
 """A budget may lower a call's output limit this far; below it the reply would only be cut off."""
-
-TOKENS_FOR_A_CRITERION = 80
-
-_DRAFTS = ("draft", "redraft")
-_FRESH = ("audit", "referee")
-_POSITIONS = ("answer", "revise")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,24 +46,26 @@ class RunContext:
 class TurnTaker:
     """Takes one turn, and listens to the seat while it does."""
 
-    def __init__(self, means: RunContext, seat: Seat, ask: Ask) -> None:
-        self._means, self._seat, self._ask, self._traits = means, seat, ask, seat.traits
-        self.name = turn_name(ask.form.step, ask.round, ask.seat, ask.about)
+    def __init__(self, run: RunContext, seat: Seat, ask: Ask) -> None:
+        self._run, self._seat, self._ask, self._traits = run, seat, ask, seat.traits
+        self.name = ask.name
+        assert ask.step.reply, "a step that a model takes describes its reply"
+        self._reply = ask.step.reply
+        small = self._traits.embedded
+        self._schema = self._reply.schema(ask.allowed, small=small) if self._traits.constrained else None
         self.held = 0.0
-        self._whole = means.prompts.build(ask, compact=self._traits.embedded)
+        self._whole = run.prompts.build(ask, compact=small)
         self._prompt = self._whole
         self._context = self._traits.context_tokens
         self._max_tokens = self._traits.output_tokens
-        if self._traits.embedded and ask.form.step in _DRAFTS:
-            self._max_tokens *= 3
-        elif self._traits.embedded:
-            self._max_tokens += TOKENS_FOR_A_CRITERION * len(ask.form.criteria)
+        if small:
+            self._max_tokens = self._reply.small_output_limit(self._max_tokens, ask.allowed)
         # The seat's context is part of a turn's input only where it makes the prompt give way.
         gives_way = (
             self._context and self._whole.size > (self._context - self._output_limit) * BYTES_PER_TOKEN
         )
-        self.prompt_hash = f"{self._whole.digest}/{self._context if gives_way else 0}"
-        self._watch = TurnDeadline(means.clock, ask.form.step, ask.round, ask.seat)
+        self.prompt_hash = prompt_hash(self._whole.digest, self._context if gives_way else None)
+        self._deadline = TurnDeadline(run.clock, ask.step, ask.round, ask.seat)
         self._deltas: list[str] = []
         self._usages: list[Usage] = []
         self._charged = 0.0
@@ -80,12 +77,12 @@ class TurnTaker:
         reply, failure = None, known_fault
         if not failure:
             try:
-                async with self._watch.running():
+                async with self._deadline.running():
                     reply = await self._until_read()
             except SeatError as error:
                 failure = error
         return Turn(
-            step=self._ask.form.step,
+            step=self._ask.step.name,
             round=self._ask.round,
             seat=self._ask.seat,
             about=self._ask.about,
@@ -109,7 +106,7 @@ class TurnTaker:
         if isinstance(failure, OutOfTime) or failure.code == Code.BUDGET_SPENT:
             return False
         # A seat that works but garbled one reply stays in, unless that leaves it with no position.
-        return failure.code not in (Code.UNREADABLE, Code.TRUNCATED) or self._ask.form.step in _POSITIONS
+        return failure.code not in (Code.UNREADABLE, Code.TRUNCATED) or self._ask.step.sets_position
 
     async def _until_read(self) -> Reply:
         failures: Counter[Code] = Counter()
@@ -123,7 +120,7 @@ class TurnTaker:
                 wait = wait_before_retry(error, failures[error.code])
                 if wait is None:
                     raise
-                if wait >= self._watch.seconds_left:
+                if wait >= self._deadline.seconds_left:
                     raise SeatError(
                         error.code, f"{error} A wait of {wait:.0f} s does not fit the time left."
                     ) from None
@@ -131,12 +128,12 @@ class TurnTaker:
                 await self._wait(error, wait)
 
     async def _wait(self, error: SeatError, seconds: float) -> None:
-        self._means.emit(
+        self._run.emit(
             Retrying(name=self.name, seat=self._ask.seat, reason=f"{error.code}: {error}", wait=seconds)
         )
-        if error.code == Code.RATE_LIMITED and self._means.throttle:
-            self._means.throttle.back_off(self._traits.provider, seconds)
-        self._watch.alive(seconds)
+        if error.code == Code.RATE_LIMITED and self._run.throttle:
+            self._run.throttle.back_off(self._traits.provider, seconds)
+        self._deadline.alive(seconds)
         await asyncio.sleep(seconds)
 
     @property
@@ -151,9 +148,9 @@ class TurnTaker:
             stable=(prompt.question, *prompt.evidence),
             rest=(*prompt.history, prompt.task),
             max_tokens=max_tokens,
-            schema=schema_for(self._ask, compact=self._traits.embedded) if self._traits.constrained else None,
-            fresh=self._ask.form.step in _FRESH,
-            seed=crc32(f"{self._means.run_id}/{self.name}/{attempt}".encode()) >> 1,
+            schema=self._schema,
+            fresh=self._ask.step.fresh,
+            seed=crc32(f"{self._run.run_id}/{self.name}/{attempt}".encode()) >> 1,
         )
 
     def _shrink(self) -> bool:
@@ -163,12 +160,12 @@ class TurnTaker:
         return bool(self._prompt.history or self._prompt.evidence)
 
     async def _pay_for(self, request: Request) -> Completion:
-        budget, price, throttle = self._means.budget, self._traits.price, self._means.throttle
+        budget, price, throttle = self._run.budget, self._traits.price, self._run.throttle
         async with AsyncExitStack() as stack:
             if throttle:
-                self._watch.queued()
+                self._deadline.queued()
                 await stack.enter_async_context(throttle.slot(self._traits.provider))
-                self._watch.started()
+                self._deadline.started()
             if not (budget and price):
                 return await self._call(request, reserved=0.0)
 
@@ -176,22 +173,22 @@ class TurnTaker:
             price = price.at(size + FRAMING_TOKENS)
             most = most_it_can_cost(price, size, request.max_tokens)
             least = most_it_can_cost(price, size, min(request.max_tokens, LEAST_USEFUL_OUTPUT))
-            self._watch.queued()
+            self._deadline.queued()
             reserved = await budget.reserve(most, least)
             before = self._charged
             stack.callback(lambda: budget.settle(reserved, self._charged - before))
-            self._watch.started()
+            self._deadline.started()
             if reserved < most:
                 affordable = (reserved - most_it_can_cost(price, size, 0)) * 1e6 / price.output
                 request = replace(request, max_tokens=int(affordable))
             self.held += reserved
-            await self._means.hold(reserved)
+            await self._run.hold(reserved)
             return await self._call(request, reserved)
 
     async def _call(self, request: Request, reserved: float) -> Completion:
         ask = self._ask
         self._deltas.clear()
-        self._means.emit(TurnStarted(name=self.name, step=ask.form.step, round=ask.round, seat=ask.seat))
+        self._run.emit(TurnStarted(name=self.name, step=ask.step.name, round=ask.round, seat=ask.seat))
         # Until the far end says otherwise, the call may have been charged for and its cost is unknown.
         completion = Completion(text="")
         try:
@@ -236,9 +233,9 @@ class TurnTaker:
                 Code.EMPTY_REPLY, "The reply was empty. Resume, or try another model.", retryable=True
             )
         try:
-            return read_reply(completion.text, self._ask.form)
+            return self._reply.read(completion.text, self._ask.allowed)
         except Unreadable as reason:
-            again = self._means.prompts.render("again", self._traits.embedded, reason=str(reason))
+            again = self._run.prompts.render("again", self._traits.embedded, reason=str(reason))
             self._whole = replace(self._whole, task=f"{self._whole.task}\n\n{again}")
             message = (
                 f"The reply could not be read: {str(reason).rstrip('.')}. Resume, or try a stronger model."
@@ -248,18 +245,18 @@ class TurnTaker:
     # The Listener port
 
     def queued(self) -> None:
-        self._watch.queued()
+        self._deadline.queued()
 
     def started(self) -> None:
-        self._watch.started()
+        self._deadline.started()
 
     def alive(self) -> None:
-        self._watch.alive()
+        self._deadline.alive()
 
     def text(self, delta: str) -> None:
-        self._watch.alive()
+        self._deadline.alive()
         self._deltas.append(delta)
-        self._means.emit(TextArrived(name=self.name, seat=self._ask.seat, text=delta))
+        self._run.emit(TextArrived(name=self.name, seat=self._ask.seat, text=delta))
 
     def notice(self, text: str) -> None:
-        self._means.emit(Notice(text=f"{self._ask.seat}: {text}"))
+        self._run.emit(Notice(text=f"{self._ask.seat}: {text}"))

@@ -8,8 +8,8 @@ from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
-from moot.engine.ports import Lease, Seat
-from moot.engine.prompts import BUILT_IN
+from moot.engine.ports import Lease, Traits
+from moot.engine.prompts import built_in_prompts, prompts_in
 from moot.records.brief import Brief
 from moot.records.result import Result
 from moot.records.turn import Turn
@@ -55,7 +55,7 @@ class Archive:
 
 
 @contextmanager
-def open_archive(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) -> Iterator[Archive]:
+def open_archive(settings: Settings, brief: Brief, seats: Mapping[str, Traits]) -> Iterator[Archive]:
     """One process has it at a time, or two could each spend the whole budget."""
     name = f"evals/{_fingerprint(settings, brief, seats)}"
     with (
@@ -65,7 +65,7 @@ def open_archive(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) ->
         yield Archive(Runs(database))
 
 
-def _fingerprint(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) -> str:
+def _fingerprint(settings: Settings, brief: Brief, seats: Mapping[str, Traits]) -> str:
     """All that shapes a reply. Time limits, prices and the budget do not, so they may change."""
     panel = [
         (
@@ -73,16 +73,15 @@ def _fingerprint(settings: Settings, brief: Brief, seats: Mapping[str, Seat]) ->
             member.votes,
             settings.config.seats.get(member.spec, SeatConfig(model=member.spec)).model,
             member.model,
-            seats[member.name].traits.context_tokens,
-            seats[member.name].traits.output_tokens,
+            seats[member.name].context_tokens,
+            seats[member.name].output_tokens,
         )
         for member in brief.members
     ]
-    prompts = [_prompts_in(folder) for folder in (BUILT_IN, settings.config_dir / "prompts")]
+    prompts = [_hashes(built_in_prompts()), _hashes(prompts_in(settings.config_dir / "prompts"))]
     shape = json.dumps([panel, brief.roles, brief.limits.rounds, prompts], sort_keys=True)
     return sha256(shape.encode()).hexdigest()[:16]
 
 
-def _prompts_in(folder: Path) -> dict[str, str]:
-    paths = [*folder.glob("[!.]*.md"), *folder.glob("compact/[!.]*.md")]
-    return {path.relative_to(folder).as_posix(): sha256(path.read_bytes()).hexdigest() for path in paths}
+def _hashes(prompts: Mapping[str, Path]) -> dict[str, str]:
+    return {name: sha256(path.read_bytes()).hexdigest() for name, path in prompts.items()}

@@ -1,13 +1,15 @@
 """The engine's floor, under two rules that keep arms comparable."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 
 from moot.evaluation.faults import unscorable_turns, unusable
 from moot.protocols.floor import Ask, Floor
+from moot.protocols.spec import StepSpec
 from moot.records.reply import Reply
+from moot.records.result import Result
 from moot.records.stop import Stop
-from moot.records.turn import Turn, turn_name
+from moot.records.turn import Turn
 
 
 class FairFloor:
@@ -19,6 +21,7 @@ class FairFloor:
     def __init__(self, floor: Floor, earlier: Iterable[Turn]) -> None:
         self._floor = floor
         self.brief, self.transcript = floor.brief, floor.transcript
+        self.entailment, self.memory = floor.entailment, floor.memory
         self._unusable = {turn.name: turn for turn in earlier if unusable(turn)}
 
     def present(self, seats: Iterable[str]) -> list[str]:
@@ -43,19 +46,23 @@ class FairFloor:
         await asyncio.gather(*[self.ask(ask) for ask in asks])
 
     def _failed_before(self, ask: Ask) -> Turn | None:
-        return self._unusable.get(turn_name(ask.form.step, ask.round, ask.seat, ask.about))
+        return self._unusable.get(ask.name)
 
     def limit(self, steps_ahead: int = 0) -> Stop | None:
         return self._floor.limit(steps_ahead)
 
-    async def agree(self, round: int, pairs: Iterable[tuple[str, str]]) -> None:
-        await self._floor.agree(round, pairs)
+    async def together(self, *work: Awaitable[object]) -> None:
+        await self._floor.together(*work)
 
-    async def recall(self) -> bool:
-        return await self._floor.recall()
+    async def consult(
+        self,
+        step: StepSpec,
+        blank: Turn,
+        work: Callable[[Turn], Awaitable[Turn]],
+        *,
+        given: Sequence[str] = (),
+    ) -> Reply | None:
+        return await self._floor.consult(step, blank, work, given=given)
 
-    async def measure(self, round: int, first: str, second: str) -> None:
-        await self._floor.measure(round, first, second)
-
-    async def remember(self, stop: Stop) -> None:
-        await self._floor.remember(stop)
+    def result(self, stop: str) -> Result:
+        return self._floor.result(stop)

@@ -12,6 +12,7 @@ from moot.api.options import check_options, check_question
 from moot.evaluation.grading import Form, as_number, spelling
 from moot.judging.reading.choices import position_of
 from moot.judging.reading.values import Unreadable, plain
+from moot.protocols.debate import DEBATE
 from moot.records.errors import UsageError
 from moot.records.text import storable
 from moot.support.tables import Table, TableRow, as_list, bad_rows, read_table, unused_warning
@@ -115,7 +116,7 @@ def _question(row: TableRow, habits: _Habits) -> Question:
     if not options and plain(gold) in _YES_OR_NO:
         options = ["Yes", "No"]
     if options or context:
-        check_options("debate", {"options": options or None, "context": context})
+        check_options(DEBATE, {"options": options or None, "context": context})
 
     form: Form = "text"
     if options:
@@ -124,7 +125,7 @@ def _question(row: TableRow, habits: _Habits) -> Question:
     elif (number := as_number(_with_decimal_point(gold, habits) if gold == known else gold)) is not None:
         form, gold = "number", spelling(number)
     question = Question(line=row.line, text=text, form=form, options=options, context=context, gold=gold)
-    check_question("debate", question.asked)
+    check_question(DEBATE, question.asked)
     return question
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from moot.api.launch import Launcher
 from moot.api.material import Sources, with_material
+from moot.api.panel import traits_of
 from moot.engine.budget import Budget
 from moot.engine.throttle import Throttle
 from moot.evaluation import summary
@@ -19,12 +20,14 @@ from moot.evaluation.options import EvalOptions
 from moot.evaluation.questions import Question, read_questions
 from moot.evaluation.summary import Report, Status
 from moot.evaluation.trial import Bench, Trial, Unfinished
+from moot.protocols.debate import DEBATE
 from moot.records.brief import Brief
 from moot.records.errors import Code, Fault, MootError
 from moot.records.events import Event, Notice, OnEvent, Retrying, TurnEnded
+from moot.records.text import count
 from moot.records.turn import Usage
 from moot.report.progress import describe
-from moot.report.text import count, money
+from moot.report.text import money
 from moot.settings import Settings
 
 DEFAULT_CONCURRENCY = 4
@@ -38,10 +41,11 @@ async def open_evaluation(options: EvalOptions, on_event: OnEvent) -> AsyncItera
     questions, settings = read_questions(options.file, warnings), Settings.load()
     for warning in warnings:
         on_event(Notice(text=warning))
-    brief, seats = await Launcher(settings=settings).brief("debate", "?", options.debate, Sources())
+    brief = await Launcher(settings=settings).brief(DEBATE.name, "?", options.debate, Sources())
+    seats = traits_of(brief, settings)
     brief = replace(brief, warnings=[*warnings, *brief.warnings])
     # Embedded, web and CLI seats take turns one at a time, so questions begun together would end together.
-    serial = any(seat.traits.embedded or not seat.traits.metered for seat in seats.values())
+    serial = any(seat.embedded or not seat.metered for seat in seats.values())
     concurrency = options.concurrency or (1 if serial else DEFAULT_CONCURRENCY)
     with open_archive(settings, brief, seats) as archive:
         if options.fresh:

@@ -11,8 +11,7 @@ from moot.engine.throttle import Throttle
 from moot.evaluation.archive import Archive
 from moot.evaluation.faults import unscorable_turns
 from moot.evaluation.floor import FairFloor
-from moot.protocols import debate_asks
-from moot.protocols.debate import debate
+from moot.protocols.debate import DEBATE, asks
 from moot.protocols.floor import Floor
 from moot.records.brief import Brief
 from moot.records.errors import Code, Fault, StoreError
@@ -22,7 +21,7 @@ from moot.records.stop import Stop
 from moot.records.turn import Turn
 from moot.settings import Settings
 
-Protocol = Callable[[Floor], Awaitable[Stop]]
+Protocol = Callable[[Floor], Awaitable[str]]
 
 
 class Unfinished(Exception):
@@ -61,7 +60,7 @@ class Trial:
         """Raises Unfinished."""
         brief, arms = self._brief, self._bench.arms
         debates = {
-            arm: await self._part(arm, replace(brief, quick=arm == "quick"), debate)
+            arm: await self._part(arm, replace(brief, quick=arm == "quick"), DEBATE.run)
             for arm in ("debate", "quick")
             if arm in arms
         }
@@ -84,7 +83,7 @@ class Trial:
         """A run to itself, since one unreadable answer takes a seat out of the rest of its run."""
 
         async def answer_blind(floor: Floor) -> Stop:
-            await floor.ask_all(replace(debate_asks.answer(floor.brief, seat), round=round) for seat in seats)
+            await floor.ask_all(replace(asks.answer(floor.brief, seat), round=round) for seat in seats)
             return Stop.ROUNDS
 
         return (await self._part(f"answers-{round}", self._brief, answer_blind)).rounds
@@ -108,7 +107,7 @@ class Trial:
         launcher = Launcher(
             bench.on_event, settings=bench.settings, budget=bench.budget, throttle=bench.throttle
         )
-        make_run = launcher.build_run(*launcher.seated(brief))
+        make_run = launcher.build_run(brief)
         earlier = list(bench.archive.turns([brief.id]))
         # The quick debate compares the same two positions a round earlier than the full one does.
         verdicts = [

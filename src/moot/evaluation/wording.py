@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from moot.evaluation.summary import Report, debate_among
+from moot.records.text import count
 from moot.report.markup import inline, table
-from moot.report.text import count, money, one_line
+from moot.report.text import money, one_line
 
 CHANGES_SHOWN = 10
 

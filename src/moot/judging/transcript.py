@@ -1,24 +1,28 @@
 """A run's turns, in an order that does not depend on which finished first."""
 
-from collections.abc import Iterable
-from typing import get_args
+from collections.abc import Iterable, Sequence
 
 from moot.judging.quotes import Found, QuoteFinder
 from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.evidence import Document
-from moot.records.reply import Reply, Step
+from moot.records.reply import Reply
 from moot.records.turn import Turn
-
-_STEP_ORDER = {step: index for index, step in enumerate(get_args(Step))}
-_STEP_ORDER["referee"] = len(_STEP_ORDER)
-_STEP_ORDER["remember"] = len(_STEP_ORDER) + 1
 
 
 class Transcript:
     """All that the score is computed from. A later turn replaces an earlier one of the same name."""
 
-    def __init__(self, brief: Brief, turns: Iterable[Turn] = ()) -> None:
+    def __init__(
+        self,
+        brief: Brief,
+        steps: Sequence[str],
+        turns: Iterable[Turn] = (),
+        spent: Sequence[Turn] | None = None,
+    ) -> None:
+        """`steps` are the protocol's, in their order within a round."""
         self.brief = brief
+        self._step_order = {step: index for index, step in enumerate(steps)}
+        self._spent = spent
         self._turns: dict[str, Turn] = {}
         self._seat_order = {member.name: index for index, member in enumerate(brief.members)}
         self._verdicts: dict[tuple[str, str], str | None] = {}
@@ -29,7 +33,7 @@ class Transcript:
 
     def add(self, turn: Turn) -> None:
         self._turns[turn.name] = turn
-        if turn.step == "referee" and turn.reply:
+        if turn.about and turn.reply:
             first, second = turn.about
             self._verdicts[first, second] = turn.reply.verdict
             if turn.seat == LOCAL_REFEREE:  # It judges both orders in one turn.
@@ -39,9 +43,20 @@ class Transcript:
     def turns(self) -> list[Turn]:
         return sorted(self._turns.values(), key=self._order)
 
-    def replies(self, *steps: Step) -> list[tuple[Turn, Reply]]:
+    @property
+    def spent(self) -> Sequence[Turn]:
+        """Every turn ever paid for, which after a resume is more than `turns`."""
+        return self.turns if self._spent is None else self._spent
+
+    def turns_of(self, *steps: str) -> list[Turn]:
+        return [turn for turn in self.turns if turn.step in steps]
+
+    def before(self, step: str, round: int) -> list[Turn]:
+        return [turn for turn in self.turns if self._order(turn)[:2] < (round, self._step_order[step])]
+
+    def replies(self, *steps: str) -> list[tuple[Turn, Reply]]:
         """The turns of these steps that were answered. A failed turn is never a vote or an approval."""
-        return [(turn, turn.reply) for turn in self.turns if turn.step in steps and turn.reply]
+        return [(turn, turn.reply) for turn in self.turns_of(*steps) if turn.reply]
 
     def settled(self, first: str, second: str) -> bool:
         """Whether `same` can answer without asking the referee."""
@@ -81,7 +96,7 @@ class Transcript:
 
     def _order(self, turn: Turn) -> tuple[int, int, int, list[str]]:
         seat = self._seat_order.get(turn.seat, len(self._seat_order))
-        return turn.round, _STEP_ORDER[turn.step], seat, turn.about
+        return turn.round, self._step_order[turn.step], seat, turn.about
 
 
 def _fold(text: str) -> str:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from moot.mcp.pages import first_pages, paginate
 from moot.mcp.shortening import ROOMS, WHILE_RUNNING, Data, by_weight, ever_shorter, outline_of, within
-from moot.mcp.tokens import clip, tokens_in
 from moot.records.errors import UsageError
 from moot.records.evidence import Recalled
 from moot.records.result import Plan, Result
+from moot.records.text import count
 from moot.report.markdown import meaning_of, render_plan, worth_resuming
-from moot.report.text import count, money, one_line, plain
+from moot.report.text import money, one_line, plain
+from moot.support.tokens import clip, tokens_in
 
 ANSWER_TOKENS = 5800
 TEXT_TOKENS = 1800

@@ -1,24 +1,16 @@
 """A tool call's arguments, checked. Every error names the field as the caller wrote it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from moot.api.options import (
-    MAX_QUESTION_CHARS,
-    MAX_SECONDS,
-    Options,
-    Phrase,
-    Seconds,
-    Text,
-    check_options,
-    check_question,
-)
-from moot.mcp.definitions import FILE_FIELDS, fields_of
-from moot.records.brief import Kind
+from moot.api.options import MAX_QUESTION_CHARS, Options, Phrase, check_options, check_question, type_of
+from moot.mcp.definitions import fields_of
+from moot.protocols import PROTOCOLS
+from moot.protocols.options import BUDGET, CONTEXT, CRITERIA, MAX_SECONDS, ROUNDS, TIMEOUT
+from moot.protocols.spec import ProtocolSpec
 from moot.records.codec import camel
 from moot.records.errors import UsageError
 
@@ -32,18 +24,14 @@ Question = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_QUESTION_CHARS)
 ]
 
-_UNLISTED = {"allow_secrets", "rounds", "recall", *FILE_FIELDS}
-"""Python keywords that a schema may leave out, as they are refused or change nothing there."""
-_KEYWORDS = {
-    "--option": "options",
-    "--file": "files",
-    "--diff": "diff",
-    "--base": "base",
-    "--draft": "draft",
-    "--budget": "budget",
-    "--recall": "recall",
-    "--auditor": "auditor",
-}
+if TYPE_CHECKING:
+    Budget = float
+    Seconds = float
+    Context = str
+    Criteria = list[str]
+    Rounds = int
+else:
+    Budget, Seconds, Context, Criteria, Rounds = map(type_of, (BUDGET, TIMEOUT, CONTEXT, CRITERIA, ROUNDS))
 
 
 class _Arguments(BaseModel):
@@ -58,7 +46,7 @@ class GetRun(RunId):
     wait: Wait = DEFAULT_WAIT
     page: Annotated[int, Field(ge=1)] | None = None
     resume: bool = False
-    budget: Annotated[float, Field(ge=0)] | None = None
+    budget: Budget | None = None
     timeout: Seconds | None = None
     turn_timeout: Seconds | None = None
 
@@ -76,9 +64,9 @@ class BrowserDebate(_Arguments):
     model_config = ConfigDict(alias_generator=camel)
 
     question: Question
-    context: Text = ""
-    decision_criteria: Annotated[list[Phrase], Field(max_length=20)] = []
-    max_rounds: Annotated[int, Field(ge=1, le=10)] = 3
+    context: Context = ""
+    decision_criteria: Criteria = []
+    max_rounds: Rounds = 3
     timeout_ms: Milliseconds = 900_000
     provider_timeout_ms: Milliseconds | None = None
 
@@ -102,7 +90,7 @@ class _Document(_Arguments):
 
 
 class _ToolOnly(_Arguments):
-    """What the four protocols' tools take besides the options."""
+    """What the protocols' tools take besides the options."""
 
     wait: Wait = DEFAULT_WAIT
     dry_run: bool = False
@@ -121,11 +109,13 @@ class Request:
 A = TypeVar("A", bound=_Arguments)
 
 
-def known_only(tool: str, given: Mapping[str, Any], *, protocol: bool, local: bool) -> dict[str, Any]:
+def known_only(tool: str, given: Mapping[str, Any], *, local: bool) -> dict[str, Any]:
     """The arguments that are set: many clients send null for those that are not."""
     fields = fields_of(tool, local=local)
+    # The schema leaves out options that change nothing, and those that the policy refuses with its reason.
+    unlisted = [option.name for option in PROTOCOLS[tool].accepted_options] if tool in PROTOCOLS else []
     for name in given:
-        if name not in fields and not (protocol and name in _UNLISTED):
+        if name not in fields and name not in unlisted:
             raise UsageError(f"{tool} takes no {name[:60]!r}. It takes: {', '.join(fields)}.")
     return {name: value for name, value in given.items() if value is not None}
 
@@ -141,40 +131,29 @@ def parse(shape: type[A], given: Mapping[str, Any]) -> A:
         raise UsageError(f"Bad value for {field}. {problem['msg']}.") from None
 
 
-def parse_request(kind: Kind, given: Mapping[str, Any]) -> Request:
-    subject = "task" if kind == "refine" else "question"
+def parse_request(protocol: ProtocolSpec, given: Mapping[str, Any]) -> Request:
+    subject = protocol.subject.keyword
     own = parse(_ToolOnly, given)
     keywords = {name: given[name] for name in given if name != subject and name not in _ToolOnly.model_fields}
     request = Request(
-        question=check_question(kind, given.get(subject, "")),
-        options=check_options(kind, keywords),
+        question=check_question(protocol, given.get(subject, "")),
+        options=check_options(protocol, keywords),
         uploads=[(each.name, each.text.encode(errors="replace")) for each in own.documents],
         wait=own.wait,
         dry_run=own.dry_run,
     )
-    if kind == "review" and not (
+    if protocol.judges_evidence and not (
         request.uploads or request.options.get("files") or request.options.get("diff")
     ):
         raise UsageError(
-            "There is nothing to review. Give documents, a list of {name, text}, or over stdio files or diff."
+            f"There is nothing to {protocol.name}. "
+            "Give documents, a list of {name, text}, or over stdio files or diff."
         )
     return request
 
 
-def for_an_agent(error: UsageError, given: Mapping[str, Any]) -> UsageError:
-    """The API's errors speak of flags, and of values without their field."""
-    message = re.sub(r" \(--[a-z-]+\)", "", str(error))
-    message = re.sub(
-        r"--[a-z-]+", lambda flag: f"`{_KEYWORDS[flag[0]]}`" if flag[0] in _KEYWORDS else flag[0], message
-    )
-    for field in ("follow", "files", "draft"):
-        values = given[field] if isinstance(given.get(field), list) else [given.get(field)]
-        if any(isinstance(value, str) and _mentions(message, value) for value in values):
-            return UsageError(f"{field}: {message}")
-    return UsageError(message)
-
-
-def _mentions(message: str, value: str) -> bool:
-    return 0 < len(value) < len(message) and bool(
-        re.search(rf"(?<![^\s'\"(]){re.escape(value)}(?![\w/])", message)
-    )
+def for_an_agent(error: UsageError, tool: str) -> UsageError:
+    """Options are named as the tool's arguments. One that the tool lacks stays a flag, for the user."""
+    fields = fields_of(tool, local=True)
+    message = error.worded(lambda option: f"`{option.keyword}`" if option.keyword in fields else option.flag)
+    return UsageError(f"{error.field}: {message}" if error.field else message)

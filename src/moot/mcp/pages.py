@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
-from moot.mcp.tokens import clip, fitting, tokens_in
+from moot.support.tokens import clip, fitting, tokens_in
 
 PAGE_TOKENS = 2600
 """A page is sent twice, as data and as text, since clients show their model one or the other."""

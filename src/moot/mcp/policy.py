@@ -7,10 +7,9 @@ from typing import Any
 
 from moot.api.access import check_seats, owners_seats
 from moot.api.options import Options
-from moot.api.panel import Seating, panel_specs
-from moot.api.remote import seat_settings
-from moot.mcp.definitions import FILE_FIELDS
-from moot.records.brief import Brief, Kind
+from moot.protocols import protocol_named
+from moot.protocols.spec import ProtocolSpec
+from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.settings import Settings
 
@@ -34,25 +33,20 @@ class Policy:
         ]
         return allowed if here == here.parent else [here, *allowed]
 
-    def check_start(self, kind: Kind, options: Options) -> None:
-        if options.get("allow_secrets"):
-            raise UsageError(
-                "allow_secrets: a tool call cannot turn masking off. Leave it out, or ask the user to run "
-                "moot from the command line."
-            )
-        for field in () if self.local else FILE_FIELDS:
-            if options.get(field):
-                cure = "documents, a list of {name, text}" if kind == "review" else "context"
+    def check_start(self, protocol: ProtocolSpec, options: Options) -> None:
+        for option in (each for each in protocol.options if options.get(each.name)):
+            if option.set_by == "owner":
                 raise UsageError(
-                    f"{field}: no file of the server is read over HTTP. Pass the text as {cure}."
+                    f"{option.name}: only the user can set this, not a tool call. Leave it out, or ask the "
+                    "user to run moot from the command line."
+                )
+            if option.set_by == "local" and not self.local:
+                cure = "documents, a list of {name, text}" if protocol.judges_evidence else "context"
+                raise UsageError(
+                    f"{option.name}: no file of the server is read over HTTP. Pass the text as {cure}."
                 )
         self._check_budget(options.get("budget"))
-        self._check_seats({"models": options.get("models")})
-        # A role may also go to a seat of the panel by its name, which is known only once it is seated.
-        panel = panel_specs(kind, options.get("models") or self._models, self._settings)
-        with seat_settings(self._settings, for_workers=self._settings.config.server.queue) as settings:
-            names = list(Seating("review", {"models": panel}, settings).seats)
-        self._check_seats({field: value for field, value in options.items() if value not in names})
+        self._check_seats(protocol, options)
 
     def check_browser(self) -> None:
         config = self._settings.config
@@ -70,7 +64,7 @@ class Policy:
             self.check_browser()
         else:
             try:
-                self._check_seats({"models": specs})
+                self._check_seats(protocol_named(brief.kind), {"models": specs})
             except UsageError as error:
                 cure = f"The user can run `moot resume {brief.id}`."
                 raise UsageError(f"resume: this run is not allowed here. {cure} Its {error}") from None
@@ -78,8 +72,8 @@ class Policy:
         caps = [cap for cap in (brief.limits.budget, self._settings.config.budget) if cap is not None]
         return {"budget": min(caps, default=None), **asked}
 
-    def _check_seats(self, options: Mapping[str, Any]) -> None:
-        check_seats(options, self._settings, self._models, vendors=self.local)
+    def _check_seats(self, protocol: ProtocolSpec, options: Mapping[str, Any]) -> None:
+        check_seats(protocol, options, self._settings, self._models, vendors=self.local)
 
     def _check_budget(self, budget: float | None) -> None:
         cap = self._settings.config.budget

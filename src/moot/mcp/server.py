@@ -15,9 +15,9 @@ from mcp.types import (
 )
 
 import moot
-from moot.mcp.definitions import INSTRUCTIONS, NAMES, list_tools
-from moot.mcp.tokens import clip
+from moot.mcp.definitions import INSTRUCTIONS, list_tools, tool_names
 from moot.records.errors import MootError
+from moot.support.tokens import clip
 
 if TYPE_CHECKING:
     from moot.mcp.tools import Tools
@@ -34,8 +34,10 @@ def build_server(open_tools: Callable[[], Awaitable["Tools"]], *, local: bool) -
         return ListToolsResult(tools=list_tools(local=local))
 
     async def on_call(context: ServerRequestContext[Any], call: CallToolRequestParams) -> CallToolResult:
-        if call.name not in NAMES:
-            raise MCPError(INVALID_PARAMS, f"There is no tool {call.name[:60]!r}. Use: {', '.join(NAMES)}.")
+        if call.name not in tool_names():
+            raise MCPError(
+                INVALID_PARAMS, f"There is no tool {call.name[:60]!r}. Use: {', '.join(tool_names())}."
+            )
         try:
             tools = await open_tools()
             answer = await tools.call(call.name, call.arguments or {}, context.session.report_progress)

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from moot.mcp.tokens import clip, fitting
 from moot.records.brief import SEVERITIES
+from moot.support.tokens import clip, fitting
 
 Data = dict[str, Any]
 

@@ -1,4 +1,4 @@
-"""The eight tools."""
+"""The tools: one for each protocol, and four more."""
 
 import asyncio
 import math
@@ -6,10 +6,10 @@ import time
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, cast, get_args
+from typing import Any
 
 from moot.api.host import Host
-from moot.api.launch import Launcher
+from moot.api.launch import Launcher, memory_for
 from moot.api.material import Sources
 from moot.api.panel import panel_specs
 from moot.mcp import answers
@@ -26,8 +26,10 @@ from moot.mcp.arguments import (
 )
 from moot.mcp.policy import WEB_SEATS, Policy
 from moot.mcp.progress import Feed, Progress, Report, reporting
-from moot.memory import open_memory
-from moot.records.brief import Kind
+from moot.protocols import PROTOCOLS
+from moot.protocols.challenge import CHALLENGE
+from moot.protocols.debate import DEBATE
+from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import MootError, SeatError, UsageError
 from moot.records.events import Notice
 from moot.records.result import Result
@@ -43,8 +45,7 @@ class Tools:
         self._stopping: set[asyncio.Task[None]] = set()
 
     async def call(self, name: str, given: Mapping[str, Any], report: Report) -> Answer:
-        protocol = name in get_args(Kind)
-        given = known_only(name, given, protocol=protocol, local=self._policy.local)
+        given = known_only(name, given, local=self._policy.local)
         try:
             async with reporting(report) as progress:
                 match name:
@@ -56,13 +57,13 @@ class Tools:
                         return await self._recall(parse(Recall, given), progress)
                     case "browser_ai_debate":
                         return await self._browser_debate(parse(BrowserDebate, given), progress)
-                return await self._protocol(cast(Kind, name), given, progress)
+                return await self._protocol(PROTOCOLS[name], given, progress)
         except UsageError as error:
-            raise for_an_agent(error, given) from None
+            raise for_an_agent(error, name) from None
 
-    async def _protocol(self, kind: Kind, given: Mapping[str, Any], progress: Progress) -> Answer:
-        request, host = parse_request(kind, given), self.host
-        self._policy.check_start(kind, request.options)
+    async def _protocol(self, protocol: ProtocolSpec, given: Mapping[str, Any], progress: Progress) -> Answer:
+        kind, request, host = protocol.name, parse_request(protocol, given), self.host
+        self._policy.check_start(protocol, request.options)
         sources = Sources(uploads=request.uploads, within=self._policy.folders())
         if request.dry_run:
             options = {**request.options, "models": request.options.get("models") or host.models}
@@ -81,7 +82,7 @@ class Tools:
         self._policy.check_browser()
         options = {**asked.options, "models": WEB_SEATS}
         result = await self._run(
-            lambda feed: self.host.start("debate", asked.question, options, Sources(within=[]), feed),
+            lambda feed: self.host.start(DEBATE.name, asked.question, options, Sources(within=[]), feed),
             math.inf,
             progress,
         )
@@ -126,11 +127,9 @@ class Tools:
                 loop.call_soon_threadsafe(progress, notice)
 
         # The search that `challenge` would make: OpenAI sees the query only if it is on that panel.
-        seats, panel = settings.config.seats, panel_specs("challenge", self.host.models, settings)
-        specs = [seats[spec].model if spec in seats else spec for spec in panel]
-        openai = any(spec.partition(":")[0] == "openai" for spec in specs)
+        panel = panel_specs(self.host.models, settings, CHALLENGE)
         try:
-            memory = open_memory(settings, self.host.runs.database, openai_embeddings=openai, notify=notify)
+            memory = memory_for(panel, settings, notify)
             return answers.of_recalled(await memory.recall(asked.query, asked.limit, context=False))
         except SeatError as error:
             raise MootError(f"The user's memory could not be read. {error}") from None

@@ -8,8 +8,8 @@ from moot.settings import Settings
 from moot.store.database import Database
 
 if TYPE_CHECKING:
-    from moot.engine.ports import Memory
     from moot.memory.past_runs import FoundRuns
+    from moot.protocols.floor import Memory
     from moot.records.evidence import Recalled
 
 

@@ -1,29 +1,63 @@
 """The few verbs that a protocol has. The engine implements them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
+from moot.judging.reading import Allowed
 from moot.judging.transcript import Transcript
+from moot.protocols.spec import StepSpec
 from moot.records.brief import Brief
-from moot.records.reply import Form, Reply
+from moot.records.events import Notify
+from moot.records.evidence import Recalled
+from moot.records.reply import Reply
+from moot.records.result import Result
 from moot.records.stop import Stop
+from moot.records.turn import Turn, turn_name
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ask:
-    """One turn to be taken. Its prompt is `prompts/<step>.md`, filled from `view`."""
+    """One turn to be taken by a model. Its prompt is the step's, filled from `view`."""
 
+    step: StepSpec
     seat: str
     round: int
-    form: Form
+    allowed: Allowed = field(default_factory=Allowed)
     view: Mapping[str, object] = field(default_factory=dict)
     history: Sequence[Mapping[str, object]] = ()
     """Earlier rounds, oldest first, each for `prompts/history.md`. They give way in a small context."""
-    quotable: Sequence[str] = ()
-    """The texts that the reply may quote. A small model, which invents quotes, picks from their passages."""
     labels: dict[str, str] = field(default_factory=dict)
     about: list[str] = field(default_factory=list)
+    rests_on: Sequence[Turn] | None = None
+    """The turns that the view is made from, if that is not all those before it. A resume asks again only
+    if one of them has changed."""
+
+    @property
+    def name(self) -> str:
+        return turn_name(self.step.name, self.round, self.seat, self.about)
+
+
+class Referee(Protocol):
+    """A referee that is no seat. Both methods may raise SeatError."""
+
+    async def prepare(self, notify: Notify) -> None: ...
+
+    async def compare(self, first: str, second: str) -> Literal["same", "partly", "opposed", "unclear"]:
+        """Judge the pair in both orders."""
+
+
+class Memory(Protocol):
+    """The user's earlier thoughts. Every method raises SeatError rather than pretend to be empty."""
+
+    async def recall(self, query: str, limit: int, *, context: bool = True) -> Recalled:
+        """Up to `limit` related notes, any earlier decisions, and reference material if `context`."""
+
+    async def similarity(self, first: str, second: str) -> float:
+        """The cosine of the two texts' embeddings."""
+
+    async def remember(self, result: Result) -> None:
+        """Store an outcome, once for its id however often this is called."""
 
 
 class Floor(Protocol):
@@ -31,6 +65,9 @@ class Floor(Protocol):
 
     brief: Brief
     transcript: Transcript
+    entailment: Referee
+    memory: Memory | None
+    """There for a protocol that says it `uses_memory`. Use it, and `entailment`, inside `consult`."""
 
     def present(self, seats: Iterable[str]) -> list[str]:
         """Those of `seats` that have not been lost."""
@@ -49,14 +86,19 @@ class Floor(Protocol):
     async def ask_all(self, asks: Iterable[Ask]) -> None:
         """Take independent turns together."""
 
-    async def agree(self, round: int, pairs: Iterable[tuple[str, str]]) -> None:
-        """Have the referee compare each pair in both orders, so that `transcript.same` can answer."""
+    async def together(self, *work: Awaitable[object]) -> None:
+        """Wait for several things that go on at once."""
 
-    async def recall(self) -> bool:
-        """Fetch related thoughts into the transcript; False if memory could not be read."""
+    async def consult(
+        self,
+        step: StepSpec,
+        blank: Turn,
+        work: Callable[[Turn], Awaitable[Turn]],
+        *,
+        given: Sequence[str] = (),
+    ) -> Reply | None:
+        """A turn that no seat takes: `work` fills in `blank`, under a deadline, and it is journalled like
+        any other. A resume does it again only if the texts `given` to it differ."""
 
-    async def measure(self, round: int, first: str, second: str) -> None:
-        """Record how similar two texts are."""
-
-    async def remember(self, stop: Stop) -> None:
-        """Write the outcome to memory."""
+    def result(self, stop: str) -> Result:
+        """What the run would come to if it stopped now."""

@@ -1,12 +1,11 @@
 """Everything that a run was asked to do. It is stored with the run, and a resume starts from it."""
 
 from dataclasses import field
-from typing import Literal
+from typing import Any, Literal
 
 from moot.records.codec import Record, record
 from moot.records.evidence import Evidence
 
-Kind = Literal["debate", "refine", "review", "challenge"]
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
@@ -44,7 +43,8 @@ class Limits(Record):
 @record
 class Brief(Record):
     id: str
-    kind: Kind
+    kind: str
+    """The name of its protocol."""
     question: str
     members: list[Member]
     roles: dict[str, str] = field(default_factory=dict)
@@ -59,6 +59,8 @@ class Brief(Record):
     fail_on: Severity = "high"
     thoughts: str | None = None
     agreement_threshold: float | None = None
+    protocol_options: dict[str, Any] = field(default_factory=dict)
+    """The options that have no field above. `Option.value_in` reads either."""
     follows: str | None = None
     warnings: list[str] = field(default_factory=list)
     created_at: str = ""

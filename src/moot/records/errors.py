@@ -7,6 +7,8 @@ MootError                 the only family that reaches a caller
 SeatError                 one call failed; the engine turns it into data in the result
 """
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 
 from moot.records.codec import Record, record
@@ -16,8 +18,36 @@ class MootError(Exception):
     """The message names the cause and the cure."""
 
 
+class OptionName:
+    """Stands for an option in an error's message, so that each interface can name it in its own words."""
+
+    def __init__(self, keyword: str, flag: str | None = None) -> None:
+        self.keyword = keyword
+        self.flag = flag or f"--{keyword.replace('_', '-')}"
+
+
 class UsageError(MootError):
-    pass
+    """The message is given in parts. As a string, it names options by their flags."""
+
+    field: str | None = None
+    """The option whose value is at fault, where the message speaks only of the value."""
+
+    def __init__(self, *parts: str | OptionName) -> None:
+        self._parts = parts
+        super().__init__(self.worded(lambda option: option.flag))
+
+    def worded(self, name: Callable[[OptionName], str]) -> str:
+        return "".join(name(part) if isinstance(part, OptionName) else str(part) for part in self._parts)
+
+
+@contextmanager
+def about_field(field: str | None) -> Iterator[None]:
+    """Any UsageError raised inside is about this option."""
+    try:
+        yield
+    except UsageError as error:
+        error.field = error.field or field
+        raise
 
 
 class StoreError(MootError):

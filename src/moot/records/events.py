@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
-from moot.records.brief import Kind, Member
+from moot.records.brief import Member
 from moot.records.codec import Record, record
-from moot.records.reply import Step
 from moot.records.result import Result
 from moot.records.turn import Turn
 
@@ -14,7 +13,7 @@ from moot.records.turn import Turn
 class RunStarted(Record):
     type: Literal["run_started"] = "run_started"
     id: str
-    kind: Kind
+    kind: str
     question: str
     members: list[Member]
     roles: dict[str, str]
@@ -26,7 +25,7 @@ class TurnStarted(Record):
 
     type: Literal["turn_started"] = "turn_started"
     name: str
-    step: Step
+    step: str
     round: int
     seat: str
 
@@ -77,7 +76,7 @@ class LiveTurn(Record):
     """A turn in flight, as other processes see it in the store."""
 
     name: str
-    step: Step
+    step: str
     round: int
     seat: str
     started_at: float

@@ -1,38 +1,10 @@
-"""What was read from a model's reply, and the form that it was asked to fill in."""
+"""What was read from a model's reply."""
 
 from dataclasses import field
 from typing import Literal
 
 from moot.records.brief import Severity
 from moot.records.codec import Record, record
-
-Step = Literal[
-    # debate
-    "answer", "critique", "revise", "conclude", "audit", "referee",
-    # refine
-    "draft", "assess", "redraft",
-    # review
-    "inspect", "examine",
-    # challenge
-    "recall", "challenge", "advocate", "measure", "remember",
-]  # fmt: skip
-
-
-@record
-class Form(Record):
-    """What one turn must contain to be read."""
-
-    step: Step
-    options: list[str] = field(default_factory=list)
-    """The only positions allowed, when there are any."""
-    targets: list[str] = field(default_factory=list)
-    """Labels of the answers that objections may be aimed at."""
-    ids: list[str] = field(default_factory=list)
-    """Ids of the objections, or thoughts, that the turn may refer to."""
-    held: list[str] = field(default_factory=list)
-    """The positions that the seats hold now. It shapes constrained decoding, not reading."""
-    criteria: list[str] = field(default_factory=list)
-    """What a conclusion must address. Like `held`, it only shapes constrained decoding."""
 
 
 @record

@@ -3,7 +3,7 @@
 from dataclasses import field
 from typing import Literal
 
-from moot.records.brief import Kind, Severity
+from moot.records.brief import Severity
 from moot.records.codec import Record, record
 from moot.records.errors import Fault
 from moot.records.evidence import Receipt
@@ -146,7 +146,7 @@ class Estimate(Record):
 class Plan(Record):
     """The answer of a dry run."""
 
-    kind: Kind
+    kind: str
     question: str
     rounds: int
     seats: list[Estimate]
@@ -158,7 +158,7 @@ class Plan(Record):
 @record
 class Result(Record):
     id: str
-    kind: Kind
+    kind: str
     question: str
     status: Status
     stop_reason: str = ""

@@ -24,3 +24,7 @@ def some_of(items: Sequence[object], most: int) -> str:
     """Such as "a, b and 7 more"."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + more
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import field
+from hashlib import sha256
 from typing import TypeVar
 
 from moot.records.codec import Record, record
 from moot.records.errors import Fault
 from moot.records.evidence import Thought
-from moot.records.reply import Reply, Step
+from moot.records.reply import Reply
 
 N = TypeVar("N", int, float)
 
@@ -39,7 +40,7 @@ def _known_sum(values: list[N | None], start: N) -> N | None:
 
 @record
 class Turn(Record):
-    step: Step
+    step: str
     round: int
     seat: str
     about: list[str] = field(default_factory=list)
@@ -74,10 +75,8 @@ class Turn(Record):
         return turn_name(self.step, self.round, self.seat, self.about)
 
 
-def turn_name(step: Step, round: int, seat: str, about: Iterable[str] = ()) -> str:
+def turn_name(step: str, round: int, seat: str, about: Iterable[str] = ()) -> str:
     """Unique within a run."""
-    from hashlib import sha256
-
     subject = "\0".join(about)
     suffix = f"/{sha256(subject.encode()).hexdigest()[:8]}" if subject else ""
     return f"{step}/{round}/{seat}{suffix}"

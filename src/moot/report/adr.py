@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
+from moot.protocols import protocol_named, step_named
 from moot.records.result import Objection, Result
 from moot.report.dossier import Dossier, afterwards, signature
 from moot.report.markdown import meaning_of
@@ -58,7 +59,7 @@ def _decision(result: Result) -> Iterator[str]:
         yield f"**Nothing was decided.** The status is {result.status}: {meaning_of(result)}."
     if result.choice:
         yield f'{"Chosen" if upheld else "Leading"} option: "{inline(result.choice)}".'
-    if result.kind == "refine" and result.conclusion:
+    if protocol_named(result.kind).concludes_with_draft and result.conclusion:
         yield code_block(result.conclusion, "markdown")
     else:
         yield paragraphs(result.conclusion)
@@ -77,8 +78,7 @@ def _options(dossier: Dossier) -> dict[str, list[str]]:
     arguments: dict[str, dict[str, None]] = {option: {} for option in [*dossier.brief.options, *camps.labels]}
     for turn in result.rounds:
         camp = camps.of.get((turn.seat, turn.round))
-        spoke = turn.step in ("answer", "revise", "challenge")
-        if spoke and camp is not None and turn.reply and turn.reply.reasoning:
+        if camp is not None and turn.reply and turn.reply.reasoning and step_named(turn.step).argues:
             arguments[camps.labels[camp]][
                 f"Good, says {turn.seat}: {one_line(turn.reply.reasoning, 600)}"
             ] = None

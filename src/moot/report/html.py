@@ -10,7 +10,9 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from moot.protocols import protocol_named
 from moot.records.result import Result
+from moot.records.text import count
 from moot.report import layout, progress, text
 from moot.report.dossier import Dossier
 from moot.report.markdown import meaning_of, worth_resuming
@@ -40,7 +42,7 @@ def environment(*more_folders: Path) -> Environment:
         "phrase": phrase,
         "one_line": text.one_line,
         "money": text.money,
-        "counted": text.count,
+        "counted": count,
         "duration": _duration,
         "when": _when,
         "thousands": "{:,}".format,
@@ -60,6 +62,7 @@ def run_context(dossier: Dossier) -> dict[str, Any]:
     return {
         "dossier": dossier,
         "result": result,
+        "protocol": protocol_named(result.kind),
         "brief": dossier.brief,
         "meaning": meaning_of(result),
         "warnings": _warnings_besides_faults(result),

@@ -6,26 +6,11 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from textwrap import dedent
 
+from moot.protocols import step_named
 from moot.records.result import Objection
 from moot.records.turn import Turn
 from moot.report.dossier import Dossier
 
-STEP_TITLES = {
-    "answer": "Blind answers",
-    "critique": "Critiques",
-    "revise": "Revisions",
-    "conclude": "Conclusion",
-    "audit": "Audit",
-    "referee": "Referee",
-    "draft": "First draft",
-    "assess": "Critique",
-    "redraft": "Revision",
-    "inspect": "Reviews",
-    "examine": "Cross-examination",
-    "challenge": "Challenger",
-    "advocate": "Advocate",
-}
-_ONCE = ("answer", "conclude", "audit", "draft", "inspect", "examine")
 LONGEST_PAUSE_SECONDS = 2.0
 CONTEXT_LINES = 2
 MOST_WORDS_COMPARED = 4000
@@ -43,9 +28,11 @@ class Scene:
 
 def scenes_of(turns: list[Turn]) -> list[Scene]:
     return [
-        Scene(f"{step}-{round}", STEP_TITLES[step], None if step in _ONCE else round or None, list(group))
+        Scene(
+            f"{step}-{round}", title, round if round and step_named(step).every_round else None, list(group)
+        )
         for (step, round), group in groupby(turns, lambda turn: (turn.step, turn.round))
-        if step in STEP_TITLES
+        if (title := step_named(step).title)
     ]
 
 

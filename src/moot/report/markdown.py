@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from difflib import unified_diff
 from itertools import pairwise
 
+from moot.protocols import protocol_named
 from moot.records.evidence import Receipt
 from moot.records.result import Objection, Plan, Position, Remark, Result
 from moot.records.stop import CUT_SHORT
+from moot.records.text import count
 from moot.records.turn import Usage
 from moot.report.markup import code_block, inline, paragraphs, table
-from moot.report.text import count, money
+from moot.report.text import money
 
 MEANINGS = {
     "consensus": "every seat ended on the same position, and the audit upheld the conclusion",
@@ -24,17 +26,12 @@ MEANINGS = {
     "interrupted": "not finished",
     "cancelled": "not finished",
 }
-_CHALLENGE_MEANINGS = {
-    "consensus": "the challenger agrees with your earlier thoughts",
-    "decision": "you had no related thoughts, so the challenger answered alone",
-    "disagreement": "the challenger and your earlier thoughts differ",
-}
 MOST_RECEIPTS_SHOWN = 12
 _SENTENCE_END = re.compile(r"(?<=\D[.!?]) +(?=[A-Z])|(?<=。)(?=.)")
 
 
 def meaning_of(result: Result) -> str:
-    return (MEANINGS | _CHALLENGE_MEANINGS if result.kind == "challenge" else MEANINGS)[result.status]
+    return protocol_named(result.kind).meanings.get(result.status, MEANINGS[result.status])
 
 
 def worth_resuming(result: Result) -> bool:
@@ -49,10 +46,11 @@ def render_result(result: Result) -> str:
 
 
 def _blocks(result: Result) -> Iterator[str]:
+    protocol = protocol_named(result.kind)
     yield f"# {inline(result.question, 300)}"
     if result.choice:
         yield f"**Choice: {inline(result.choice)}**"
-    if result.kind == "refine" and result.conclusion:
+    if protocol.concludes_with_draft and result.conclusion:
         yield code_block(result.conclusion, "markdown")
     else:
         yield paragraphs(result.conclusion)
@@ -64,11 +62,11 @@ def _blocks(result: Result) -> Iterator[str]:
     yield _list("Warnings", result.warnings)
     yield _list("Why", result.rationale)
     yield _list("Agreed", result.agreements)
-    if result.kind == "debate":
+    if protocol.seats_vote:
         yield _list("Remaining risks", result.remaining_risks)
     yield _list("Next", result.next_actions)
     yield from _thoughts(result)
-    if result.kind == "debate" and result.positions:
+    if protocol.seats_vote and result.positions:
         yield "## Positions"
         yield table(
             ["Seat", "Blind", "Final", "Changed"],
@@ -76,7 +74,7 @@ def _blocks(result: Result) -> Iterator[str]:
         )
     if result.objections:
         yield "## Objections"
-        yield from (_objection(objection, result.kind == "debate") for objection in result.objections)
+        yield from (_objection(objection, protocol.seats_vote) for objection in result.objections)
     for number, change in enumerate(draft_diffs(result.drafts), 2):
         yield f"## What changed in draft {number}"
         yield code_block(change, "diff") if change else "Nothing."

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from moot.judging.transcript import Transcript
+from moot.protocols import protocol_named
+from moot.protocols.scoring import transcript_of
 from moot.records.result import Position
 from moot.report.dossier import Dossier
 
@@ -71,7 +72,7 @@ class Picture:
 
 def camps_of(dossier: Dossier) -> PositionGroups:
     """Positions share a camp only where the score counts them as the same."""
-    same = Transcript(dossier.brief, dossier.result.rounds).same
+    same = transcript_of(dossier.brief, dossier.result.rounds).same
     labels: list[str] = []
     of: dict[tuple[str, int], int] = {}
 
@@ -97,7 +98,7 @@ def picture_of(dossier: Dossier) -> Picture | None:
     result, positions = dossier.result, dossier.result.positions
     if not positions:
         return None
-    if result.kind == "challenge":
+    if not protocol_named(result.kind).seats_vote:
         positions = _in_step(positions)
     elif not result.conclusion:  # A seat that is still revising has not dropped out.
         positions = [replace(each, counted=True) for each in positions]

@@ -2,29 +2,11 @@
 
 import re
 
+from moot.protocols import step_named
 from moot.records.events import Event, Notice, Retrying, RunStarted, TurnEnded
-from moot.records.reply import Step
 from moot.records.turn import Turn
-from moot.report.text import count, one_line
+from moot.report.text import one_line
 
-DOING: dict[Step, str] = {
-    "answer": "answering",
-    "critique": "critiquing",
-    "revise": "revising",
-    "conclude": "concluding",
-    "audit": "auditing",
-    "referee": "comparing",
-    "draft": "drafting",
-    "assess": "critiquing",
-    "redraft": "revising",
-    "inspect": "reviewing",
-    "examine": "cross-examining",
-    "recall": "recalling",
-    "challenge": "challenging",
-    "advocate": "advocating",
-    "measure": "measuring",
-    "remember": "remembering",
-}
 _JSON_SCAFFOLD = re.compile(r'```(?:json)?|"\w*"?\s*$|"\w+"\s*:\s*|\\n|[{}\[\]"\\]')
 
 
@@ -49,32 +31,19 @@ def seat_with_roles(seat: str, roles: dict[str, str]) -> str:
     return f"{seat} ({', '.join(held)})" if held else seat
 
 
-def step_label(step: Step, round: int) -> str:
-    numbered = step in ("critique", "revise", "assess", "redraft", "challenge", "advocate") and round
-    return f"{step} {round}" if numbered else step
+def doing(step: str) -> str:
+    return step_named(step).doing
+
+
+def step_label(step: str, round: int) -> str:
+    return f"{step} {round}" if step_named(step).every_round and round else step
 
 
 def gist(turn: Turn) -> str:
     """What a finished turn came to, in a few words."""
-    reply = turn.reply
-    if not reply:
+    if not turn.reply:
         return f"{turn.error.code}. {turn.error.message}" if turn.error else ""
-    match turn.step:
-        case "critique" | "inspect":
-            return count(len(reply.objections), "objection")
-        case "assess":
-            return f"{reply.verdict}, {count(len(reply.objections), 'objection')}"
-        case "examine":
-            return f"{sum(not each.stands for each in reply.responses)} of {len(reply.responses)} refuted"
-        case "draft" | "redraft":
-            return count(len(reply.draft or ""), "character")
-        case "recall":
-            return count(len(turn.thoughts), "thought")
-        case "measure":
-            return f"similarity {turn.similarity:.2f}"
-        case "remember":
-            return "stored"
-    return one_line(reply.verdict or reply.position or "declined to pick", 160)
+    return one_line(step_named(turn.step).gist(turn, turn.reply), 160)
 
 
 def prose_so_far(text: str) -> str:

@@ -6,17 +6,22 @@ from typing import Any
 from urllib.parse import quote
 
 import moot
+from moot.protocols import protocol_named
 from moot.records.errors import UsageError
-from moot.records.result import Objection
+from moot.records.result import Objection, Result
 from moot.report.dossier import Dossier
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"high": "error", "medium": "warning", "low": "note"}
 
 
+def has_findings(result: Result) -> bool:
+    return protocol_named(result.kind).judges_evidence is not None
+
+
 def sarif_of(dossier: Dossier) -> dict[str, Any]:
     result = dossier.result
-    if result.kind != "review":
+    if not has_findings(result):
         raise UsageError(
             f"SARIF holds the findings of a review, and run {result.id} is a {result.kind}. "
             "Use the format md, adr, html or json."

@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from statistics import fmean, median
 
+from moot.protocols import protocol_named
 from moot.records.codec import Record, record
 from moot.records.errors import Code, UsageError
 from moot.records.result import Result
+from moot.records.text import count
 from moot.records.turn import Turn
 from moot.report.intervals import wilson
 from moot.report.markup import table
-from moot.report.text import count, money
+from moot.report.text import money
 from moot.store.history import History, Outcome
 from moot.store.runs import Runs
 
@@ -114,7 +116,7 @@ def _add(tallies: defaultdict[str, _Tally], result: Result, turns: list[Turn]) -
             tally.failures[turn.error.code.value] += 1
         else:
             tally.durations.append(turn.duration_ms)
-    for position in result.positions if result.kind == "debate" else ():
+    for position in result.positions if protocol_named(result.kind).seats_vote else ():
         # In a run that was stopped, the referee may not have told a rewording from a change yet.
         if result.conclusion and len(position.history) > 1:
             tally = tallies[result.providers[position.seat].spec]

@@ -21,7 +21,3 @@ def money(usd: float | None) -> str:
     if usd == 0:
         return "free"
     return f"${usd:.2f}" if usd >= 0.1 else f"${usd:.4f}" if usd >= 0.0001 else "under $0.0001"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

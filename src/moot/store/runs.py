@@ -1,20 +1,18 @@
-"""Stored runs. The large records are imported on use, so that listing runs starts fast."""
+"""Stored runs."""
 
 import json
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
+from moot.records.brief import Brief
 from moot.records.codec import camel
 from moot.records.errors import UsageError
+from moot.records.events import LiveTurn
+from moot.records.result import Result
+from moot.records.turn import Turn
 from moot.store.database import Database, Row, Session
 from moot.store.leases import QUEUE, RunLease, is_held, take_lease
-
-if TYPE_CHECKING:
-    from moot.records.brief import Brief
-    from moot.records.events import LiveTurn
-    from moot.records.result import Result, Status
-    from moot.records.turn import Turn
 
 T = TypeVar("T")
 
@@ -45,18 +43,18 @@ class Runs:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def create(self, brief: "Brief", batch: str | None = None) -> RunLease:
+    def create(self, brief: Brief, batch: str | None = None) -> RunLease:
         with self.database.transaction() as session:
             self.insert(session, brief, batch)
             return take_lease(self.database, session, brief.id)
 
-    def reopen(self, brief: "Brief") -> RunLease:
+    def reopen(self, brief: Brief) -> RunLease:
         """Take a run that is not running, to drive it again under this brief's limits."""
         with self.database.transaction() as session:
             self.reset(session, brief)
             return take_lease(self.database, session, brief.id)
 
-    def insert(self, session: Session, brief: "Brief", batch: str | None) -> None:
+    def insert(self, session: Session, brief: Brief, batch: str | None) -> None:
         """Like `reset`, it leaves the caller to give the run a lease in the same transaction."""
         session.execute(
             "INSERT INTO runs (id, kind, question, status, created_at, follows, batch) "
@@ -65,7 +63,7 @@ class Runs:
         )
         session.execute("INSERT INTO briefs (run_id, brief) VALUES (?, ?)", [brief.id, brief.to_json()])
 
-    def reset(self, session: Session, brief: "Brief") -> None:
+    def reset(self, session: Session, brief: Brief) -> None:
         self._lock_idle(session, brief.id)
         # A conclusion with an outcome stays, so that the run's end can tell whether the outcome still holds.
         session.execute(
@@ -81,26 +79,16 @@ class Runs:
             self._lock_idle(session, id)
             session.execute("DELETE FROM runs WHERE id = ?", [id])
 
-    def ask_to_cancel(self, id: str) -> None:
-        """Whichever process drives the run stops it in a second or so. One that awaits a worker ends now."""
+    def ask_to_cancel(self, id: str) -> RunLease | None:
+        """Tells the process that drives the run. One that awaits a worker has none, so the caller gets its
+        lease, and must finish it."""
         with self.database.transaction() as session:
             holders = session.execute(
                 "UPDATE leases SET cancel = 1 WHERE run_id = ? "
                 f"RETURNING process, expires_at > {self.database.now}",
                 [id],
             )
-            if holders != [(QUEUE, False)]:
-                return
-            lease = take_lease(self.database, session, id)
-        lease.finish(self.so_far(id, "cancelled"))
-
-    def so_far(self, id: str, status: "Status") -> "Result":
-        """What the journal holds, as the result of a run that is not finished."""
-        from moot.judging.score import score_unfinished
-        from moot.judging.transcript import Transcript
-
-        turns = self.turns(id)
-        return score_unfinished(Transcript(self.brief(id), turns), status, turns)
+            return take_lease(self.database, session, id) if holders == [(QUEUE, False)] else None
 
     def resolve(self, prefix: str) -> str:
         """The id that starts with `prefix`."""
@@ -131,30 +119,22 @@ class Runs:
         )
         return {id: _status(*state) for id, *state in rows}
 
-    def brief(self, id: str) -> "Brief":
-        from moot.records.brief import Brief
-
+    def brief(self, id: str) -> Brief:
         return Brief.from_json(
             self._one(self.database.execute("SELECT brief FROM briefs WHERE run_id = ?", [id]), id)[0]
         )
 
-    def turns(self, id: str) -> "list[Turn]":
+    def turns(self, id: str) -> list[Turn]:
         """Every turn ever taken for the run, oldest first."""
-        from moot.records.turn import Turn
-
         rows = self.database.execute("SELECT turn FROM turns WHERE run_id = ? ORDER BY seq", [id])
         return [Turn.from_json(text) for (text,) in rows]
 
-    def result(self, id: str) -> "Result | None":
+    def result(self, id: str) -> Result | None:
         """None while the run is running, and after its process died."""
-        from moot.records.result import Result
-
         rows = self.database.execute("SELECT result FROM results WHERE run_id = ?", [id])
         return Result.from_json(rows[0][0]) if rows else None
 
-    def live(self, id: str) -> "list[LiveTurn]":
-        from moot.records.events import LiveTurn
-
+    def live(self, id: str) -> list[LiveTurn]:
         rows = self.database.execute("SELECT live FROM leases WHERE run_id = ?", [id])
         return [LiveTurn.from_json(json.dumps(turn)) for (text,) in rows for turn in json.loads(text)]
 

@@ -9,8 +9,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from moot.api.history import result_so_far
 from moot.api.launch import Launcher
-from moot.api.remote import needs_of
+from moot.api.panel import needs_of
 from moot.engine.run import Run
 from moot.engine.throttle import Throttle
 from moot.records.errors import Code, Fault, StoreError, UsageError
@@ -77,7 +78,7 @@ class Driver:
     async def _drive(self, claim: Claim, lease: WorkerLease) -> None:
         run_id = claim.lease.run_id
         if claim.cancelled:
-            await self._blocking(lambda: lease.finish(self._runs.so_far(run_id, "cancelled")))
+            await self._blocking(lambda: lease.finish(result_so_far(self._runs, run_id, "cancelled")))
         elif claim.losses >= MOST_LOSSES:
             message = (
                 f"{MOST_LOSSES} workers were lost while they drove this run. See their logs, then resume."
@@ -97,19 +98,18 @@ class Driver:
         brief, earlier, charged = await self._blocking(
             lambda: (runs.brief(run_id), runs.turns(run_id), runs.charged_usd(run_id))
         )
-        # With a listener the seats stream, which the live page needs.
+        # With a listener the run publishes its turns often enough for the live page.
         launcher = Launcher(lambda event: None, settings=self._settings, throttle=lease)
-        brief, seats = launcher.seated(brief)
-        if lacking := needs_of(seats) - self._offers:
+        if lacking := needs_of(brief, self._settings) - self._offers:
             raise UsageError(
                 f"Its config makes a seat {', '.join(sorted(lacking))}, which it does not offer. "
                 "Give every machine the same [seats]."
             )
         self._tell(f"{run_id} {'continues' if earlier else 'started'}")
-        return launcher.build_run(brief, seats)(lease, earlier, charged)
+        return launcher.build_run(brief)(lease, earlier, charged)
 
     def _fail(self, run_id: str, lease: WorkerLease, code: Code, message: str) -> None:
-        result = self._runs.so_far(run_id, "interrupted")
+        result = result_so_far(self._runs, run_id, "interrupted")
         fault = Fault(code=code, message=message)
         providers = {name: replace(each, error=fault) for name, each in result.providers.items()}
         lease.finish(replace(result, status="failed", stop_reason=message, providers=providers))

@@ -32,7 +32,7 @@ def routes() -> list[Route]:
         Route("/runs/{id}/cancel", runs.cancel, methods=["POST"]),
         Route("/runs/{id}/resume", runs.resume, methods=["POST"]),
         Route("/runs/{id}/outcome", runs.outcome, methods=["POST"]),
-        _asset("style.css", "text/css", before=stylesheet()),
+        _asset("style.css", "text/css", before=stylesheet() + form.hiding_rules()),
         _asset("page.js", "text/javascript"),
         _asset("icon.svg", "image/svg+xml"),
     ]

@@ -1,4 +1,5 @@
-"""The form that starts a run. It seats only the owner's models, and reads no file of the server."""
+"""The form that starts a run, made from the registry. It seats only the owner's models, and reads no file
+of the server."""
 
 import asyncio
 from typing import Any
@@ -11,24 +12,16 @@ from moot.api.access import check_seats, owners_seats
 from moot.api.host import Host
 from moot.api.material import Sources
 from moot.api.panel import panel_specs
-from moot.records.brief import Kind
-from moot.records.errors import UsageError
+from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options
+from moot.protocols.options import MODELS, SHARED, Option
+from moot.protocols.spec import ProtocolSpec
+from moot.records.errors import OptionName, UsageError
 from moot.store.history import History
 from moot.web.guard import MAX_UPLOAD_MB
 from moot.web.rendering import host_of, page
 from moot.web.runs import notices_of, to_run
 
 PASTED = "pasted.txt"
-
-_SHARED = ("context", "criteria", "follow", "recall", "timeout", "budget")
-_FIELDS: dict[Kind, tuple[str, ...]] = {
-    "debate": (*_SHARED, "rounds", "options", "quick"),
-    "refine": (*_SHARED, "rounds", "draft"),
-    "review": (*_SHARED, "fail_on"),
-    "challenge": (*_SHARED, "rounds", "options", "thoughts"),
-}
-"""A browser also sends the hidden fields of the other protocols."""
-_ONE_A_LINE = ("criteria", "options")
 
 
 def show(request: Request) -> Response:
@@ -39,14 +32,38 @@ async def start(request: Request) -> Response:
     host = host_of(request)
     async with request.form(max_part_size=MAX_UPLOAD_MB * 10**6) as form:
         try:
-            kind = _kind(form)
-            options = _options(kind, form)
-            check_seats(options, host.settings, host.models, vendors=False)
+            protocol = _protocol(form)
+            options = _options(protocol, form)
+            check_seats(protocol, options, host.settings, host.models, vendors=False)
             sources = Sources(uploads=await _uploads(form), within=[])
             listener = notices_of(request).listener()
-            return to_run(await host.start(kind, _text(form, "question"), options, sources, listener))
+            return to_run(
+                await host.start(protocol.name, _text(form, "question"), options, sources, listener)
+            )
         except UsageError as error:
-            return await asyncio.to_thread(_form, host, form, str(error))
+            return await asyncio.to_thread(_form, host, form, error.worded(_label))
+
+
+def hiding_rules() -> str:
+    """CSS that shows only the fields of the chosen protocol."""
+    return "".join(
+        f'.new:has([value="{name}"][name="kind"]:checked) [data-for]:not([data-for~="{name}"]) '
+        "{ display: none; }\n"
+        for name in PROTOCOLS
+    )
+
+
+def _fields() -> dict[Option, str]:
+    """Each option that has a plain field, and the protocols that take it. Shared options come last."""
+    offered = [each for each in all_options().values() if each.set_by == "anyone" and each != MODELS]
+    return {
+        option: " ".join(name for name, protocol in PROTOCOLS.items() if option in protocol.options)
+        for option in sorted(offered, key=lambda option: option in SHARED)
+    }
+
+
+def _label(name: OptionName) -> str:
+    return next((f"“{option.title}”" for option in _fields() if option.name == name.keyword), name.flag)
 
 
 def _form(host: Host, form: FormData, problem: str = "") -> Response:
@@ -56,10 +73,12 @@ def _form(host: Host, form: FormData, problem: str = "") -> Response:
         400 if problem else 200,
         problem=problem,
         typed=lambda name: _text(form, name),
-        kind=_text(form, "kind") if _text(form, "kind") in _FIELDS else "debate",
+        kind=PROTOCOLS.get(_text(form, "kind"), DEFAULT_PROTOCOL).name,
+        protocols=list(PROTOCOLS.values()),
+        fields=_fields(),
         seats=owners_seats(host.settings, host.models),
         chosen=form.getlist("models"),
-        defaults={kind: panel_specs(kind, host.models, host.settings) for kind in _FIELDS},
+        defaults={name: panel_specs(host.models, host.settings, each) for name, each in PROTOCOLS.items()},
         earlier=History(host.runs).find(follow) if follow else None,
         max_upload_mb=MAX_UPLOAD_MB,
     )
@@ -70,20 +89,20 @@ def _text(form: FormData, name: str) -> str:
     return value.replace("\r\n", "\n") if isinstance(value, str) else ""
 
 
-def _kind(form: FormData) -> Kind:
-    for kind in _FIELDS:
-        if kind == _text(form, "kind"):
-            return kind
-    raise UsageError(f"The protocol is missing or unknown. Choose one of: {', '.join(_FIELDS)}.")
+def _protocol(form: FormData) -> ProtocolSpec:
+    if protocol := PROTOCOLS.get(_text(form, "kind")):
+        return protocol
+    raise UsageError(f"The protocol is missing or unknown. Choose one of: {', '.join(PROTOCOLS)}.")
 
 
-def _options(kind: Kind, form: FormData) -> dict[str, Any]:
-    """Numbers and ticks stay text here: the API checks and converts them."""
+def _options(protocol: ProtocolSpec, form: FormData) -> dict[str, Any]:
+    """A browser also sends the hidden fields of the other protocols. Numbers and ticks stay text here: the
+    API checks and converts them."""
     options: dict[str, Any] = {"models": [each for each in form.getlist("models") if isinstance(each, str)]}
-    for name in _FIELDS[kind]:
-        if (text := _text(form, name)).strip():
-            options[name] = (
-                [line for line in text.split("\n") if line.strip()] if name in _ONE_A_LINE else text
+    for option in _fields():
+        if option in protocol.options and (text := _text(form, option.name)).strip():
+            options[option.name] = (
+                [line for line in text.split("\n") if line.strip()] if option.repeated else text
             )
     return options
 

@@ -11,7 +11,8 @@ from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, Te
 from moot.report.dossier import Dossier, dossier_of
 from moot.report.exports import FORMATS
 from moot.report.html import LATER_PARTS, LEADING_PARTS, run_context
-from moot.report.progress import DOING, prose_so_far
+from moot.report.progress import doing, prose_so_far
+from moot.report.sarif import has_findings
 from moot.store.history import MAX_NOTE_CHARS, History
 from moot.store.runs import Runs
 from moot.web.rendering import render
@@ -47,13 +48,13 @@ class Notices:
 
 def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, Any]:
     formats = {
-        name: each for name, each in FORMATS.items() if name != "sarif" or dossier.result.kind == "review"
+        name: each for name, each in FORMATS.items() if name != "sarif" or has_findings(dossier.result)
     }
     return (
         run_context(dossier)
         | _in_flight(runs, notices, dossier.result.id)
         | {"served": True, "parts": PARTS, "formats": formats, "max_note": MAX_NOTE_CHARS}
-        | {"doing": DOING, "prose_so_far": prose_so_far}
+        | {"doing": doing, "prose_so_far": prose_so_far}
     )
 
 

@@ -14,10 +14,9 @@ from starlette.types import ASGIApp
 
 from moot.api.host import Host
 from moot.api.panel import panel_specs
-from moot.api.remote import seat_settings
 from moot.mcp.http import mcp_endpoint
 from moot.records.errors import UsageError
-from moot.seats.catalog import open_seat
+from moot.seats.catalog import describe, open_seat
 from moot.settings import Settings
 from moot.web.app import build_app
 from moot.web.guard import MCP_PATH, Guard, host_name
@@ -103,9 +102,9 @@ def _token(settings: Settings) -> str:
 
 
 def _check_settings(settings: Settings, models: Sequence[str]) -> None:
-    with seat_settings(settings, for_workers=settings.config.server.queue) as described:
-        for spec in panel_specs("debate", models, settings) if models else ():
-            open_seat(spec, described)
+    check = describe if settings.config.server.queue else open_seat  # Workers bring their own keys.
+    for spec in panel_specs(models, settings) if models else ():
+        check(spec, settings)
     for name in settings.config.server.allow_hosts:
         if not host_name(name):
             raise UsageError(

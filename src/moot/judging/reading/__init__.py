@@ -1,7 +1,32 @@
-"""The one reader of models' replies. It tolerates any layout, and says "unreadable" rather than guess."""
+"""The one reader of models' replies. It tolerates any layout, and says "unreadable" rather than guess.
 
-from moot.judging.reading.steps import read_reply
+A step describes its reply once, as a `JsonReply` of parts or a `DraftReply`. That description gives both the
+schema for constrained decoding and the reading.
+"""
+
+from moot.judging.reading.citations import Citations
+from moot.judging.reading.drafts import DraftReply
+from moot.judging.reading.objections import Objections
+from moot.judging.reading.parts import Allowed, Position, Rationale, Text, Texts, Verdict
+from moot.judging.reading.responses import Decision, Responses
+from moot.judging.reading.spec import JsonReply, ReplySpec
 from moot.judging.reading.thinking import without_thinking
 from moot.judging.reading.values import Unreadable
 
-__all__ = ["Unreadable", "read_reply", "without_thinking"]
+__all__ = [
+    "Allowed",
+    "Citations",
+    "Decision",
+    "DraftReply",
+    "JsonReply",
+    "Objections",
+    "Position",
+    "Rationale",
+    "ReplySpec",
+    "Responses",
+    "Text",
+    "Texts",
+    "Unreadable",
+    "Verdict",
+    "without_thinking",
+]

@@ -2,22 +2,37 @@
 
 import re
 
-from moot.judging.reading import entries, prose
-from moot.judging.reading.values import Unreadable
-from moot.records.reply import Form, Reply
+from moot.judging.reading import prose
+from moot.judging.reading.parts import Allowed
+from moot.judging.reading.responses import Responses
+from moot.judging.reading.spec import ReplySpec
+from moot.judging.reading.values import Fields, Unreadable
+from moot.records.reply import Reply
 
 _DIVIDER = re.compile(r"^[ \t*#]*+={2,}+ ?RESPONSES ?={2,}+[ \t*\r]*+$", re.I | re.M)
 _WRAPPER = re.compile(r"(`{3,}+|~{3,}+) ?(?:markdown|md)[ \t\r]*+\n", re.I)
 
 
-def read_draft(text: str, form: Form) -> Reply:
-    draft, answers = _unwrapped(text), ""
-    if form.step == "redraft" and (dividers := list(_DIVIDER.finditer(draft))):
-        draft, answers = _unwrapped(draft[: dividers[-1].start()]), draft[dividers[-1].end() :]
-    if not draft:
-        raise Unreadable("the reply holds no draft")
-    lines = list(prose.response_lines(answers.splitlines()))
-    return Reply(draft=draft, responses=entries.responses(lines, form))
+class DraftReply(ReplySpec):
+    """The text itself. With `responses`, they may follow it, after a divider."""
+
+    def __init__(self, responses: Responses | None = None) -> None:
+        self._responses = responses
+
+    def schema(self, allowed: Allowed, *, small: bool) -> None:
+        return None
+
+    def small_output_limit(self, usual: int, allowed: Allowed) -> int:
+        return 3 * usual
+
+    def _read(self, said: str, allowed: Allowed) -> Reply:
+        draft, answers = _unwrapped(said), ""
+        if self._responses and (dividers := list(_DIVIDER.finditer(draft))):
+            draft, answers = _unwrapped(draft[: dividers[-1].start()]), draft[dividers[-1].end() :]
+        if not draft:
+            raise Unreadable("the reply holds no draft")
+        lines = Fields({"responses": list(prose.response_lines(answers.splitlines()))})
+        return Reply(draft=draft, responses=self._responses.read(lines, allowed) if self._responses else [])
 
 
 def _trimmed(text: str) -> str:

@@ -18,6 +18,13 @@ _RESPONSE = re.compile(rf"{_BULLET}\[?(\w{{1,20}})[\]*_]*+\s*+[:.)–—-]?[\s*_
 _REASON = re.compile(r"\s*+(?:[-–—:,;.]++\s*+|\Z|(?=\())")
 
 
+class Prose:
+    """The part of a reply that is not JSON. `verdicts` are the words that may close it."""
+
+    def __init__(self, text: str, verdicts: Mapping[str, str]) -> None:
+        self.text, self.lines, self.verdicts = text, own_lines(text), verdicts
+
+
 def own_lines(text: str) -> list[str]:
     """The lines outside fences and block quotes. A fence round the whole reply does not count."""
     lines = text.strip().splitlines()

@@ -2,7 +2,6 @@
 
 import asyncio
 
-from moot.engine.fitting import BYTES_PER_TOKEN
 from moot.engine.ports import Completion, Listener, Request, Seat, Traits
 from moot.seats.browser.conversation import Conversation
 from moot.seats.browser.messages import capacity, compose
@@ -10,6 +9,7 @@ from moot.seats.browser.routes import given_address
 from moot.seats.browser.shared import SharedBrowser, browser_of_run
 from moot.seats.browser.sites import Site, load_site
 from moot.settings import SeatConfig, Settings
+from moot.support.tokens import BYTES_PER_TOKEN
 
 FRESH_AT_ONCE = 2
 """Enough for a referee's two orders; more would only meet the site's rate limit sooner."""

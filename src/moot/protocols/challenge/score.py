@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from moot.judging.transcript import Transcript
-from moot.records.evidence import Thought
+from moot.records.evidence import Receipt, Thought
 from moot.records.reply import Reply
 from moot.records.result import CitedThought, Exchange, Move, Position, Result, Status
 
@@ -45,10 +45,19 @@ def contest_of(transcript: Transcript) -> Contest:
     return Contest(thoughts, held, exchanges)
 
 
-def score_challenge(transcript: Transcript, result: Result) -> Result:
+def score_challenge(transcript: Transcript, result: Result, complete: bool) -> Result:
     contest = contest_of(transcript)
     thoughts, warnings = _cited(transcript, contest)
-    result = replace(result, thoughts=thoughts, warnings=[*result.warnings, *warnings])
+    receipts = [
+        Receipt(name=f"{each.id} ({each.source or each.kind})", state="sent", chars=len(each.text))
+        for each in contest.thoughts
+    ]
+    result = replace(
+        result,
+        thoughts=thoughts,
+        evidence=[*result.evidence, *receipts],
+        warnings=[*result.warnings, *warnings],
+    )
     if not contest.exchanges:
         return replace(result, status="failed")
     last, roles = contest.exchanges[-1], transcript.brief.roles
@@ -63,7 +72,7 @@ def score_challenge(transcript: Transcript, result: Result) -> Result:
         doubts = transcript.doubts_about([(last.position, held)])
     return replace(
         result,
-        status="partial" if result.status == "partial" else status,
+        status=status,
         conclusion=last.reply,
         choice=last.position if transcript.brief.options else None,
         positions=positions,

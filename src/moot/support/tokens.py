@@ -1,4 +1,8 @@
-"""Sizes in tokens, without knowing the client's tokenizer. The estimate errs high."""
+"""Sizes in tokens, where the tokenizer is not known.
+
+`usual_tokens` is for whole prompts, of which only the size matters. `tokens_in` looks at each word and errs
+high, for a short text that must stay under a hard limit.
+"""
 
 import json
 import re
@@ -7,7 +11,12 @@ from functools import lru_cache
 _PIECE = re.compile(r' ?[A-Z]?[a-z]{2,40}|"[:,] ?"?|, ?"|[ \n]{1,2}|.', re.DOTALL)
 """A word, JSON's punctuation between two values, a little space, or one character."""
 _NO_WORD = re.compile(r"[^aeiouy]{4}|^[^aeiouy]+$|.{15}", re.IGNORECASE)
-LETTERS_PER_TOKEN = 3
+BYTES_PER_TOKEN = 3
+"""Prose has about four bytes to a token; code and Japanese have three."""
+
+
+def usual_tokens(size_in_bytes: int) -> int:
+    return size_in_bytes // BYTES_PER_TOKEN
 
 
 def tokens_in(value: object) -> int:
@@ -40,4 +49,4 @@ def _cost(piece: str) -> int:
         return len(word.encode(errors="replace")) or 1
     if not word.isalpha():
         return 2
-    return len(word) if _NO_WORD.search(word) else -(-len(word) // LETTERS_PER_TOKEN)
+    return len(word) if _NO_WORD.search(word) else -(-len(word) // BYTES_PER_TOKEN)

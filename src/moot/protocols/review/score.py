@@ -89,7 +89,14 @@ def _merged(known: Objection, seat: str, point: RawObjection) -> Objection:
     )
 
 
-def score_review(transcript: Transcript, result: Result) -> Result:
+def was_cut(transcript: Transcript) -> bool:
+    receipts = transcript.brief.evidence.receipts
+    return any(each.for_size for each in receipts) or any(
+        turn.cut or turn.cut_by_server for turn in transcript.turns
+    )
+
+
+def score_review(transcript: Transcript, result: Result, complete: bool) -> Result:
     brief = transcript.brief
     if not brief.evidence.documents:
         return replace(result, status="passed", conclusion="There is nothing to review: the diff is empty.")
@@ -100,19 +107,17 @@ def score_review(transcript: Transcript, result: Result) -> Result:
     gating = [
         each for each in survivors if SEVERITIES.index(each.severity) <= SEVERITIES.index(brief.fail_on)
     ]
-    cut = any(receipt.for_size for receipt in brief.evidence.receipts) or any(
-        turn.cut or turn.cut_by_server for turn in result.rounds
-    )
-    incomplete = cut or result.status == "partial"
 
     counts = [(sum(each.severity == severity for each in survivors), severity) for severity in SEVERITIES]
     tally = ", ".join(f"{number} {severity}" for number, severity in counts if number)
     conclusion = f"Open objections: {tally}." if survivors else "No objection survived."
-    if incomplete:
-        conclusion += " The review is incomplete" + (": some text was cut for size." if cut else ".")
+    if not complete:
+        conclusion += " The review is incomplete" + (
+            ": some text was cut for size." if was_cut(transcript) else "."
+        )
     return replace(
         result,
-        status="partial" if incomplete else "unresolved" if gating else "passed",
+        status="unresolved" if gating else "passed",
         conclusion=conclusion,
         objections=findings,
         remaining_risks=[f"{each.id} ({each.severity}): {each.text}" for each in survivors],

@@ -1,21 +1,24 @@
 """What each seat of a debate is shown. Peers have labels instead of names, in a shuffled order."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from random import Random
 from string import ascii_uppercase
 
-from moot.judging.standing import Standing, may_rule, standing_of
+from moot.judging.reading import Allowed
 from moot.judging.transcript import Transcript
+from moot.protocols.debate.standing import Standing, may_rule, standing_of
+from moot.protocols.debate.steps import ANSWER, AUDIT, CONCLUDE, CRITIQUE, REVISE
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
-from moot.records.reply import Form, Reply
+from moot.records.reply import Reply
 from moot.records.result import Objection
 
 View = Mapping[str, object]
 
 
 def answer(brief: Brief, seat: str) -> Ask:
-    return Ask(seat=seat, round=0, form=Form(step="answer", options=brief.options))
+    return Ask(step=ANSWER, seat=seat, round=0, allowed=Allowed(options=brief.options))
 
 
 def critique(transcript: Transcript, seat: str, round: int, peers: list[str]) -> Ask:
@@ -26,12 +29,15 @@ def critique(transcript: Transcript, seat: str, round: int, peers: list[str]) ->
     mine = [
         each for each in _open(standing) if each.by == seat and each.against in peers and each.round < round
     ]
+    quotable = [standing.answers[peer].reasoning for peer in shown.values()]
+    blind = [turn for turn in transcript.turns_of(ANSWER.name) if turn.seat != seat]
     return Ask(
+        step=CRITIQUE,
         seat=seat,
         round=round,
-        form=Form(step="critique", targets=list(shown), ids=[each.id for each in mine]),
+        allowed=Allowed(targets=list(shown), ids=[each.id for each in mine], quotable=quotable),
+        rests_on=blind if round == 1 else None,
         view={"answers": _answers(standing, shown), "objections": _objections(mine, labels)},
-        quotable=[standing.answers[peer].reasoning for peer in shown.values()],
         history=_history(standing, labels, range(1, round)),
         labels=shown,
     )
@@ -43,10 +49,10 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
     shown = {label: peer for peer, label in labels.items() if peer in peers}
     against_me = [each for each in _open(standing) if each.against == seat]
     return Ask(
+        step=REVISE,
         seat=seat,
         round=round,
-        form=Form(
-            step="revise",
+        allowed=Allowed(
             options=transcript.brief.options,
             ids=[each.id for each in against_me],
             held=_held(standing),
@@ -63,31 +69,30 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
 
 def conclude(transcript: Transcript, seat: str, round: int) -> Ask:
     brief, standing = transcript.brief, standing_of(transcript)
-    form = Form(step="conclude", options=brief.options, held=_held(standing), criteria=brief.criteria)
-    return _closing(brief, standing, seat, round, form, {})
+    allowed = Allowed(options=brief.options, held=_held(standing), criteria=brief.criteria)
+    return _closing(brief, standing, Ask(step=CONCLUDE, seat=seat, round=round, allowed=allowed))
 
 
 def audit(transcript: Transcript, seat: str, round: int, conclusion: Reply) -> Ask:
     standing = standing_of(transcript)
     disputed = [each.id for each in standing.objections if may_rule(seat, each)]
     view = {"conclusion": conclusion, "disputed": disputed}
-    return _closing(transcript.brief, standing, seat, round, Form(step="audit", ids=disputed), view)
+    ask = Ask(step=AUDIT, seat=seat, round=round, allowed=Allowed(ids=disputed), view=view)
+    return _closing(transcript.brief, standing, ask)
 
 
-def _closing(brief: Brief, standing: Standing, seat: str, round: int, form: Form, view: View) -> Ask:
+def _closing(brief: Brief, standing: Standing, ask: Ask) -> Ask:
     """The chair and the auditor see every answer, and are not told which is their own."""
-    labels = _labels(brief, seat)
+    labels = _labels(brief, ask.seat)
     shown = {label: peer for peer, label in labels.items() if peer in standing.answers}
-    return Ask(
-        seat=seat,
-        round=round,
-        form=form,
+    return replace(
+        ask,
         view={
             "answers": _answers(standing, shown),
             "objections": _objections(_open(standing), labels),
-            **view,
+            **ask.view,
         },
-        history=_history(standing, labels, range(round + 1)),
+        history=_history(standing, labels, range(ask.round + 1)),
         labels=shown,
     )
 

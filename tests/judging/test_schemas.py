@@ -1,28 +1,27 @@
 import re
 
-from moot.engine.schemas import schema_for
-from moot.judging.reading import read_reply
-from moot.protocols.floor import Ask
-from moot.records.reply import Form
+from moot.judging.reading import Allowed
+from moot.protocols import all_steps
+from tests.support.replies import read
 
 
-def properties(form, quotable=(), compact=True):
-    return schema_for(Ask(seat="a", round=1, form=form, quotable=quotable), compact=compact)["properties"]
+def properties(step, small=True, **allowed):
+    return all_steps()[step].reply.schema(Allowed(**allowed), small=small)["properties"]
 
 
 def test_options_are_the_only_positions_and_come_after_the_reasons():
-    answer = properties(Form(step="answer", options=["A", "B"]), compact=False)
+    answer = properties("answer", options=["A", "B"], small=False)
     assert (list(answer), answer["position"]["enum"]) == (["reasoning", "position"], ["A", "B"])
 
 
 def test_a_small_model_can_only_quote_what_is_there():
     diff = "diff --git a/x.py b/x.py\n@@ -1 +1 @@\n+    return total / count\n }"
-    objection = properties(Form(step="inspect"), [diff])["objections"]["items"]["properties"]
+    objection = properties("inspect", quotable=[diff])["objections"]["items"]["properties"]
     assert objection["quote"]["enum"] == ["return total / count"]
 
 
 def test_a_small_model_reasons_in_prose_but_may_answer_with_anything():
-    answer = properties(Form(step="answer"))
+    answer = properties("answer")
     allowed = [
         bool(re.search(answer["reasoning"]["pattern"], text)) for text in ('{"a": 1}', "[1]", "理由 [1]")
     ]
@@ -30,13 +29,13 @@ def test_a_small_model_reasons_in_prose_but_may_answer_with_anything():
 
 
 def test_a_small_chair_must_address_each_criterion_and_is_read():
-    form = Form(step="conclude", held=["A"], criteria=["Upkeep", "Cost per job"])
-    assert properties(form)["rationale"]["required"] == form.criteria
+    criteria = ["Upkeep", "Cost per job"]
+    assert properties("conclude", held=["A"], criteria=criteria)["rationale"]["required"] == criteria
     said = '{"position": "A", "rationale": {"Upkeep": "Little.", "Cost per job": "Low."}}'
-    assert read_reply(said, form).rationale == ["Upkeep: Little.", "Cost per job: Low."]
+    assert read(said, "conclude").rationale == ["Upkeep: Little.", "Cost per job: Low."]
 
 
 def test_a_small_advocate_holds_a_whole_sentence_of_the_notes():
     long = "After " + "much " * 30 + "thought we should not migrate."
-    advocate = properties(Form(step="advocate", ids=["T1"]), [f"The trial is over. {long}"])
+    advocate = properties("advocate", ids=["T1"], quotable=[f"The trial is over. {long}"])
     assert advocate["position"]["enum"] == ["The trial is over.", long]

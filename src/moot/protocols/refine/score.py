@@ -61,7 +61,11 @@ def _enter_critique(
                 ledger.update(replace(objection, state="accepted"))
 
 
-def score_refine(transcript: Transcript, result: Result) -> Result:
+def was_cut(transcript: Transcript) -> bool:
+    return any(turn.cut_by_server for turn, _ in transcript.replies("assess")[-1:])
+
+
+def score_refine(transcript: Transcript, result: Result, complete: bool) -> Result:
     progress = progress_of(transcript)
     if not transcript.replies("draft", "assess"):
         return replace(result, status="failed", drafts=progress.drafts)
@@ -70,11 +74,9 @@ def score_refine(transcript: Transcript, result: Result) -> Result:
         warnings.append("This draft has not been critiqued.")
     elif len(progress.drafts) > progress.critiques:
         warnings.append("The newest draft has not been critiqued, so the one before it is returned.")
-    read_whole = any(not turn.cut_by_server for turn, _ in transcript.replies("assess")[-1:])
-    finished = result.status != "partial" and read_whole
     return replace(
         result,
-        status=("passed" if progress.passed else "unresolved") if finished else "partial",
+        status="passed" if progress.passed else "unresolved",
         conclusion=progress.drafts[max(progress.critiques, 1) - 1],
         drafts=progress.drafts,
         objections=progress.objections,

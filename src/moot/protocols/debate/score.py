@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from moot.judging.confidence import ConfidenceInputs, confidence_of
 from moot.judging.ledger import blocking_high
-from moot.judging.standing import Standing, standing_of
 from moot.judging.transcript import Transcript
+from moot.protocols.debate.confidence import ConfidenceInputs, confidence_of
+from moot.protocols.debate.standing import Standing, standing_of
 from moot.records.reply import Reply
 from moot.records.result import Audit, Position, Result, Status
 
 
-def score_debate(transcript: Transcript, result: Result) -> Result:
+def score_debate(transcript: Transcript, result: Result, complete: bool) -> Result:
     standing = standing_of(transcript)
+    result = replace(result, warnings=[*result.warnings, *_earlier_conclusion(transcript)])
     if not standing.positions:
         return replace(result, status="failed")
     concluded = transcript.replies("conclude")
@@ -24,7 +25,6 @@ def score_debate(transcript: Transcript, result: Result) -> Result:
     backers = [vote for vote in standing.votes if concluded and backs(vote.final)]
     open_high = blocking_high(standing.objections)
     panel = [member for member in transcript.brief.members if member.votes]
-    incomplete = result.status == "partial" or audit.verdict is None or len(standing.votes) < len(panel)
     confidence, basis = confidence_of(
         ConfidenceInputs(
             panel=panel,
@@ -34,14 +34,12 @@ def score_debate(transcript: Transcript, result: Result) -> Result:
             unexplained=sum(position.unexplained for position in standing.positions),
             audit_verdict=audit.verdict,
             audit_findings=len(audit.findings),
-            incomplete=incomplete,
+            incomplete=not complete,
             concluded=bool(concluded),
         )
     )
     status: Status = "disagreement"
-    if incomplete:
-        status = "partial"
-    elif backers and audit.verdict == "upheld":
+    if backers and audit.verdict == "upheld":
         status = "consensus" if standing.agreed and len(backers) == len(panel) else "decision"
 
     dissent = [_own_words(standing, position) for position in standing.positions if not backs(position.final)]
@@ -64,6 +62,14 @@ def score_debate(transcript: Transcript, result: Result) -> Result:
         audit=audit,
         warnings=[*result.warnings, *transcript.doubts_about(compared)],
     )
+
+
+def _earlier_conclusion(transcript: Transcript) -> list[str]:
+    """A mended seat reopens a debate. If the chair then fails, what it had concluded is still told."""
+    said = [turn.reply for turn in transcript.spent if turn.step == "conclude" and turn.reply]
+    if transcript.replies("conclude") or not said or not (text := said[-1].conclusion or said[-1].position):
+        return []
+    return [f"Before this run was resumed, the chair had concluded from less of the debate: {text}"]
 
 
 def _audit(transcript: Transcript) -> Audit:

@@ -1,17 +1,22 @@
 """Each seat answers blind, critiques the others and revises. The chair concludes; another seat audits."""
 
-import asyncio
-
-from moot.judging.standing import Standing, standing_of
-from moot.protocols import debate_asks as asks
+from moot.protocols import referee
+from moot.protocols.debate import asks
+from moot.protocols.debate.standing import Standing, standing_of
+from moot.protocols.debate.steps import ANSWER, AUDIT, CONCLUDE, CRITIQUE, REVISE
 from moot.protocols.floor import Floor
+from moot.protocols.spec import StepSpec
+from moot.records.brief import Brief
 from moot.records.stop import Stop
 
+AGREED_BLIND = "The blind answers agreed, so critique was skipped."
+AGREED = "The seats agreed, with no high objection open."
+SETTLED = "A round moved nothing."
 STEPS_TO_FINISH = 4  # critique, revise, conclude, audit
 
 
-async def debate(floor: Floor) -> Stop:
-    await asyncio.gather(*(_answer_blind(floor, seat) for seat in floor.brief.panel))
+async def debate(floor: Floor) -> str:
+    await floor.together(*(_answer_blind(floor, seat) for seat in floor.brief.panel))
     stop, round = await _argue(floor)
     if len(_debaters(floor)) > 1:
         await _conclude_and_audit(floor, round)
@@ -26,11 +31,11 @@ async def _answer_blind(floor: Floor, seat: str) -> None:
         floor.start(asks.critique(floor.transcript, others[0], 1, peers=[seat]))
 
 
-async def _argue(floor: Floor) -> tuple[Stop, int]:
+async def _argue(floor: Floor) -> tuple[str, int]:
     """Critique and revise until there is reason to stop. Returns that reason and the last round."""
     brief, transcript = floor.brief, floor.transcript
     if brief.quick and (await _take_stock(floor, 0)).unanimous:
-        return Stop.AGREED_BLIND, 0
+        return AGREED_BLIND, 0
     for round in range(1, brief.limits.rounds + 1):
         if stop := _cannot_go_on(floor, STEPS_TO_FINISH):
             await _take_stock(floor, round - 1)
@@ -46,9 +51,9 @@ async def _argue(floor: Floor) -> tuple[Stop, int]:
         if stop := _cannot_go_on(floor):
             return stop, round
         if standing.agreed:
-            return Stop.AGREED, round
+            return AGREED, round
         if not standing.moved_in(round):
-            return Stop.STALLED, round
+            return SETTLED, round
     return Stop.ROUNDS, brief.limits.rounds
 
 
@@ -66,12 +71,12 @@ async def _conclude_and_audit(floor: Floor, round: int) -> None:
 
     votes = standing_of(floor.transcript).votes
     backing = [(conclusion.position, vote.final) for vote in votes if conclusion.position]
-    await asyncio.gather(audit(), floor.agree(round, backing))
+    await floor.together(audit(), referee.agree(floor, round, backing))
 
 
 async def _take_stock(floor: Floor, round: int) -> Standing:
     if len(_debaters(floor)) > 1:
-        await floor.agree(round, standing_of(floor.transcript).pairs_to_compare())
+        await referee.agree(floor, round, standing_of(floor.transcript).pairs_to_compare())
     return standing_of(floor.transcript)
 
 
@@ -81,3 +86,10 @@ def _debaters(floor: Floor) -> list[str]:
 
 def _cannot_go_on(floor: Floor, steps_ahead: int = 0) -> Stop | None:
     return (floor.limit() or Stop.SEATS_LOST) if len(_debaters(floor)) < 2 else floor.limit(steps_ahead)
+
+
+def estimate(brief: Brief) -> list[tuple[str, StepSpec]]:
+    rounds = brief.limits.rounds
+    turns = [(seat, step) for seat in brief.panel for step in (ANSWER, *[CRITIQUE, REVISE] * rounds)]
+    closing = [(brief.roles["chair"], CONCLUDE), (brief.roles["auditor"], AUDIT)]
+    return turns + closing + referee.estimate(brief, pairs=(len(brief.panel) - 1) * rounds)

@@ -1,0 +1,56 @@
+"""The keywords of each Python function, for editors and type checkers. A test holds them to the registry."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+from moot.records.brief import Severity
+
+
+class LimitOptions(TypedDict, total=False):
+    timeout: float | None
+    turn_timeout: float | None
+    grace: float | None
+    budget: float | None
+
+
+class _SharedOptions(LimitOptions, total=False):
+    rounds: int | None
+    models: Sequence[str] | None
+    context: str | None
+    criteria: Sequence[str] | None
+    diff: bool | None
+    base: str | None
+    allow_secrets: bool | None
+    recall: bool | None
+    follow: str | None
+
+
+class _WithFiles(_SharedOptions, total=False):
+    files: Sequence[str | Path] | None
+
+
+class _WithPositions(_WithFiles, total=False):
+    options: Sequence[str] | None
+    referee: str | None
+
+
+class DebateOptions(_WithPositions, total=False):
+    quick: bool | None
+    chair: str | None
+    auditor: str | None
+
+
+class RefineOptions(_WithFiles, total=False):
+    draft: str | Path | None
+    critic: str | None
+    reviser: str | None
+
+
+class ReviewOptions(_SharedOptions, total=False):
+    fail_on: Severity | None
+
+
+class ChallengeOptions(_WithPositions, total=False):
+    thoughts: str | None
+    agreement_threshold: float | None

@@ -1,0 +1,66 @@
+"""How a rerun finds a row's run again."""
+
+import json
+from hashlib import sha256
+from pathlib import Path
+
+from moot.batch.rows import Row, real_path
+from moot.protocols import protocol_named
+from moot.records.brief import Brief
+
+_ALWAYS_IN_THE_ID = ("context", "options", "criteria", "quick")
+
+
+def batch_name(path: Path) -> str:
+    return _digest(str(real_path(path)))
+
+
+def run_id(batch: str, row: Row, brief: Brief, copy: int = 0) -> str:
+    """Made from what the row asks and the text that the seats get. Released batches depend on the formula.
+
+    `copy` counts the rows above that ask the same, since each gets a run of its own.
+    """
+    asked = [brief.kind, brief.question, brief.context, brief.options, row.files, copy]
+    evidence = [each.text for each in brief.evidence.documents if each.kind in ("file", "diff")]
+    return _digest(batch, asked, _terms(brief), evidence, _specs(brief), *_further(brief))
+
+
+def request_of(brief: Brief) -> str:
+    """Equal for two briefs that ask the same of the same bytes, even if different releases made different
+    text of those bytes, and so different ids."""
+    files = sorted(
+        (each.name, each.sha256 or "") for each in brief.evidence.receipts if each.state != "withheld"
+    )
+    # A diff also depends on its base, of which a receipt has no hash.
+    diffs = [each.text for each in brief.evidence.documents if each.kind == "diff"]
+    question = brief.question
+    if (request_for := protocol_named(brief.kind).judges_evidence) and question == request_for(
+        brief.evidence, False
+    ):
+        question = ""
+    asked = [brief.kind, question, brief.context, brief.options]
+    return _digest(asked, _terms(brief), files, diffs, _specs(brief), _further(brief))
+
+
+def _terms(brief: Brief) -> list[object]:
+    return [brief.criteria, brief.quick, brief.limits.rounds, brief.roles]
+
+
+def _specs(brief: Brief) -> list[str]:
+    return [member.spec for member in brief.members]
+
+
+def _further(brief: Brief) -> list[object]:
+    """Every other option, but only where it is set, so that a new option changes no existing id."""
+    further: list[object] = [
+        [option.name, option.value_in(brief)]
+        for option in protocol_named(brief.kind).options
+        if option.in_brief
+        and option.name not in _ALWAYS_IN_THE_ID
+        and option.value_in(brief) != option.default
+    ]
+    return further + [brief.follows] * bool(brief.follows)
+
+
+def _digest(*parts: object) -> str:
+    return sha256(json.dumps(parts).encode()).hexdigest()[:12]

@@ -1,0 +1,40 @@
+"""The thoughts that a reply cites."""
+
+from typing import Literal
+
+from moot.judging.reading import schemas
+from moot.judging.reading.choices import Labels
+from moot.judging.reading.parts import Allowed, Part
+from moot.judging.reading.values import Fields, items_of, meaning
+from moot.records.reply import Citation
+
+_STANCES: dict[str, Literal["supports", "conflicts"]] = {
+    "supports": "supports", "support": "supports", "for": "supports",
+    "conflicts": "conflicts", "conflict": "conflicts", "contradicts": "conflicts", "against": "conflicts",
+}  # fmt: skip
+
+
+class Citations(Part):
+    field = "citations"
+
+    def schema(self, allowed: Allowed, small: bool) -> schemas.Schema:
+        entry = {
+            "id": schemas.one_of(allowed.ids),
+            "quote": schemas.quote(allowed.quotable, small),
+            "stance": schemas.one_of(["for", "against"] if small else ["supports", "conflicts"]),
+        }
+        return schemas.array_of(schemas.object_of(entry), least=1, most=len(allowed.ids))
+
+    def read(self, fields: Fields, allowed: Allowed) -> list[Citation]:
+        """Unknown ids are kept, so that they can be shown as not found."""
+        ids, listed = Labels(allowed.ids), items_of(fields.get("citations"))
+        entries = [Fields(entry if isinstance(entry, dict) else {"id": entry}) for entry in listed]
+        return [
+            Citation(
+                id=ids.match(id) or id,
+                quote=entry.text("quote") or None,
+                stance=meaning(entry.get("stance"), _STANCES),
+            )
+            for entry in entries
+            if (id := entry.text("id"))
+        ]

@@ -1,0 +1,156 @@
+"""The keys that a JSON reply is made of. Each gives its own schema, and reads its own value."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from moot.judging.reading import prose, schemas
+from moot.judging.reading.choices import position_of
+from moot.judging.reading.schemas import Schema
+from moot.judging.reading.values import Fields, Unreadable, meaning, plain, text_of
+from moot.records.codec import camel
+
+TOKENS_FOR_A_CRITERION = 80
+
+
+@dataclass(frozen=True, kw_only=True)
+class Allowed:
+    """What one turn's reply may name."""
+
+    options: Sequence[str] = ()
+    """The only positions allowed, when there are any."""
+    targets: Sequence[str] = ()
+    """Labels of the answers that objections may be aimed at."""
+    ids: Sequence[str] = ()
+    """Ids of the objections, or thoughts, that the turn may refer to."""
+    held: Sequence[str] = ()
+    """The positions that the seats hold now. This and the next two shape a schema, not the reading."""
+    criteria: Sequence[str] = ()
+    quotable: Sequence[str] = ()
+
+
+class Part(ABC):
+    """`small` is true for an embedded model, which is asked for less of everything."""
+
+    field: str
+    """Of `Reply`. In camel case it is the JSON key."""
+    other_keys: tuple[str, ...] = ()
+    """What else models call it, in lower case."""
+
+    @property
+    def key(self) -> str:
+        return camel(self.field)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.key.lower(), *self.other_keys)
+
+    @abstractmethod
+    def schema(self, allowed: Allowed, small: bool) -> Schema | None:
+        """None where this turn has no use for the key."""
+
+    @abstractmethod
+    def read(self, fields: Fields, allowed: Allowed) -> object:
+        """The value of `field`. Raises Unreadable."""
+
+    def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
+        """What a reply that ignores JSON gives for the key, if anything."""
+        return None
+
+    def small_tokens(self, allowed: Allowed) -> int:
+        """Room that a small model needs for it, beyond its usual output limit."""
+        return 0
+
+
+class Text(Part):
+    def __init__(self, field: str) -> None:
+        self.field = field
+
+    def schema(self, allowed: Allowed, small: bool) -> Schema:
+        return schemas.sentences(small)
+
+    def read(self, fields: Fields, allowed: Allowed) -> str:
+        return fields.text(*self.keys)
+
+
+class Texts(Part):
+    def __init__(self, field: str, *other_keys: str) -> None:
+        self.field, self.other_keys = field, other_keys
+
+    def schema(self, allowed: Allowed, small: bool) -> Schema | None:
+        return schemas.array_of(schemas.sentences(small), most=1 if small else 6)
+
+    def read(self, fields: Fields, allowed: Allowed) -> list[str]:
+        return fields.texts(*self.keys)
+
+
+class Rationale(Texts):
+    """Reasons, which may be keyed by criterion. A small model has to key them so."""
+
+    def __init__(self) -> None:
+        super().__init__("rationale")
+
+    def schema(self, allowed: Allowed, small: bool) -> Schema | None:
+        if not small:
+            return super().schema(allowed, small)
+        keyed = dict.fromkeys(allowed.criteria, schemas.sentences(small))
+        return schemas.object_of(keyed) if keyed else None
+
+    def read(self, fields: Fields, allowed: Allowed) -> list[str]:
+        if isinstance(keyed := fields.get("rationale"), dict):
+            return [f"{text_of(name)}: {text}" for name, reason in keyed.items() if (text := text_of(reason))]
+        return super().read(fields, allowed)
+
+    def small_tokens(self, allowed: Allowed) -> int:
+        return TOKENS_FOR_A_CRITERION * len(allowed.criteria)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Position(Part):
+    picks_held: bool = False
+    """It is one that a seat holds, or null to decline."""
+    small_picks: Literal["held", "passage"] | None = None
+    """What a small model chooses among, rather than writing its own."""
+
+    field = "position"
+    other_keys = ("answer", "finalposition", "finalanswer")
+
+    def schema(self, allowed: Allowed, small: bool) -> Schema:
+        if self.picks_held:
+            held = schemas.one_of(allowed.held if small else allowed.options or allowed.held)
+            return held if small else schemas.or_null(held)
+        if allowed.options or (small and self.small_picks == "held"):
+            return schemas.one_of(allowed.options or allowed.held)
+        passage = schemas.passage_of(allowed.quotable) if small and self.small_picks else None
+        return passage or schemas.string(small)
+
+    def read(self, fields: Fields, allowed: Allowed) -> str | None:
+        position = position_of(fields.get(*self.keys), allowed.options)
+        if position is None and not self.picks_held:
+            raise Unreadable('"position" takes no position; commit to the answer that you think best')
+        return position
+
+    def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
+        stated = prose.stated_position(said.lines)
+        return said.text if stated is None and plain(said.text) in map(plain, allowed.options) else stated
+
+
+class Verdict(Part):
+    field = "verdict"
+
+    def __init__(self, verdicts: Mapping[str, Sequence[str]]) -> None:
+        """Each verdict, with the other words that surely mean it."""
+        self._verdicts = list(verdicts)
+        self.words = {word.lower(): each for each, others in verdicts.items() for word in (each, *others)}
+
+    def schema(self, allowed: Allowed, small: bool) -> Schema:
+        return schemas.one_of(self._verdicts)
+
+    def read(self, fields: Fields, allowed: Allowed) -> str:
+        if verdict := meaning(fields.get("verdict"), self.words):
+            return verdict
+        raise Unreadable(f'"verdict" must be exactly one of {", ".join(self._verdicts)}')
+
+    def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
+        return prose.closing_verdict(said.lines, self.words)

@@ -1,0 +1,36 @@
+"""`challenge`: a question is argued against the user's own earlier thoughts."""
+
+from pathlib import Path
+
+from moot.protocols import referee
+from moot.protocols.challenge.options import OPTIONS, ROLES
+from moot.protocols.challenge.protocol import challenge, estimate
+from moot.protocols.challenge.score import score_challenge
+from moot.protocols.challenge.steps import STEPS
+from moot.protocols.options import RECALL
+from moot.protocols.spec import ProtocolSpec
+
+CHALLENGE = ProtocolSpec(
+    name="challenge",
+    summary="A challenger argues a question against what you yourself wrote earlier.",
+    tagline="Argue against your own earlier thoughts.",
+    for_agents="Argues a question against the user's earlier notes, or `thoughts`, and stores the outcome. "
+    "1-13 paid calls: when a plan may reverse a past decision.",
+    own_options=OPTIONS,
+    unused_options=(RECALL,),
+    roles=ROLES,
+    steps=STEPS,
+    prompts=(Path(__file__).parent / "prompts", referee.PROMPTS),
+    run=challenge,
+    score=score_challenge,
+    estimate=estimate,
+    uses_memory=True,
+    roles_only=True,
+    first_vendor="openai",
+    model_variables={"openai": "DEBATE_MODEL"},
+    meanings={
+        "consensus": "the challenger agrees with your earlier thoughts",
+        "decision": "you had no related thoughts, so the challenger answered alone",
+        "disagreement": "the challenger and your earlier thoughts differ",
+    },
+)

@@ -1,0 +1,25 @@
+"""A challenge's own options and roles."""
+
+from moot.protocols import referee
+from moot.protocols.options import CHOICES, Option
+from moot.protocols.spec import Role
+
+OPTIONS = (
+    Option(
+        name="thoughts",
+        type="text",
+        label="Your thoughts",
+        help="Your earlier thoughts, instead of recalling them.",
+        hint="Leave it empty to recall them from your notes.",
+    ),
+    Option(
+        name="agreement_threshold",
+        type="number",
+        least=-1,
+        most=1,
+        help="Agreement also needs this cosine similarity with the thoughts.",
+    ),
+    CHOICES,
+    referee.OPTION,
+)
+ROLES = (Role("challenger"), Role("advocate", seat=1), referee.ROLE)

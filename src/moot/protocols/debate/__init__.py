@@ -1,0 +1,36 @@
+"""`debate`: seats argue a question, and a chair concludes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from moot.protocols import referee
+from moot.protocols.debate.options import OPTIONS, ROLES
+from moot.protocols.debate.protocol import debate, estimate
+from moot.protocols.debate.score import score_debate
+from moot.protocols.debate.steps import STEPS
+from moot.protocols.spec import ProtocolSpec
+from moot.records.brief import Member
+
+
+def _default_rounds(members: Sequence[Member]) -> int | None:
+    """Each round takes embedded seats most of a minute."""
+    return 1 if all(member.embedded for member in members if member.votes) else None
+
+
+DEBATE = ProtocolSpec(
+    name="debate",
+    summary="Seats answer blind, critique each other and revise; a chair concludes and another seat audits.",
+    tagline="Answer blind, critique, revise and conclude.",
+    for_agents="Models answer blind, critique and revise; a chair concludes, another audits. 6-25 paid "
+    "calls: for a decision that is costly to undo, not for facts. After `wait` seconds it answers status "
+    "running and an id for get_run, as do refine, review and challenge.",
+    own_options=OPTIONS,
+    roles=ROLES,
+    steps=STEPS,
+    prompts=(Path(__file__).parent / "prompts", referee.PROMPTS),
+    run=debate,
+    score=score_debate,
+    estimate=estimate,
+    default_rounds=_default_rounds,
+    seats_vote=True,
+)

@@ -1,0 +1,103 @@
+"""The steps of a debate, and the reply that each asks for."""
+
+from moot.judging.reading import (
+    Decision,
+    JsonReply,
+    Objections,
+    Position,
+    Rationale,
+    Responses,
+    Text,
+    Texts,
+    Verdict,
+)
+from moot.protocols import referee
+from moot.protocols.spec import StepSpec
+from moot.records.text import count
+
+_REASONING = Text("reasoning")
+_POSITION = Position()
+
+ANSWER = StepSpec(
+    name="answer",
+    reply=JsonReply(_REASONING, _POSITION, deciding=_POSITION),
+    sets_position=True,
+    argues=True,
+    doing="answering",
+    title="Blind answers",
+)
+
+_OBJECTIONS = Objections(most=3, most_if_small=1)
+CRITIQUE = StepSpec(
+    name="critique",
+    reply=JsonReply(
+        Responses(Decision("maintain", True, "maintained"), Decision("withdraw", False, "withdrawn")),
+        _OBJECTIONS,
+        deciding=_OBJECTIONS,
+    ),
+    gives_way=True,
+    doing="critiquing",
+    title="Critiques",
+    every_round=True,
+    gist=lambda turn, reply: count(len(reply.objections), "objection"),
+)
+
+_DEFENCE = Responses(
+    Decision("accept", True, "accepted, concede, conceded"),
+    Decision("rebut", False, "rebutted, reject, rejected"),
+    small_key="rebuttal",
+    shorthand="because",
+)
+# Left free, a small model rewords its position, which reads as a change of mind.
+_REVISED = Position(small_picks="held")
+REVISE = StepSpec(
+    name="revise",
+    # Straight after an objection, a small model's reasons argue against itself.
+    reply=JsonReply(
+        _DEFENCE, _REASONING, _REVISED, deciding=_REVISED, small=(_DEFENCE, _REVISED, _REASONING)
+    ),
+    sets_position=True,
+    argues=True,
+    gives_way=True,
+    doing="revising",
+    title="Revisions",
+    every_round=True,
+)
+
+_PICK = Position(picks_held=True, small_picks="held")
+_RATIONALE, _CONCLUSION, _RISKS = Rationale(), Text("conclusion"), Texts("remaining_risks", "risks")
+CONCLUDE = StepSpec(
+    name="conclude",
+    reply=JsonReply(
+        _RATIONALE,
+        Texts("agreements"),
+        Texts("disagreements"),
+        _RISKS,
+        Texts("next_actions", "nextsteps"),
+        _CONCLUSION,
+        _PICK,
+        deciding=_PICK,
+        prose=_CONCLUSION,
+        # A small model's text drifts from a position that it has not yet chosen.
+        small=(_PICK, _CONCLUSION, _RATIONALE, _RISKS),
+    ),
+    doing="concluding",
+    title="Conclusion",
+)
+
+_VERDICT = Verdict({"upheld": ("uphold",), "rejected": ("reject",)})
+AUDIT = StepSpec(
+    name="audit",
+    reply=JsonReply(
+        Responses(Decision("objection", True), Decision("rebuttal", False)),
+        Texts("findings"),
+        _VERDICT,
+        deciding=_VERDICT,
+        small=(_REASONING, _VERDICT),
+    ),
+    fresh=True,
+    doing="auditing",
+    title="Audit",
+)
+
+STEPS = (ANSWER, CRITIQUE, REVISE, CONCLUDE, AUDIT, referee.STEP)

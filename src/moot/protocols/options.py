@@ -1,0 +1,227 @@
+"""How an option is declared, and the options that protocols share.
+
+One declaration gives the flag, the Python keyword's limits, the MCP argument, the form's field and the
+batch column.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from moot.records.brief import Brief
+from moot.records.errors import OptionName, UsageError
+
+MAX_TEXT_CHARS = 200_000
+MAX_PHRASE_CHARS = 1000
+MAX_SECONDS = 86_400
+
+OptionType = Literal["flag", "integer", "number", "choice", "phrase", "text", "file_or_text", "seat", "path"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    name: str
+    """The Python keyword, MCP argument, form field and batch column."""
+    type: OptionType
+    """A `phrase` is a short line, and a `text` may be pages long."""
+    help: str
+    repeated: bool = False
+    flags: tuple[str, ...] = ()
+    """On the command line, where that is not just the name after two dashes."""
+    metavar: str | None = None
+    label: str = ""
+    """On the page, where that is not just the name."""
+    hint: str = ""
+    """On the page, where `help` would not do."""
+    unit: str = ""
+    default: object = None
+    choices: tuple[str, ...] = ()
+    """All the values of a `choice`; what a `seat` may be besides a model."""
+    least: float | None = None
+    above: float | None = None
+    most: int | None = None
+    """Of a number; of a repeated option, how many."""
+    check: Callable[[Any], None] | None = None
+    """Raises UsageError for a value that is within the limits and still will not do."""
+    set_by: Literal["anyone", "local", "owner"] = "anyone"
+    """`local` reads this machine's files, so the page and MCP over HTTP lack it. `owner` is for flags and
+    keywords only, never for a tool call or a row of a batch."""
+    in_brief: bool = True
+    """Stored for the protocol to read. False for what is used up in choosing seats, evidence and limits."""
+    adds_up: bool = False
+    """In a batch, a row's value is added to the flag's rather than taking its place."""
+    aliases: tuple[str, ...] = ()
+    """Other headings for its batch column."""
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return self.flags or (OptionName(self.name).flag,)
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name.replace("_", " ").capitalize()
+
+    @property
+    def named(self) -> OptionName:
+        """For an error's message."""
+        return OptionName(self.name, self.spellings[-1])
+
+    def value_in(self, brief: Brief) -> Any:
+        return getattr(brief, self.name, brief.protocol_options.get(self.name, self.default))
+
+
+def seat_option(role: str, help: str, *, besides: tuple[str, ...] = ()) -> Option:
+    """The option that gives a role to a seat."""
+    return Option(name=role, type="seat", metavar="SPEC", help=help, choices=besides, in_brief=False)
+
+
+def _check_choices(choices: list[str]) -> None:
+    if len(choices) == 1:
+        raise UsageError(
+            "One ",
+            CHOICES.named,
+            " leaves nothing to decide. Give two or more, or none for an open question.",
+        )
+    if len({choice.casefold() for choice in choices}) < len(choices):
+        raise UsageError("Two options are the same. Give each ", CHOICES.named, " once.")
+
+
+MODELS = Option(
+    name="models",
+    type="seat",
+    repeated=True,
+    flags=("-m", "--model"),
+    metavar="SPEC",
+    label="Seats",
+    help="A seat; repeat for up to eight. VENDOR:MODEL, MODEL@URL, local, cli:NAME, web:SITE, or a name "
+    "from the config.",
+    in_brief=False,
+)
+CHOICES = Option(
+    name="options",
+    type="phrase",
+    repeated=True,
+    most=20,
+    check=_check_choices,
+    flags=("--option",),
+    help="A closed answer; give two or more.",
+    hint="One a line; none for an open question.",
+    aliases=("option", "choices"),
+)
+CONTEXT = Option(
+    name="context",
+    type="text",
+    help="Background.",
+    hint="Background that every seat should know.",
+    adds_up=True,
+    aliases=("background",),
+)
+CRITERIA = Option(
+    name="criteria",
+    type="phrase",
+    repeated=True,
+    most=20,
+    flags=("--criterion",),
+    help="What to judge by; repeat for more.",
+    hint="What to judge by, one a line.",
+    adds_up=True,
+    aliases=("criterion",),
+)
+
+FILES = Option(
+    name="files",
+    type="path",
+    repeated=True,
+    flags=("-f", "--file"),
+    help="A file or folder as evidence; - is stdin.",
+    set_by="local",
+    in_brief=False,
+    adds_up=True,
+    aliases=("file",),
+)
+DIFF = Option(
+    name="diff",
+    type="flag",
+    help="Uncommitted changes as evidence, new files included.",
+    set_by="local",
+    in_brief=False,
+)
+BASE = Option(
+    name="base",
+    type="phrase",
+    metavar="REV",
+    help="With --diff: everything since this revision.",
+    set_by="local",
+    in_brief=False,
+)
+ALLOW_SECRETS = Option(
+    name="allow_secrets",
+    type="flag",
+    help="Send secrets instead of withholding or masking them.",
+    set_by="owner",
+    in_brief=False,
+)
+RECALL = Option(
+    name="recall",
+    type="flag",
+    help="Add your related notes and earlier decisions as evidence.",
+    in_brief=False,
+)
+FOLLOW = Option(
+    name="follow",
+    type="phrase",
+    metavar="ID",
+    label="Follows",
+    unit="a run's id",
+    help="Start from an earlier run's conclusion and open objections.",
+    in_brief=False,
+)
+
+ROUNDS = Option(
+    name="rounds",
+    type="integer",
+    least=1,
+    most=10,
+    help="Most rounds, 1 to 10. Default: 3; 1 for a debate among embedded seats.",
+    in_brief=False,
+)
+
+
+def _seconds(name: str, label: str, help: str, *, may_be_zero: bool = False) -> Option:
+    return Option(
+        name=name,
+        type="number",
+        least=0 if may_be_zero else None,
+        above=None if may_be_zero else 0,
+        most=MAX_SECONDS,
+        metavar="S",
+        label=label,
+        unit="seconds",
+        help=help,
+        in_brief=False,
+    )
+
+
+TIMEOUT = _seconds("timeout", "Time limit", "Seconds for the whole run. Default: 900.")
+TURN_TIMEOUT = _seconds(
+    "turn_timeout", "Turn limit", "Seconds for one turn. Default: a quarter of --timeout."
+)
+GRACE = _seconds(
+    "grace",
+    "Grace",
+    "Seconds to await a silent seat once two others are done. Default: 60, or 3x the slowest.",
+    may_be_zero=True,
+)
+BUDGET = Option(
+    name="budget",
+    type="number",
+    least=0,
+    metavar="USD",
+    unit="USD",
+    help="A hard cap on spending.",
+    in_brief=False,
+)
+
+LIMITS = (TIMEOUT, TURN_TIMEOUT, GRACE, BUDGET)
+"""All that a resume may change."""
+SHARED = (MODELS, CONTEXT, CRITERIA, FILES, DIFF, BASE, ALLOW_SECRETS, RECALL, FOLLOW, ROUNDS, *LIMITS)

@@ -1,0 +1,29 @@
+"""`refine`: a text is critiqued and mended until it passes."""
+
+from pathlib import Path
+
+from moot.protocols.refine.options import OPTIONS, ROLES
+from moot.protocols.refine.protocol import estimate, refine
+from moot.protocols.refine.score import score_refine, was_cut
+from moot.protocols.refine.steps import STEPS
+from moot.protocols.spec import ProtocolSpec, Subject
+
+REFINE = ProtocolSpec(
+    name="refine",
+    summary="An author drafts, a critic objects and a reviser mends, until the critic passes the text.",
+    tagline="Draft, critique and fix, until it passes.",
+    for_agents="A critic faults a draft and a reviser mends it. 1-6 paid calls: for a text that must be "
+    "right. With no `draft`, one is written.",
+    subject=Subject(keyword="task", heading="Task", label="Task", help="What the text should do."),
+    own_options=OPTIONS,
+    roles=ROLES,
+    steps=STEPS,
+    prompts=(Path(__file__).parent / "prompts",),
+    run=refine,
+    score=score_refine,
+    estimate=estimate,
+    was_cut=was_cut,
+    roles_only=True,
+    first_vendor="anthropic",
+    concludes_with_draft=True,
+)

@@ -1,0 +1,48 @@
+"""An author drafts, a critic objects, a reviser mends, until the critic passes the draft."""
+
+from moot.judging.reading import Allowed
+from moot.protocols.floor import Ask, Floor
+from moot.protocols.refine.score import Progress, progress_of
+from moot.protocols.refine.steps import ASSESS, DRAFT, REDRAFT
+from moot.protocols.spec import StepSpec
+from moot.records.brief import Brief
+from moot.records.stop import Stop
+
+PASSED = "The critic passed the draft."
+
+
+async def refine(floor: Floor) -> str:
+    brief, roles = floor.brief, floor.brief.roles
+    if brief.draft is None and not await floor.ask(Ask(step=DRAFT, seat=roles["author"], round=0)):
+        return floor.limit() or Stop.SEATS_LOST
+
+    for round in range(1, brief.limits.rounds + 1):
+        if not await floor.ask(_on_draft(ASSESS, roles["critic"], round, progress_of(floor.transcript))):
+            return floor.limit() or Stop.SEATS_LOST
+        progress = progress_of(floor.transcript)
+        if progress.passed:
+            return PASSED
+        # A revision is only worth making if the critic will get to see it.
+        if round == brief.limits.rounds:
+            break
+        if stop := floor.limit(steps_ahead=2):
+            return stop
+        if not await floor.ask(_on_draft(REDRAFT, roles["reviser"], round, progress)):
+            return floor.limit() or Stop.SEATS_LOST
+    return Stop.ROUNDS
+
+
+def _on_draft(step: StepSpec, seat: str, round: int, progress: Progress) -> Ask:
+    return Ask(
+        step=step,
+        seat=seat,
+        round=round,
+        allowed=Allowed(ids=[objection.id for objection in progress.open], quotable=progress.drafts[-1:]),
+        view={"draft": progress.drafts[-1], "objections": progress.open},
+    )
+
+
+def estimate(brief: Brief) -> list[tuple[str, StepSpec]]:
+    roles, rounds = brief.roles, brief.limits.rounds
+    first = [(roles["author"], DRAFT)] if brief.draft is None else []
+    return first + [(roles["critic"], ASSESS)] * rounds + [(roles["reviser"], REDRAFT)] * (rounds - 1)

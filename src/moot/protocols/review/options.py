@@ -1,0 +1,14 @@
+"""A review's own options."""
+
+from moot.protocols.options import Option
+from moot.records.brief import SEVERITIES
+
+OPTIONS = (
+    Option(
+        name="fail_on",
+        type="choice",
+        choices=SEVERITIES,
+        default="high",
+        help="Exit 4 if an objection this grave, or graver, stays open.",
+    ),
+)

@@ -1,0 +1,96 @@
+"""From a transcript to a result. The protocol gives the verdict; only here is a run found incomplete."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from moot.judging.transcript import Transcript
+from moot.protocols import protocol_named, step_named
+from moot.records.brief import Brief, Member
+from moot.records.result import Provider, Result, Status
+from moot.records.stop import CUT_SHORT, Stop
+from moot.records.turn import Turn, Usage
+
+_UNFINISHED = {
+    "running": "The run is not finished.",
+    "interrupted": "The run was interrupted.",
+    "cancelled": "The run was cancelled.",
+}
+
+
+def transcript_of(
+    brief: Brief, turns: Iterable[Turn] = (), spent: Sequence[Turn] | None = None
+) -> Transcript:
+    return Transcript(brief, [step.name for step in protocol_named(brief.kind).steps], turns, spent)
+
+
+def score(transcript: Transcript, stop: str) -> Result:
+    brief, turns, spent = transcript.brief, transcript.turns, transcript.spent
+    shared = Result(
+        id=brief.id,
+        kind=brief.kind,
+        question=brief.question,
+        status="running",
+        stop_reason=str(stop),
+        providers={member.name: _provider(member, turns, spent) for member in brief.members},
+        rounds=turns,
+        evidence=brief.evidence.receipts,
+        usage=Usage.total(turn.usage for turn in spent),
+        warnings=_warnings(brief, turns),
+        follows=brief.follows,
+        created_at=brief.created_at,
+    )
+    complete = _is_complete(transcript, stop)
+    result = protocol_named(brief.kind).score(transcript, shared, complete)
+    return result if complete or result.status == "failed" else replace(result, status="partial")
+
+
+def score_unfinished(transcript: Transcript, status: Status) -> Result:
+    """What there is so far, with nothing that could be taken for a verdict."""
+    result = score(transcript, Stop.ROUNDS)
+    return replace(
+        result,
+        status=status,
+        stop_reason=_UNFINISHED[status],
+        conclusion="",
+        choice=None,
+        confidence=None,
+        confidence_basis=[],
+        agreements=[],
+        disagreements=[],
+        providers={name: replace(provider, completed=False) for name, provider in result.providers.items()},
+        warnings=_warnings(transcript.brief, result.rounds),
+    )
+
+
+def _is_complete(transcript: Transcript, stop: str) -> bool:
+    brief = transcript.brief
+    failed = any(turn.error and step_named(turn.step).needed(brief) for turn in transcript.turns)
+    return not (failed or stop in CUT_SHORT or protocol_named(brief.kind).was_cut(transcript))
+
+
+def _provider(member: Member, turns: list[Turn], spent: Sequence[Turn]) -> Provider:
+    own = [turn for turn in turns if turn.seat == member.name]
+    failed = sorted((turn for turn in own if turn.error), key=lambda turn: not turn.lost)
+    return Provider(
+        completed=not failed and (bool(own) or not any(turn.error for turn in turns)),
+        partial=bool(failed) and any(turn.text or turn.reply for turn in own),
+        error=failed[0].error if failed else None,
+        conversation_url=next(
+            (turn.conversation_url for turn in reversed(own) if turn.conversation_url), None
+        ),
+        spec=member.spec,
+        usage=Usage.total(turn.usage for turn in spent if turn.seat == member.name),
+    )
+
+
+def _warnings(brief: Brief, turns: list[Turn]) -> list[str]:
+    warnings = [*brief.warnings, *brief.evidence.warnings]
+    told = set()
+    for turn in turns:
+        warnings += [f"{turn.seat}: {warning}" for warning in turn.warnings]
+        if turn.error and (turn.seat, turn.error) not in told:
+            told.add((turn.seat, turn.error))
+            warnings.append(
+                f"{turn.seat} failed at the {turn.step} step ({turn.error.code}): {turn.error.message}"
+            )
+    return list(dict.fromkeys(warnings))
