@@ -9,9 +9,7 @@ from moot.evidence import changed_files, gather
 from moot.judging.quotes import QuoteFinder
 from moot.records.errors import UsageError
 from moot.records.evidence import Evidence
-
-LINES = "".join(f"line {number}\n" for number in range(1, 31))
-posix = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and a shell")
+from tests.evidence.helpers import LINES, posix
 
 
 def diffs(**options):
@@ -43,7 +41,13 @@ def test_every_kind_of_change_whatever_the_configuration(git, commit, write):
     git("mv", "old.py", "new.py")
     write({"edit.py": LINES.replace("line 20\n", "staged\n")})
     git("add", "edit.py")
-    write({"edit.py": LINES.replace("line 20\n", "staged\nunstaged\n"), "a.bin": b"\0\2\3", "x.log": "x"})
+    write(
+        {
+            "edit.py": LINES.replace("line 20\n", "staged\nunstaged\n"),
+            "a.bin": b"\x1f\x8b\x08\0\3",
+            "x.log": "x",
+        }
+    )
     write({"sub/日本 語.txt": "新しい\r\n".encode("utf-16"), "sub/__init__.py": ""})
     Path("gone.py").unlink()
     os.utime(".gitignore", (1, 1))
@@ -59,7 +63,7 @@ def test_every_kind_of_change_whatever_the_configuration(git, commit, write):
     assert QuoteFinder(evidence.documents).find("+unstaged").location == "edit.py:21"
 
     binary, edited, *_ = evidence.receipts
-    assert (binary.name, binary.state, binary.reason) == ("a.bin", "withheld", "binary")
+    assert (binary.name, binary.state, binary.reason) == ("a.bin", "withheld", "binary (gz)")
     assert edited.sha256 == sha256(Path("edit.py").read_bytes()).hexdigest()
     write({"edit.py": "later"})
     assert changed_files(evidence.receipts) == ["edit.py"]

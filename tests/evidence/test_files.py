@@ -9,16 +9,11 @@ import pytest
 
 from moot.evidence import changed_files, gather, read_text
 from moot.evidence.folders import walk
-from moot.evidence.gathering import on_another_machine
 from moot.evidence.items import MAX_CHARS, MAX_FILE_BYTES, MAX_FILES
+from moot.evidence.paths import on_another_machine
 from moot.records.errors import UsageError
+from tests.evidence.helpers import posix, texts
 from tests.support.pdfs import pdf
-
-posix = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and named pipes")
-
-
-def texts(evidence):
-    return {document.name: document.text for document in evidence.documents}
 
 
 def states(evidence):
@@ -45,10 +40,15 @@ def test_a_file_stdin_and_an_upload_get_the_same_treatment(write, monkeypatch, t
 def test_secret_files_and_binaries_are_withheld_and_warned_of(write, token):
     write({".env": "A=1", "logo.png": b"\x89PNG\0", "a.py": token, "empty.py": ""})
     evidence = gather(files=["."], uploads=[("id_rsa", b"x")])
-    assert list(texts(evidence)) == ["a.py"]
+    assert list(texts(evidence)) == ["a.py", "empty.py"]
+    assert not any(receipt.missing for receipt in evidence.receipts)
     assert len(evidence.receipts) == 5 and not any(receipt.for_size for receipt in evidence.receipts)
     assert all(name in " ".join(evidence.warnings) for name in (".env", "logo.png", "id_rsa"))
-    assert texts(gather(files=["."], allow_secrets=True)) == {".env": "A=1", "a.py": token}
+    assert texts(gather(files=["."], allow_secrets=True)) == {
+        ".env": "A=1",
+        "a.py": token,
+        "empty.py": "[an empty file]\n",
+    }
 
 
 IGNORING = {
@@ -93,8 +93,14 @@ def test_links_and_pipes_in_a_folder_are_not_opened(write):
     os.mkfifo("in/pipe")
     os.mkfifo("in/.gitignore")
     evidence = gather(files=["in"])
-    assert texts(evidence) == {"in/a.txt": "a"}
-    assert list(states(evidence).values()).count("withheld") == 5
+    assert texts(evidence) == {
+        "in/a.txt": "a",
+        "in/file": "[a symbolic link to ../../outside/private.txt]\n",
+        "in/folder": "[a symbolic link to ../../outside]\n",
+        "in/loop": "[a symbolic link to loop]\n",
+        **dict.fromkeys(["in/pipe", "in/.gitignore"], "[a pipe, socket or device, which was not opened]\n"),
+    }
+    assert set(states(evidence).values()) == {"sent"}
 
 
 @posix
@@ -126,12 +132,19 @@ def test_pdfs(write):
     write({"a.pdf": pdf("First words", ""), "scan.pdf": pdf(""), "locked.pdf": pdf("x", password="pw")})
     write({"torn.pdf": pdf("x")[:60]})
     evidence = gather(files=["a.pdf"])
-    assert texts(evidence) == {"a.pdf": "[page 1]\nFirst words\n[page 2]\n\n"}
+    assert texts(evidence)["a.pdf"].startswith("[page 1]\nFirst words\n[page 2]\n\n[not shown: 1 of 2 pages")
+    assert [evidence.documents[0].place_of(line) for line in (2, 3)] == ["page 1", "page 2"]
+    (receipt,) = evidence.receipts
+    assert (receipt.state, receipt.missing, receipt.for_size) == ("cut", True, False)
+    assert "1 of 2 pages" in receipt.reason
     assert "1 of 2 pages" in evidence.warnings[0]
     for name, message in (("scan", "no text layer"), ("locked", "encrypted"), ("torn", "damaged")):
         with pytest.raises(UsageError, match=message):
             gather(files=[f"{name}.pdf"])
-    assert list(texts(gather(files=["."]))) == ["a.pdf"]
+    evidence = gather(files=["."])
+    assert list(texts(evidence)) == ["a.pdf"]
+    assert all(receipt.missing for receipt in evidence.receipts)
+    assert "damaged" in evidence.receipts[-1].reason
 
 
 def test_the_longest_text_is_cut_at_a_line_and_the_rest_kept_whole(write):
@@ -147,7 +160,7 @@ def test_the_longest_text_is_cut_at_a_line_and_the_rest_kept_whole(write):
 
 
 def test_huge_inputs(write):
-    write({"huge/log.txt": "あ\n" * 4000, "huge/video.bin": bytes(range(256))})
+    write({"huge/log.txt": "あ\n" * 4000, "huge/video.bin": b"FLV\1" + bytes(range(256))})
     for name in ("huge/log.txt", "huge/video.bin"):
         os.truncate(name, MAX_FILE_BYTES + 1)
     with pytest.raises(UsageError, match="20 MB"):
@@ -196,3 +209,34 @@ def test_a_windows_share_is_told_by_its_name_unless_the_owner_allows_it():
     elsewhere = [r"\\other\share\a.md", "//other/share/a.md", r"\\?\UNC\other\share\a.md", r"\\files\hr\a"]
     here = ["a.md", r"C:\work\a.md", r"D:\a.md", r"\\FILES\team\specs\a.md"]
     assert [name for name in elsewhere + here if on_another_machine(known[0] / name, known)] == elsewhere
+
+
+def test_a_folder_and_a_diff_ignore_the_same_files(git, commit, write, tmp_path):
+    commit({"a": "a"})
+    git("worktree", "add", "--detach", "../linked")
+    git("config", "core.excludesFile", str(tmp_path / "everywhere"))
+    write({"../everywhere": "*.swp\n", ".git/info/exclude": "mine\n"})
+    names = [".gitignore", "a", "x.swp", "mine", "logs/forced", "logs/other", "(odd) [name].txt"]
+    write({f"../linked/{name}": "logs/\n" for name in names})
+    git("-C", "../linked", "add", "--force", "logs/forced")
+    in_folder = set(texts(gather(files=["."], cwd=Path("../linked"))))
+    assert in_folder == {".gitignore", "a", "logs/forced", "(odd) [name].txt"}
+    assert in_folder == set(texts(gather(diff=True, cwd=Path("../linked"))))
+
+
+@posix
+def test_ignore_rules_however_they_are_saved_and_whatever_the_names(write):
+    write(
+        {".gitignore": "*.log\r\n".encode("utf-16"), "a.log": "x", ":(top)b.log": "x", ":!c": "x", "*": "x"}
+    )
+    assert set(texts(gather(files=["."]))) == {".gitignore", ":!c", "*"}
+
+
+def test_without_git_a_folder_is_read_unless_it_has_ignore_rules(git, write, monkeypatch):
+    write({"a.txt": "a"})
+    monkeypatch.setenv("PATH", "")
+    assert texts(gather(files=["."])) == {"a.txt": "a"}
+    write({".gitignore": "*.log"})
+    with pytest.raises(UsageError, match=r"ignore rules.*Install git, or name the files"):
+        gather(files=["."])
+    assert texts(gather(files=["a.txt"])) == {"a.txt": "a"}

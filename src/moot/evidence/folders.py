@@ -1,103 +1,96 @@
-"""The files of a folder that .gitignore leaves in, with or without a repository."""
+"""The files of a folder that git would not ignore, with or without a repository."""
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
-from pathlib import Path
+from collections import deque
+from collections.abc import Callable, Iterator
+from pathlib import Path, PurePosixPath
 
-from moot.support.decoding import NotText, decode_text
+from moot.evidence import git
+from moot.evidence.scratch import ScratchRepository, read_rules
+from moot.records.errors import UsageError
 
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
+_NAMES_A_BATCH = 2000
 
 
-class _Rule:
-    """One line of a .gitignore.
-
-    pathspec matches a path by its parents too, and so disagrees with git about what is in a folder that a
-    `!` line lets back in. Here it matches one name at a time.
-    """
-
-    def __init__(self, folder: Path, line: str) -> None:
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-        self.ignores = not line.startswith("!")
-        line = line.removeprefix("!")
-        line = line if line.endswith("\\ ") else line.rstrip(" ")
-        self._folders_only = line.endswith("/")
-        line = line.removesuffix("/")
-        steps = line.removeprefix("/").split("/") if "/" in line else ["**", line]
-        if steps[-1] == "**":
-            steps.append("*")
-        # None stands for "**": any number of folders.
-        self._steps = [None if step == "**" else GitIgnoreSpecPattern(f"/{step}") for step in steps]
-        self._depth = len(folder.parts)
-
-    def names(self, path: Path, is_folder: bool) -> bool:
-        names, last = path.parts[self._depth :], self._steps[-1]
-        if not names or (self._folders_only and not is_folder) or not (last and last.match_file(names[-1])):
-            return False
-        reached = [0]
-        for step in self._steps:
-            if step is None:
-                reached = list(range(min(reached, default=len(names)), len(names)))
-            else:
-                reached = [at + 1 for at in reached if at < len(names) and step.match_file(names[at])]
-        return len(names) in reached
+def walk(folder: Path, skip: Callable[[Path], bool] = lambda folder: False) -> Iterator[Path]:
+    """Shallowest first. Links, folders to `skip` and folders that cannot be listed are given, not entered."""
+    top = git.repository_top(folder)
+    repository = git.open_repository(top)
+    if top:
+        with ScratchRepository(repository) as scratch:
+            rules = _IgnoreRules(top, scratch, repository)
+            rules.inherit(folder)
+            if folder == top or not rules.ignored({folder: True}):
+                rules.keep_tracked(folder)
+                yield from _walk(folder, rules, skip)
+                return
+    # The rules round a folder do not hold where they ignore the very folder that was named.
+    with ScratchRepository(None) as scratch:
+        yield from _walk(folder, _IgnoreRules(folder, scratch, None), skip)
 
 
-def walk(folder: Path) -> Iterator[Path]:
-    """In order of name. Links, and folders that cannot be listed, are given but not entered."""
-    pending = [(folder, _inherited(folder))]
+class _IgnoreRules:
+    def __init__(self, top: Path, scratch: ScratchRepository, repository: git.Repository | None) -> None:
+        self._top, self._scratch, self._repository = top, scratch, repository
+        self._tracked: set[str] = set()
+
+    def inherit(self, folder: Path) -> None:
+        local = "info/exclude"
+        file = self._repository.own_file(local) if self._repository else self._top / ".git" / local
+        self._scratch.add_local_rules(local, read_rules(file))
+        for above in folder.parents:
+            if above.is_relative_to(self._top):
+                self.enter(above)
+
+    def keep_tracked(self, folder: Path) -> None:
+        """No rule ignores a file that git tracks, nor the way to it."""
+        if self._repository:
+            listed = self._repository.run("--literal-pathspecs", "ls-files", "-z", "--", str(folder)).stdout
+            self._tracked = set(git.fields(listed))
+            for inner in {name.rpartition("/")[0] for name in self._tracked}:
+                self._tracked |= {inner, *map(str, PurePosixPath(inner).parents)}
+
+    def enter(self, folder: Path) -> None:
+        if data := read_rules(folder / ".gitignore"):
+            self._scratch.add_rules(self._name(folder / ".gitignore"), data)
+
+    def ignored(self, is_folder: dict[Path, bool]) -> set[Path]:
+        if not is_folder or not (self._scratch.has_rules or self._repository):
+            return set()
+        if not git.find_git():
+            raise UsageError(
+                f"{self._top} has ignore rules, which only git can apply. Install git, or name the files."
+            )
+        paths = {name: path for path in is_folder if (name := self._name(path)) not in self._tracked}
+        folders = (name for name, path in paths.items() if is_folder[path])
+        return {paths[name] for name in self._scratch.ignored(list(paths), folders)} if paths else set()
+
+    def _name(self, path: Path) -> str:
+        return "/".join(path.parts[len(self._top.parts) :])
+
+
+def _walk(folder: Path, rules: _IgnoreRules, skip: Callable[[Path], bool]) -> Iterator[Path]:
+    pending = deque([folder])
     while pending:
-        current, rules = pending.pop()
-        rules = rules + _read(current, current / ".gitignore")
-        try:
-            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
-        except OSError:
-            yield current
-            continue
-        folders = []
-        for entry in entries:
-            path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
-            if entry.name in _VERSION_CONTROL or _ignored(path, is_folder, rules):
-                continue
+        is_folder: dict[Path, bool] = {}
+        while pending and len(is_folder) < _NAMES_A_BATCH:
+            current = pending.popleft()
+            try:
+                with os.scandir(current) as entries:
+                    is_folder |= {
+                        Path(entry.path): entry.is_dir(follow_symlinks=False)
+                        for entry in entries
+                        if entry.name not in _VERSION_CONTROL
+                    }
+            except OSError:
+                yield current
+            else:
+                rules.enter(current)
+        ignored = rules.ignored(is_folder)
+        for path in (path for path in is_folder if path not in ignored):
             # A Windows junction is a link that calls itself a folder.
-            if is_folder and path.resolve() == path:
-                folders.append((path, rules))
+            if is_folder[path] and path.resolve() == path and not skip(path):
+                pending.append(path)
             else:
                 yield path
-        pending += reversed(folders)
-
-
-def _inherited(folder: Path) -> list[_Rule]:
-    """The rules of the repository around the folder, unless they ignore the very folder that was named."""
-    top = next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
-    if top is None:
-        return []
-    rules = _read(top, top / ".git" / "info" / "exclude")
-    for above in reversed(folder.parents):
-        if above.is_relative_to(top):
-            rules += _read(above, above / ".gitignore")
-    steps = [step for step in (folder, *folder.parents) if top in step.parents]
-    return [] if any(_ignored(step, True, rules) for step in steps) else rules
-
-
-def _read(folder: Path, file: Path) -> list[_Rule]:
-    try:
-        if file.is_symlink() or not file.is_file():
-            return []
-        lines = decode_text(file.read_bytes(), file.name).split("\n")
-    except (OSError, NotText):
-        return []
-
-    rules = []
-    for line in lines:
-        if not line.strip() or line.startswith("#"):
-            continue
-        with suppress(ValueError):  # git passes over a malformed pattern too
-            rules.append(_Rule(folder, line))
-    return rules
-
-
-def _ignored(path: Path, is_folder: bool, rules: list[_Rule]) -> bool:
-    return next((rule.ignores for rule in reversed(rules) if rule.names(path, is_folder)), False)

@@ -1,157 +1,182 @@
-"""Asks git what has changed, in ways that the user's configuration cannot alter."""
+"""Runs git so that it starts no hook, filter or monitor, and reads what a repository holds."""
 
 import os
-import re
 import subprocess
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from moot.records.errors import UsageError
 from moot.support.processes import find_program
 
 TIMEOUT_S = 120
-ABSENT, LINK, SUBMODULE = "000000", "120000", "160000"
+
+_NO_PROGRAMS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+_SYNTAX_VARIABLES = (
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+    *("GIT_ATTR_SOURCE", "GIT_CONFIG"),
+)
 
 
-@dataclass(frozen=True)
-class Change:
-    name: str
-    old_name: str
-    old_mode: str = ABSENT
-    mode: str = "100644"
-    old_blob: str | None = None
-    staged_blob: str | None = None
-    """Set when the change is in the index alone, having been undone in the working tree."""
-
-
-def _program() -> str:
+def find_git() -> Path | None:
     name = "git.exe" if os.name == "nt" else "git"  # Never a batch file: cmd.exe would act on its arguments.
-    if path := find_program(name, {"PATH": os.pathsep.join(os.get_exec_path())}):
-        return str(path)
-    raise UsageError("--diff needs git, which is not on PATH. Install git.")
+    return find_program(name, {"PATH": os.pathsep.join(os.get_exec_path())})
 
 
-def _run(
+def environment() -> dict[str, str]:
+    """The user's, less what points git at one repository, as a hook's does."""
+    dropped = {*_LOCATION_VARIABLES, *_SYNTAX_VARIABLES}
+    kept = {name: value for name, value in os.environ.items() if name not in dropped}
+    return kept | {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+
+
+def _command(arguments: Sequence[str]) -> list[str]:
+    if not (program := find_git()):
+        raise UsageError("A diff needs git, which is not on PATH. Install git.")
+    return [str(program), *_NO_PROGRAMS, *arguments]
+
+
+def run(
     arguments: Sequence[str], cwd: Path, env: Mapping[str, str], feed: bytes = b""
 ) -> subprocess.CompletedProcess[bytes]:
-    command = [_program(), "-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=true", *arguments]
     try:
-        return subprocess.run(command, cwd=cwd, env=env, input=feed, capture_output=True, timeout=TIMEOUT_S)
+        return subprocess.run(
+            _command(arguments), cwd=cwd, env=env, input=feed, capture_output=True, timeout=TIMEOUT_S
+        )
     except subprocess.TimeoutExpired:
-        raise UsageError(f"git took over {TIMEOUT_S} s. Name the files instead of using --diff.") from None
+        raise UsageError(f"git took over {TIMEOUT_S} s. Name the files instead.") from None
     except OSError as error:
-        raise UsageError(f"--diff needs git, which did not start ({error.strerror}). Install git.") from None
+        raise UsageError(f"git did not start in {cwd} ({error.strerror}). Check both.") from None
 
 
-def _output(done: subprocess.CompletedProcess[bytes], fine: Sequence[int] = (0,)) -> bytes:
+def output(done: subprocess.CompletedProcess[bytes], fine: Sequence[int] = (0,)) -> bytes:
     if done.returncode not in fine:
         said = done.stderr.decode(errors="replace").strip()
-        raise UsageError(f"git failed: {said}\nMend that, or name the files instead of using --diff.")
+        raise UsageError(f"git failed: {said}\nMend that, or name the files instead.")
     return done.stdout
 
 
+def fields(listing: bytes) -> list[str]:
+    """What git printed under -z."""
+    return [os.fsdecode(field) for field in listing.split(b"\0")[:-1]]
+
+
+def joined(names: Iterable[str]) -> bytes:
+    """What git reads under -z."""
+    return b"".join(os.fsencode(name) + b"\0" for name in names)
+
+
+def repository_top(folder: Path) -> Path | None:
+    """The nearest folder, from this one up, that holds a `.git`. It needs no git."""
+    return next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
+
+
 class Repository:
-    def __init__(self, cwd: Path) -> None:
-        # A hook is given GIT_DIR and GIT_INDEX_FILE. They hold only at the top of its own repository.
-        self._env = os.environ | {"GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-        index = self._env.pop("GIT_INDEX_FILE", None)
-        if "GIT_WORK_TREE" not in self._env:
-            self._env.pop("GIT_DIR", None)
-        for name in {"GIT_DIR", "GIT_WORK_TREE"} & self._env.keys():
-            self._env[name] = str(Path(self._env[name]).resolve())
-        found = _run(["rev-parse", "--show-toplevel"], cwd, self._env)
+    """The repository round a folder. With `from_hook`, it uses the index that git handed to this process."""
+
+    def __init__(self, cwd: Path, *, from_hook: bool = False) -> None:
+        self._env = environment()
+        # A hook's GIT_DIR alone would make whichever folder git is run in the top.
+        if from_hook and "GIT_WORK_TREE" in os.environ:
+            for name in {"GIT_DIR", "GIT_WORK_TREE"} & os.environ.keys():
+                self._env[name] = str(Path(os.environ[name]).resolve())
+        found = run(["rev-parse", "--show-toplevel"], cwd, self._env)
         if b"not a git repository" in found.stderr:
-            raise UsageError(f"{cwd} is not in a git repository. Run --diff inside one, or name the files.")
-        self.top = _path(_output(found))
-        if index and (self.top / index).resolve().parent == _path(
-            self._git("rev-parse", "--absolute-git-dir")
-        ):
-            self._env["GIT_INDEX_FILE"] = str(self.top / index)
+            raise UsageError(f"{cwd} is not in a git repository. Run moot inside one, or name the files.")
+        self.top = Path(os.fsdecode(output(found).removesuffix(b"\n"))).resolve()
+        self.config: dict[str, str] = {}
+        self._guards: list[str] = []
+        self._read_config()
+        if from_hook and (index := os.environ.get("GIT_INDEX_FILE")):
+            folder = (self.top / index).resolve().parent
+            if folder == self.own_file(".") or not (folder / "HEAD").exists():  # Else another repository's.
+                self._env["GIT_INDEX_FILE"] = str(self.top / index)
 
-    def _git(self, *arguments: str, feed: bytes = b"") -> bytes:
-        return _output(_run(arguments, self.top, self._env, feed))
+    def _read_config(self) -> None:
+        """Turns off the programs that the configuration names and a change could select or edit."""
+        listed = fields(self.git("config", "--list", "--show-origin", "-z"))
+        for setting in listed[1::2]:
+            key, _, value = setting.partition("\n")
+            self.config[key] = value
+        self._env["MOOT_GIT_EMPTY"] = ""
+        for key in self.config:
+            if key.startswith("filter.") and key.endswith((".clean", ".smudge", ".process", ".required")):
+                # -c would split a filter's name at its "=".
+                self._guards += [f"--config-env={key}=MOOT_GIT_EMPTY"] if "=" in key else ["-c", f"{key}="]
+        # A partial clone fetches what it lacks, through programs that an included, tracked file could name.
+        for origin in {origin for origin in listed[::2] if origin.startswith("file:")}:
+            file = (self.top / origin.removeprefix("file:")).resolve()
+            if file.is_relative_to(self.top) and ".git" not in file.relative_to(self.top).parts:
+                self._env["GIT_ALLOW_PROTOCOL"] = "none"
 
-    def _ask(self, *arguments: str) -> str:
+    def run(
+        self, *arguments: str, feed: bytes = b"", index: Path | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        env = self._env | {"GIT_INDEX_FILE": str(index)} if index else self._env
+        return run([*self._guards, *arguments], self.top, env, feed)
+
+    def git(self, *arguments: str, feed: bytes = b"", index: Path | None = None) -> bytes:
+        return output(self.run(*arguments, feed=feed, index=index))
+
+    def ask(self, *arguments: str) -> str:
         """The answer, or nothing where git has none."""
-        done = _run(arguments, self.top, self._env)
-        return "" if done.returncode else done.stdout.decode().strip()
+        done = self.run(*arguments)
+        return "" if done.returncode else os.fsdecode(done.stdout).removesuffix("\n")
 
-    def _start(self, base: str | None) -> str:
-        head = self._ask("rev-parse", "--verify", "--quiet", "HEAD^{commit}")
-        if base is None:
-            return head or self._git("hash-object", "-t", "tree", "--stdin").decode().strip()
-        sound = base and not base.startswith(("-", "^")) and base.isprintable()
-        if not sound or not (commit := self._ask("rev-parse", "--verify", "--quiet", f"{base}^{{commit}}")):
-            raise UsageError(f"--base {base!r} is not a branch, tag or commit here. Check it, or fetch it.")
-        if not head or not (fork := self._ask("merge-base", commit, head)):
-            raise UsageError(
-                f"--base {base!r} shares no history with HEAD. In a shallow clone, run git fetch --unshallow."
-            )
-        return fork
+    def own_file(self, name: str) -> Path:
+        """Where git keeps a file such as `index` or `info/exclude`, in a linked work tree too."""
+        return (self.top / self.ask("rev-parse", "--git-path", name)).resolve()
 
-    def changes(self, base: str | None) -> list[Change]:
-        """From HEAD, or from where it left `base`, to the working tree, new files included."""
-        start = self._start(base)
-        changes = {change.name: replace(change, staged_blob=None) for change in self._raw(start)}
-        for listed in self._git("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1]:
-            name = os.fsdecode(listed).rstrip("/")
-            mode = (
-                SUBMODULE if listed.endswith(b"/") else LINK if (self.top / name).is_symlink() else "100644"
-            )
-            changes[name] = replace(changes.get(name, Change(name, name)), mode=mode)
-        if base is None:
-            for change in self._raw("--cached", start):
-                if change.staged_blob:
-                    changes.setdefault(change.name, change)
-        return [changes[name] for name in sorted(changes)]
+    def commit(self, revision: str) -> str:
+        """Its id, or nothing if there is no such commit."""
+        sound = revision and not revision.startswith(("-", "^")) and revision.isprintable()
+        return self.ask("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}") if sound else ""
 
-    def _raw(self, *against: str) -> Iterator[Change]:
-        options = "--raw -z --no-abbrev --no-color --no-ext-diff -M --ignore-submodules=dirty -O/dev/null"
-        fields = map(os.fsdecode, self._git("diff", *options.split(), *against, "--").split(b"\0")[:-1])
-        for summary in fields:
-            old_mode, mode, old_blob, blob, status = summary.lstrip(":").split()
-            old_name = next(fields)
-            name = next(fields) if status[0] in "RC" else old_name
-            old, new = (id if id.strip("0") else None for id in (old_blob, blob))
-            yield Change(name, old_name, old_mode, mode, old, new)
+    @cached_property
+    def head(self) -> str:
+        return self.commit("HEAD")
 
-    def sizes(self, blobs: Sequence[str]) -> dict[str, int]:
-        listed = self._git("cat-file", "--batch-check", feed=_lines(blobs)).decode().splitlines()
-        if any(line.endswith("missing") for line in listed):
-            raise UsageError("git lacks the earlier version of a changed file. Run git fetch, or git fsck.")
-        return {blob: int(line.split()[2]) for blob, line in zip(blobs, listed, strict=True)}
+    def sizes(self, objects: Iterable[str]) -> dict[str, int]:
+        """Of each blob that git has. A blob goes by its id, by `COMMIT:PATH`, or by `:0:PATH` if staged."""
+        asked = [name for name in dict.fromkeys(objects) if "\n" not in name]
+        if not asked:
+            return {}
+        answers = self.git("cat-file", "--batch-check=%(objecttype) %(objectsize)", feed=_lines(asked))
+        found = (answer.split(b" ") for answer in answers.split(b"\n"))
+        return {name: int(of[1]) for name, of in zip(asked, found, strict=False) if of[0] == b"blob"}
 
     def contents(self, sizes: Mapping[str, int]) -> dict[str, bytes]:
-        stream, at, found = self._git("cat-file", "--batch", feed=_lines(list(sizes))), 0, {}
+        stream = self.git("cat-file", "--batch", feed=_lines(sizes)) if sizes else b""
+        at, found = 0, {}
         for blob, size in sizes.items():
             start = stream.index(b"\n", at) + 1
             found[blob], at = stream[start : start + size], start + size + 1
         return found
 
+    def read(self, objects: Iterable[str], most_bytes: int) -> dict[str, bytes]:
+        """The blobs that git has and that are no larger than that."""
+        return self.contents({name: size for name, size in self.sizes(objects).items() if size <= most_bytes})
 
-def _path(line: bytes) -> Path:
-    return Path(os.fsdecode(line.removesuffix(b"\n"))).resolve()
+    def first_bytes(self, blob: str, count: int) -> bytes:
+        """Of a blob that is too large to read."""
+        command = _command([*self._guards, "cat-file", "blob", blob])
+        with subprocess.Popen(
+            command, cwd=self.top, env=self._env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        ) as process:
+            head = process.stdout.read(count) if process.stdout else b""
+            process.kill()
+        return head
 
 
-def _lines(texts: Sequence[str]) -> bytes:
-    return "".join(f"{text}\n" for text in texts).encode()
+def open_repository(top: Path | None) -> Repository | None:
+    """None where there is none, git is not installed, or git refuses it, as it does another user's."""
+    try:
+        repository = Repository(top) if top else None
+    except UsageError:
+        return None
+    return repository if repository and repository.top == top else None
 
 
-def hunks(pairs: Sequence[tuple[str, str]]) -> list[str]:
-    """The unified diff of each old and new text, without file headers, from one run of git."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    with tempfile.TemporaryDirectory(prefix="moot-") as scratch:
-        folder = Path(scratch)
-        for side, texts in zip("ab", zip(*pairs, strict=True), strict=False):
-            (folder / side).mkdir()
-            for number, text in enumerate(texts):
-                (folder / side / str(number)).write_bytes(text.encode())
-        # No configuration and no repository is in reach.
-        env |= {"HOME": scratch, "XDG_CONFIG_HOME": scratch, "GIT_CONFIG_NOSYSTEM": "1"}
-        env |= {"GIT_CEILING_DIRECTORIES": str(folder.resolve().parent)}
-        done = _run(["diff", "--no-index", "--no-renames", "--text", "a", "b"], folder, env)
-    _, *parts = re.split(r"(?m)^diff --git a/a/(\d+) .*\n(?:[^@].*\n)*", _output(done, (0, 1)).decode())
-    found = dict(zip(parts[::2], parts[1::2], strict=True))
-    return [found.get(str(number), "") for number in range(len(pairs))]
+def _lines(texts: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(text) + b"\n" for text in texts)

@@ -1,18 +1,15 @@
 """One input on its way to becoming a document, and the limits on all of them."""
 
-import os
 import re
-import stat
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from moot.evidence.formats import extract, is_document
-from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
-from moot.support.decoding import NotText, decode_text
+from moot.records.evidence import Origin, Role
+from moot.records.places import Place
 
 MAX_CHARS = 2_000_000
 """Of text sent in all. Beyond it the longest documents are cut."""
@@ -20,9 +17,24 @@ MAX_FILE_BYTES = 20_000_000
 MAX_TOTAL_BYTES = 100_000_000
 MAX_FILES = 2000
 
-BINARY = "binary"
-SECRET = "a file of secrets (--allow-secrets sends it)"
-EMPTY = "empty"
+
+@dataclass(frozen=True)
+class Omission:
+    """Why a file, or a part of it, is not shown."""
+
+    reason: str
+    cure: str | None = None
+    """None where a rule sets it aside. Otherwise it is missing, and the user is told this."""
+    for_size: bool = False
+
+
+def missing(reason: str, cure: str, *, for_size: bool = False) -> Omission:
+    return Omission(reason, f"{cure}, or set it aside with --exclude.", for_size)
+
+
+SECRET = Omission("a file of secrets (--allow-secrets sends it)")
+EXCLUDED = Omission("set aside by --exclude")
+TOO_LARGE = missing(f"over {MAX_FILE_BYTES // 10**6} MB", "Give the part that matters", for_size=True)
 
 
 @dataclass(frozen=True)
@@ -30,13 +42,27 @@ class Item:
     name: str
     text: str = ""
     kind: Literal["file", "diff"] = "file"
-    withheld: str | None = None
-    for_size: bool = False
+    role: Role = "subject"
+    named: bool = False
+    """The user gave this very file, rather than its folder or a diff."""
+    withheld: Omission | None = None
+    """Nothing of it is shown."""
+    gap: Omission | None = None
+    """It is shown, but for this."""
+    places: Sequence[Place] = ()
+    notes: Sequence[str] = ()
+    """Sentences for both the user and the seats."""
     path: Path | None = None
     sha256: str | None = None
+    origin: Origin = "file"
+    link: Path | None = None
     masked: int = 0
     """A diff is masked as it is made. Other text is masked once it has been cut to size."""
     warning: str | None = None
+    """For the user alone."""
+
+    def without(self, omission: Omission) -> "Item":
+        return replace(self, text="", places=(), notes=(), gap=None, withheld=omission)
 
 
 class Meter:
@@ -49,7 +75,7 @@ class Meter:
     def add(self, size: int, files: int = 1) -> None:
         self._files += files
         self._bytes += size if size <= MAX_FILE_BYTES else 0
-        cure = "Name fewer files or a smaller folder, or list generated files in .gitignore."
+        cure = "Name fewer files or a smaller folder, or set some aside with --exclude."
         if self._files > MAX_FILES:
             raise UsageError(f"The evidence is over the limit of {MAX_FILES:,} files. {cure}")
         if self._bytes > MAX_TOTAL_BYTES:
@@ -69,66 +95,3 @@ def too_large(name: str) -> UsageError:
     return UsageError(
         f"{name} is over the limit of {MAX_FILE_BYTES // 10**6} MB for one file. Give the part that matters."
     )
-
-
-def from_bytes(name: str, data: bytes, *, allow_secrets: bool, named: bool, path: Path | None = None) -> Item:
-    """A file that the user `named` is refused where one that was merely met is withheld."""
-    if len(data) > MAX_FILE_BYTES:
-        raise too_large(name)
-    item = Item(name, path=path, sha256=sha256(data).hexdigest())
-    if not allow_secrets and (is_secret_file(name) or (path and is_secret_file(path.as_posix()))):
-        return replace(item, withheld=SECRET)
-    try:
-        extracted = extract(data, name)
-    except NotText:
-        return replace(item, withheld=BINARY)
-    except UsageError as error:
-        if named:
-            raise
-        return replace(item, withheld="a PDF that cannot be read", warning=str(error))
-    if not extracted.text.strip():
-        return replace(item, withheld=EMPTY, warning=f"{name} is empty." if named else None)
-    return replace(item, text=extracted.text, warning=extracted.unseen)
-
-
-def from_tree(name: str, path: Path, *, allow_secrets: bool) -> Item:
-    """A file met in a folder or a diff. A link is never followed, and a pipe or device never opened."""
-    try:
-        status = path.lstat()
-        if not stat.S_ISREG(status.st_mode):
-            link = stat.S_ISLNK(status.st_mode)
-            return Item(name, withheld="a symbolic link" if link else "not a regular file")
-        guards = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
-        with open(path, "rb", opener=lambda file, flags: os.open(file, flags | guards)) as file:
-            if status.st_size > MAX_FILE_BYTES:
-                return _oversized(name, path, file.read(8192))
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        return Item(name, withheld=f"cannot be read: {error.strerror}", path=path)
-    return from_bytes(name, data, allow_secrets=allow_secrets, named=False, path=path)
-
-
-def _oversized(name: str, path: Path, head: bytes) -> Item:
-    # The head may end inside a character, so it is tried at each of four lengths.
-    if is_document(head, name) or any(_is_text(head[: len(head) - less]) for less in range(4)):
-        return left_out_for_size(name, path)
-    return Item(name, withheld=BINARY, path=path)
-
-
-def _is_text(data: bytes) -> bool:
-    try:
-        decode_text(data, "")
-    except NotText:
-        return False
-    return True
-
-
-def left_out_for_size(name: str, path: Path | None) -> Item:
-    return Item(name, withheld=f"over {MAX_FILE_BYTES // 10**6} MB", for_size=True, path=path)
-
-
-def size_of(path: Path) -> int:
-    try:
-        return path.lstat().st_size
-    except OSError:
-        return 0

@@ -1,58 +1,91 @@
 """Fits the inputs into the size limit, masks them, and writes the receipts."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import Literal
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import get_args
 
-from moot.evidence.items import EMPTY, MAX_CHARS, Item
+from moot.evidence.items import MAX_CHARS, Item, Omission
 from moot.evidence.secrets import mask_secrets
-from moot.records.evidence import Document, Evidence, Receipt
+from moot.records.evidence import Document, Evidence, Receipt, Role
 from moot.records.text import some_of
 
 CUT_MARK = "[the rest was cut for size]\n"
 _NAMES_SHOWN = 5
 _LONGEST_SECRET = 20_000
+_LEAST_SHARE = 200
+"""In characters. Less than this of a file tells a seat nothing."""
+
+_PAST_THE_LIMIT = f"past the limit of {MAX_CHARS:,} characters in all"
+_NO_ROOM = Omission(_PAST_THE_LIMIT, "Give less, or set files aside with --exclude.", for_size=True)
 
 
 def pack(items: Sequence[Item], allow_secrets: bool) -> Evidence:
-    share = _share([len(item.text) for item in items])
-    documents, receipts = [], []
-    notices: dict[str, list[str]] = defaultdict(list)
+    """Each role gets the room that those before it have left: subject, reference, generated."""
+    items, room, fitted = list(_distinctly_named(items)), MAX_CHARS, []
+    for role in get_args(Role):
+        group = [item for item in items if item.role == role]
+        share = _share([len(item.text) for item in group], room)
+        room -= sum(min(len(item.text), share) for item in group)
+        fitted += [_by_rule_if_generated(_fitted(item, share, allow_secrets)) for item in group]
+    documents = {item.name: _document(item) for item in fitted if not item.withheld}
+    return Evidence(
+        documents=list(documents.values()),
+        receipts=[_receipt(item, documents.get(item.name)) for item in fitted],
+        warnings=_warnings(fitted),
+    )
+
+
+def _distinctly_named(items: Sequence[Item]) -> Iterator[Item]:
+    taken, copies = {item.name for item in items}, Counter[str]()
     for item in items:
-        if item.withheld:
-            receipts.append(_receipt(item, "withheld", item.withheld, 0))
-            if item.withheld != EMPTY:
-                notices[f"Withheld, {item.withheld}"].append(item.name)
-            continue
-        # Masking comes before the cut, which could otherwise leave half a secret that matches nothing.
-        text, masked = item.text[: share + _LONGEST_SECRET], item.masked
-        if item.kind == "file" and not allow_secrets:
-            text, masked = mask_secrets(text)
-        reasons = []
-        if cut := len(item.text) > share:
-            text = _head(text, share) + CUT_MARK
-            reasons.append(
-                f"{len(item.text):,} characters, and the evidence is limited to {MAX_CHARS:,} in all"
-            )
-            notices[f"Cut to fit the limit of {MAX_CHARS:,} characters"].append(item.name)
-        if masked:
-            reasons.append("secrets masked")
-            notices["Secrets masked (--allow-secrets sends them)"].append(item.name)
-        documents.append(Document(name=item.name, text=text, kind=item.kind))
-        receipts.append(_receipt(item, "cut" if cut else "sent", "; ".join(reasons) or None, len(text)))
-    warnings = [f"{notice}: {some_of(names, _NAMES_SHOWN)}." for notice, names in notices.items()]
-    warnings += [item.warning for item in items if item.warning]
-    return Evidence(documents=documents, receipts=receipts, warnings=warnings)
+        name = item.name
+        copies[item.name] += 1
+        while copies[item.name] > 1 and (name := f"{item.name} ({copies[item.name]})") in taken:
+            copies[item.name] += 1
+        taken.add(name)
+        yield replace(item, name=name)
 
 
-def _share(lengths: list[int]) -> int:
+def _share(lengths: list[int], room: int) -> int:
     """The most that one document may keep, so that a huge file costs the small ones nothing."""
-    left = MAX_CHARS
     for done, length in enumerate(sorted(lengths)):
-        if length > (share := left // (len(lengths) - done)):
+        if length > (share := room // (len(lengths) - done)):
             return share
-        left -= length
+        room -= length
     return MAX_CHARS
+
+
+def _fitted(item: Item, share: int, allow_secrets: bool) -> Item:
+    cut = len(item.text) > share
+    if item.withheld or (cut and share < _LEAST_SHARE):
+        return item.without(item.withheld or _NO_ROOM)
+    # Masking comes before the cut, which could otherwise leave half a secret that matches nothing.
+    kept = replace(item, text=item.text[: share + _LONGEST_SECRET])
+    kept = kept if allow_secrets else _masked(kept)
+    if not cut:
+        return kept
+    gap = replace(_NO_ROOM, reason=f"{kept.gap.reason}; {_PAST_THE_LIMIT}") if kept.gap else _NO_ROOM
+    return replace(kept, text=_head(kept.text, share) + CUT_MARK, gap=gap)
+
+
+def _masked(item: Item) -> Item:
+    """A heading or a sheet's name gets into places and notes too."""
+
+    def clean(texts: Sequence[str]) -> list[str]:
+        return mask_secrets("\n".join(texts))[0].split("\n") if texts else []
+
+    text, count = mask_secrets(item.text) if item.kind == "file" else (item.text, item.masked)
+    labels = clean([label for _, label in item.places])
+    return replace(
+        item,
+        text=text,
+        masked=count,
+        places=[(line, label) for (line, _), label in zip(item.places, labels, strict=True)],
+        notes=clean(item.notes),
+        gap=item.gap and replace(item.gap, reason=mask_secrets(item.gap.reason)[0]),
+    )
 
 
 def _head(text: str, limit: int) -> str:
@@ -61,17 +94,64 @@ def _head(text: str, limit: int) -> str:
     return text[: limit if end < 0 else end] + "\n"
 
 
-def _receipt(
-    item: Item, state: Literal["sent", "cut", "withheld"], reason: str | None, chars: int
-) -> Receipt:
-    path = str(item.path) if item.path else ""
-    storable = path.encode(errors="ignore").decode() == path
+def _by_rule_if_generated(item: Item) -> Item:
+    def excused(omission: Omission | None) -> Omission | None:
+        return Omission(f"generated, and {omission.reason}") if omission and omission.cure else omission
+
+    if item.role != "generated":
+        return item
+    return replace(item, withheld=excused(item.withheld), gap=excused(item.gap))
+
+
+def _document(item: Item) -> Document:
+    """Remarks follow a file's text and come before a diff's, so that no line changes its number."""
+    remarks = [f"[note: {note}]" for note in item.notes]
+    if item.gap and not item.gap.reason.endswith(_PAST_THE_LIMIT):
+        remarks.append(f"[not shown: {item.gap.reason}]")
+    text = item.text
+    if remarks and item.kind == "diff":
+        first, _, rest = text.partition("\n")
+        text = "\n".join([first, *remarks, rest])
+    elif remarks:
+        text = "\n".join([text.removesuffix("\n"), *remarks, ""])
+    return Document(name=item.name, text=text, kind=item.kind, role=item.role, places=list(item.places))
+
+
+def _receipt(item: Item, document: Document | None) -> Receipt:
+    omission = item.withheld or item.gap
+    reasons = [omission.reason if omission else None, "secrets masked" if item.masked else None]
+    reasons += [note.removeprefix(f"{item.name}: ").removesuffix(".") for note in item.notes]
     return Receipt(
         name=item.name,
-        state=state,
-        reason=reason,
-        chars=chars,
-        for_size=item.for_size or state == "cut",
-        path=path if path and storable else None,
+        state="withheld" if item.withheld else "cut" if item.gap else "sent",
+        reason="; ".join(filter(None, reasons)) or None,
+        chars=len(document.text) if document else 0,
+        for_size=bool(omission and omission.for_size),
+        path=_storable(item.path),
         sha256=item.sha256,
+        origin=item.origin,
+        link=_storable(item.link),
+        missing=bool(omission and omission.cure),
+        changed=item.kind == "diff",
+        masked=item.masked,
     )
+
+
+def _storable(path: Path | None) -> str | None:
+    return str(path) if path and str(path).encode(errors="ignore").decode() == str(path) else None
+
+
+def _warnings(items: Sequence[Item]) -> list[str]:
+    """What is missing comes first, each cause once."""
+    lacking: dict[tuple[str, Omission], list[str]] = defaultdict(list)
+    for item in items:
+        if omission := item.withheld or item.gap:
+            how = "Not shown whole" if item.gap else "Not shown" if omission.cure else "Withheld"
+            lacking[how, omission].append(item.name)
+    warnings = [
+        f"{how}: {some_of(names, _NAMES_SHOWN)}: {omission.reason}. {omission.cure or ''}".rstrip()
+        for (how, omission), names in sorted(lacking.items(), key=lambda each: not each[0][1].cure)
+    ]
+    if masked := [item.name for item in items if item.masked]:
+        warnings.append(f"Secrets masked (--allow-secrets sends them): {some_of(masked, _NAMES_SHOWN)}.")
+    return [*warnings, *(said for item in items for said in (*item.notes, item.warning) if said)]

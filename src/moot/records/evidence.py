@@ -7,6 +7,7 @@ from moot.records.codec import Record, record
 from moot.records.places import Place, place_at
 
 Role = Literal["subject", "reference", "generated"]
+Origin = Literal["file", "link", "index"]
 
 
 @record
@@ -19,11 +20,11 @@ class Receipt(Record):
     chars: int = 0
     """How many characters were sent."""
     for_size: bool = False
-    """Text was left out for its size, not by a rule such as "no binaries"."""
+    """Text was left out for its size, not by a rule such as "no binaries" or "lock files give way"."""
     path: str | None = None
     """Where the file was read from, absolute; with `sha256` it tells later whether the file changed."""
     sha256: str | None = None
-    origin: Literal["file", "link", "index"] = "file"
+    origin: Origin = "file"
     """What `sha256` is of: the bytes at `path`, where the link at `path` points, or git's staged copy."""
     link: str | None = None
     """The path that the user gave, absolute, where it led to `path` through a symbolic link."""

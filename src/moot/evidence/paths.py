@@ -1,0 +1,46 @@
+"""Where a path that the user wrote leads, and whether it may be read."""
+
+# os.path answers for any path, where pathlib raises on an overlong name or an unknown ~user.
+# ruff: noqa: PTH110, PTH111
+
+import os
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+from moot.evidence.items import shown
+from moot.records.errors import UsageError
+
+
+def allowed(file: str | Path, cwd: Path, within: Sequence[Path] | None) -> Path:
+    if within is not None and on_another_machine(cwd / os.path.expanduser(file), [cwd, *within]):
+        raise outside(shown(str(file)), within)
+    path = _resolved(file, cwd)
+    confine(path, shown(str(file)), within)
+    return path
+
+
+def _resolved(file: str | Path, cwd: Path) -> Path:
+    if not str(file).strip() or "\0" in str(file):
+        raise UsageError(f"{str(file)!r} is not a file name. Name a file or a folder.")
+    path = cwd / os.path.expanduser(file)
+    real = Path(os.path.realpath(path))
+    # A shell's <(command) is a link to a pipe, which has no real path.
+    return path if os.path.exists(path) and not os.path.exists(real) else real
+
+
+def confine(path: Path, name: str, within: Sequence[Path] | None) -> None:
+    if within is not None and not any(path.is_relative_to(folder.resolve()) for folder in within):
+        raise outside(name, within)
+
+
+def outside(name: str, within: Sequence[Path]) -> UsageError:
+    folders = ", ".join(map(str, within)) or "none"
+    return UsageError(
+        f"{name} is outside the folders that may be read ({folders}). "
+        "Give its text instead, or a path inside them."
+    )
+
+
+def on_another_machine(path: PurePath, known: Sequence[PurePath]) -> bool:
+    """Told from the name alone: merely resolving a Windows share's path signs in to its host."""
+    return path.drive.startswith("\\") and all(path.drive.lower() != each.drive.lower() for each in known)
