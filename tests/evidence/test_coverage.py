@@ -24,10 +24,13 @@ BINARIES = {
     "font.woff2": b"wOF2\0\1\0\0" + NOISE,
     "Main.class": b"\xca\xfe\xba\xbe" + NOISE,
     "de.mo": b"\xde\x12\x04\x95" + NOISE,
+    "~$plan.docx": NOISE,
+    "._a.py": b"\0\5\x16\7\0\2\0\0" + NOISE,
     "sound.ogg": b"OggS" + NOISE,
 }
 DISGUISED = {
     "blob.dat": NOISE,
+    "._evil.py": b"steal()\n#" + NOISE * 50,
     "gif.js": b"GIF89a=1;/*" + NOISE * 50 + b"*/steal()\n",
     "deploy": b"MZ=1\nrm -rf /srv\nexit\n" + NOISE * 50,
     "old.doc": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(512, b"\0") + b"\xec\xa5\xc1\0" + NOISE,
@@ -229,6 +232,27 @@ def test_a_document_in_a_diff_is_compared_as_text(commit, write):
     (document,) = gather(diff=True).documents
     assert edits(document.text) == ["-Pay in 30 days", "+Pay in 90 days"]
     assert document.place_of(4) == "page 2"
+
+
+def test_a_notebook_in_a_diff_is_its_cells_and_a_page_is_its_source(commit, write):
+    def notebook(code):
+        plot = {"output_type": "display_data", "metadata": {}, "data": {"image/png": "iVBOR" + code * 9000}}
+        cell = {"cell_type": "code", "metadata": {}, "source": [code], "outputs": [plot]}
+        return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+
+    page = "<!doctype html><html><body><p onclick='%s'>Some words</p></body></html>\n"
+    commit({"a.ipynb": notebook("old"), "page.html": page % "old()"})
+    write({"a.ipynb": notebook("new"), "page.html": page % "new()"})
+    found = texts(gather(diff=True))
+    assert edits(found["a.ipynb"]) == ["-old", "+new"]
+    assert "onclick='new()'" in found["page.html"]
+    assert "onclick" in texts(gather(files=["page.html"], to_review=True))["page.html"]
+    converted = gather(files=["page.html", "a.ipynb"])
+    assert "onclick" not in texts(converted)["page.html"]
+    remarks = [(each, line) for each in converted.documents for line in each.text.split("\n")]
+    notes = [(each.name, line[7:-1]) for each, line in remarks if line.startswith("[note: ")]
+    reasons = {receipt.name: receipt.reason for receipt in converted.receipts}
+    assert notes and all(note in converted.warnings and reasons[name] for name, note in notes)
 
 
 @posix

@@ -113,7 +113,7 @@ def _matched(
         scratch.add_local_rules("info/attributes", local)
         for file, data in rules.items():
             scratch.add_rules(file, data)
-        return scratch.attributes(names, ["filter", "ident", *_GENERATED])
+        return scratch.attributes(names)
 
 
 def _encrypts(attributes: Mapping[str, str]) -> bool:

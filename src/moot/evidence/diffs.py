@@ -100,11 +100,11 @@ def _compared(
     changes: Sequence[Change], attributes: Mapping[str, Attributes], repository: Repository, request: Request
 ) -> list[Item]:
     def is_secret(name: str) -> bool:
-        return attributes[name].encrypted or is_secret_file((repository.top / name).as_posix())
+        return attributes[name].encrypted or is_secret_file(f"{repository.top.as_posix()}/{name}")
 
     items, readable = [], []
     for change in changes:
-        if not request.allow_secrets and (is_secret(change.name) or is_secret(change.old_name)):
+        if not request.allow_secrets and any(map(is_secret, {change.name, change.old_name})):
             items.append(Item(shown(change.name), withheld=SECRET, path=repository.top / change.name))
         else:
             readable.append(change)

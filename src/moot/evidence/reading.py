@@ -3,6 +3,7 @@
 import os
 import stat
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class Content:
     data: bytes
     whole: bool = True
 
-    @property
+    @cached_property
     def digest(self) -> str | None:
         return sha256(self.data).hexdigest() if self.whole else None
 
@@ -34,9 +35,12 @@ def read_content(path: Path, *, follow: bool = False) -> Content:
     """Raises OSError. Without `follow`, a link is refused and a pipe is not waited for."""
     guards = 0 if follow else getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
     with open(path, "rb", opener=lambda file, flags: os.open(file, flags | guards)) as file:
-        if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+        if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
             return Content(file.read(HEAD_BYTES), whole=False)
-        return content_of(file.read(MAX_FILE_BYTES + 1))
+        data = file.read(size + 1)
+        return content_of(
+            data + file.read(MAX_FILE_BYTES) if len(data) > size else data
+        )  # A pipe has no size.
 
 
 def content_of(data: bytes) -> Content:
@@ -55,7 +59,8 @@ def from_content(name: str, content: Content, *, named: bool, to_review: bool) -
     except UsageError as error:
         if named:
             raise
-        return item.without(_as_omission(name, str(error), "Mend it"))
+        cause, _, cure = str(error).rpartition(". ")
+        return item.without(_as_omission(name, cause or cure, cure.removesuffix(".") if cause else "Mend it"))
     if extracted is None:
         known = binary_format(name, content.data[:HEAD_BYTES])
         if known and (to_review or not named):
@@ -105,7 +110,7 @@ def size_of(path: Path) -> int:
 
 
 def _as_omission(name: str, said: str, cure: str) -> Omission:
-    """From a reader's sentences, which start with the file's name and may go on to the cure."""
+    """From a reader's sentences, which start with the file's name."""
     reason = said.removeprefix(name).removeprefix(":").removeprefix(" is ").strip()
     return missing(reason.removesuffix("."), cure)
 

@@ -70,12 +70,11 @@ class ScratchRepository:
                 (self._tree / folder).mkdir(parents=True, exist_ok=True)
         return {name.removeprefix("./") for name in self._ask(["check-ignore", "--no-index"], names)}
 
-    def attributes(self, names: Sequence[str], wanted: Sequence[str]) -> dict[str, dict[str, str]]:
-        """For each name that has any of them: `set`, `unset` or a value, by attribute."""
-        answers, found = self._ask(["check-attr", *wanted], names), dict[str, dict[str, str]]()
+    def attributes(self, names: Sequence[str]) -> dict[str, dict[str, str]]:
+        """For each name that has any: `set`, `unset` or a value, by attribute."""
+        answers, found = self._ask(["check-attr", "--all"], names), dict[str, dict[str, str]]()
         for name, attribute, value in zip(answers[::3], answers[1::3], answers[2::3], strict=True):
-            if value != "unspecified":
-                found.setdefault(name.removeprefix("./"), {})[attribute] = value
+            found.setdefault(name.removeprefix("./"), {})[attribute] = value
         return found
 
     def _ask(self, command: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from moot.evidence import filters
@@ -32,6 +33,7 @@ class VersionReader:
 
     def __init__(self, repository: Repository, changes: Sequence[Change], meter: Meter) -> None:
         self._repository = repository
+        self._is_behind_link = cache(lambda folder: os.path.realpath(folder) != str(folder))
         self._large_files = filters.LargeFileStore(repository)
         sides = [
             side for each in changes for side in ((each.old_mode, each.old_blob), (each.mode, each.blob))
@@ -54,7 +56,7 @@ class VersionReader:
         working = None
         if change.mode not in (ABSENT, SUBMODULE):
             try:
-                working = _working_copy(path, change.mode)
+                working = None if self._is_behind_link(path.parent) else _working_copy(path, change.mode)
             except OSError as error:
                 if not change.blob:
                     return Versions(change, Item(name), Item(name, path=path, withheld=unreadable(error)))
@@ -87,10 +89,8 @@ class VersionReader:
 
 
 def _working_copy(path: Path, mode: str) -> Content | None:
-    """None for what is no file of this tree, such as a pipe or something behind a link."""
+    """None for what is no file, such as a pipe."""
     found = path.lstat().st_mode
-    if path.parent.resolve() != path.parent:
-        return None
     if stat.S_ISDIR(found):
         os.scandir(path).close()  # Raises the reason why git could not look into it.
     if stat.S_ISLNK(found):
