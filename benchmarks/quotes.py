@@ -1,4 +1,4 @@
-"""Locating 100 quotes in 2 MB of evidence, indexing included. The text is Python's standard library."""
+"""Locating quotes in 2 MB of evidence, indexing included. The ordinary text is Python's standard library."""
 
 import random
 import re
@@ -11,6 +11,8 @@ from moot.records.evidence import Document
 
 SIZE = 2_000_000
 TARGET_S = 1.0
+ABSENT = 36
+ABSENT_TARGET_S = 2.0
 
 
 def library():
@@ -37,23 +39,58 @@ def quotes(documents):
         yield line.replace(word, changed, 1), number % 3 < 2
 
 
+def cut_up(text, files):
+    size = SIZE // files
+    return [Document(name=f"src/{at}.py", text=text[at * size : (at + 1) * size]) for at in range(files)]
+
+
+def absent(text):
+    """Each kind of quote that is not there: the text to search, and how to make the nth quote."""
+    lines = [line for line in text.split("\n") if len(line.split()) >= 4]
+    starts = random.Random(2).sample(range(len(lines) - 500), ABSENT)
+    repetitive = "if a == b:\n    go(a, b)\n" * (SIZE // 24)
+
+    def real(n, count):
+        return "\n".join(lines[starts[n] : starts[n] + count])[:19_900]
+
+    return {
+        "short and common": (text, lambda n: f"self.value = {9000 + n}"),
+        "wrapped": (text, lambda n: f"```python\nsrc/{n}.py:3: {real(n, 3)} != {9000 + n}  # <-- bug\n```"),
+        "20,000 characters": (text, lambda n: f"{real(n, 500)} != {9000 + n}"),
+        "many ellipses": (text, lambda n: "self ... ( self ... " * 990 + f"!= {9000 + n}"),
+        "repetitive, ellipses": (repetitive, lambda n: "go(a, b) ... " * (1500 - n) + "b == a"),
+        "repetitive, lines": (repetitive, lambda n: "go(a, b)\n" * (2200 - n) + "b == a"),
+        "repetitive, nearly there": (repetitive, lambda n: repetitive[: 24 * (1 + 23 * n)] + "b == a"),
+        "punctuation": (text, lambda n: ("`(-# \\n> 1|" * 1800)[n:] + f"!= {9000 + n}"),
+    }
+
+
+def measure(name, documents, cases, target):
+    started, cpu = time.perf_counter(), time.process_time()
+    finder = QuoteFinder(documents)
+    right = sum((finder.find(quote) is not None) == there for quote, there in cases)
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    print(
+        f"{len(cases)} {name}: {seconds:.2f} s, {cpu:.2f} s of CPU "
+        f"(target {target:.0f} s: {'met' if seconds < target else 'MISSED'}); {right} judged right"
+    )
+
+
 def main():
     files = library()
+    text = "\n".join(document.text for document in files)
     cases = list(quotes(files))
     layouts = {
         f"{len(files)} files": files,
-        "one file": [Document(name="all", text="\n".join(document.text for document in files))],
+        "one file": [Document(name="all", text=text)],
         "diffs": [as_diff(document) for document in files],
     }
     for name, documents in layouts.items():
-        started, cpu = time.perf_counter(), time.process_time()
-        finder = QuoteFinder(documents)
-        right = sum((finder.find(quote) is not None) == there for quote, there in cases)
-        seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
-        print(
-            f"100 quotes in 2 MB as {name}: {seconds:.2f} s, {cpu:.2f} s of CPU "
-            f"(target {TARGET_S:.0f} s: {'met' if seconds < TARGET_S else 'MISSED'}); {right} judged right"
-        )
+        measure(f"quotes in 2 MB as {name}", documents, cases, TARGET_S)
+    for name, (source, quote) in absent(text).items():
+        cases = [(quote(n), False) for n in range(ABSENT)]
+        for count in (2000, 1):
+            measure(f"absent quotes ({name}) in {count} files", cut_up(source, count), cases, ABSENT_TARGET_S)
 
 
 if __name__ == "__main__":

@@ -1,3 +1,6 @@
+import json
+import random
+
 import pytest
 
 from moot.judging.quotes import QuoteFinder
@@ -108,9 +111,9 @@ def test_an_invented_or_flipped_quote_is_not_found(quote):
 
 def test_the_preferred_document_and_the_literal_place_win():
     finder = QuoteFinder([Document(name=name, text="# the user name\nuser.name\n") for name in "ab"])
-    assert finder.find("user.name").location == "a:2"
+    assert finder.find("user.name").places == ("a:2", "b:2")
     assert finder.find("user.name", prefer="b").location == "b:2"
-    assert finder.find("user.name", prefer="gone").location == "a:2"
+    assert finder.find("user.name", prefer="gone").location is None
 
 
 def test_the_excerpt_is_the_source_and_is_bounded():
@@ -129,8 +132,385 @@ def test_only_line_feeds_count_as_lines():
     assert QuoteFinder([Document(name="a", text=text)]).find("five six").line == 6
 
 
-def test_of_several_places_the_changed_or_whole_line_is_taken():
+def test_of_several_places_the_changed_or_whole_line_is_only_the_best_candidate():
     code = Document(name="a.py", text="def check(user):\n    pass\ncheck(user)\n")
     diff = Document(name="b.py", kind="diff", text="@@ -1,2 +1,3 @@\n retry(job)\n wait()\n+retry(job)\n")
     finder = QuoteFinder([code, diff])
-    assert [finder.find(quote).location for quote in ("check(user)", "retry(job)")] == ["a.py:3", "b.py:3"]
+    found = [finder.find(quote) for quote in ("check(user)", "retry(job)")]
+    assert [(each.name, each.line, each.location) for each in found] == [("a.py", 3, None), ("b.py", 3, None)]
+    assert finder.find("+retry(job)").location == "b.py:3"
+
+
+AUTH = """import os
+
+
+def login(user, token):
+    session = open_session(user)
+    audit("login", user.name)
+    if not token.expired:
+        session.extend(minutes=30)
+    for i in range(limit):
+        assert i <= n
+    path = "C:\\\\users"  # never shared
+    if user.is_admin:
+        return True
+    else:
+        conn.close()
+    codes = {
+        410: "gone for good",
+    }
+    if token.matches(user):
+        return True
+    total = (price
+        - discount_rate)
+    return
+"""
+PATCH = """From 0123456789abcdef0123456789abcdef01234567 Mon Sep 17 00:00:00 2001
+Subject: Loosen the limit on uploads
+
+diff --git a/src/limits.py b/src/limits.py
+index 83db48f..bf269f4 100644
+--- a/src/limits.py
++++ b/src/limits.py
+@@ -40,6 +40,6 @@ def check(upload):
+     size = upload.size
+-    if size <= LIMIT:
+-        log(upload)
+-        accept(upload)
++    if size < LIMIT * 2:
++        accept(upload)
++        notify(owner)
+     return size
+diff --git "a/caf\\303\\251.py" "b/caf\\303\\251.py"
+--- "a/caf\\303\\251.py"
++++ "b/caf\\303\\251.py"
+@@ -7,1 +7,2 @@
+     return size
++brew(strength=3)
+--- old/gone.c\t2024-01-01
++++ /dev/null
+@@ -1,1 +0,0 @@
+-free(buffer);
+"""
+SHEET = "| Item | Count | Cost |\n|---|---|---|\n| Widget | 100 | 250 |\n| Gadget | 1,200 | -35.5 |\n"
+POLICY = """Backups run every night at two. They are kept in Frankfurt. Restores are tested each quarter.
+Staff may
+not, whatever their rank or their reasons,
+export customer records.
+Visitors must not
+enter the server room.
+`timeout` - defaults to 60
+数据库在重启之后不会自动恢复未完成的任务。
+"""
+PROJECT = QuoteFinder(
+    [
+        Document(name="src/auth.py", text=AUTH),
+        Document(name="stdin", text=PATCH),
+        Document(name="costs.md", text=SHEET),
+        Document(name="stock.csv", text='part,held,sold\nSprocket,300,450\n"Nut, brass","2,500",7\n'),
+        Document(name="policy.txt", text=POLICY),
+    ]
+)
+WRAPPINGS = [
+    "```python\n{}\n```",
+    "```{}```",
+    "~~~\n{}\n~~~",
+    "`{}`",
+    "“{}”",
+    "<code>{}</code>",
+    "> {}",
+    ">>> {}",
+    "auth.py:8: {}",
+    "auth.py:8:{}",
+    "./src/auth.py:8:5: {}",
+    "`auth.py:8`: `{}`",
+    "**auth.py:8** {}",
+    "[auth.py:8] {}",
+    "auth.py#L8 {}",
+    "In auth.py, line 8: {}",
+    'File "auth.py", line 8\n{}',
+    "auth.py: {}",
+    "auth.py:8\n```py\n{}\n```",
+    "```\n# src/auth.py\n{}\n```",
+    '"auth.py:8: {}"',
+    "Line 8: {}",
+    "Lines 8-9: {}",
+    "Line 8 of auth.py: {}",
+    "(line 8) {}",
+    "L8 {}",
+    "8: {}",
+    "8 {}",
+    "  8 | {}",
+    "> 8 │ {}",
+    "     8→{}",
+    "8. {}",
+    "+8: {}",
+    "8 + {}",
+    "  + {}",
+    "{} (line 8)",
+    "{} [auth.py:8]",
+    "{} — line 8",
+    "`{}` at line 8",
+    "{}  # <-- bug",
+    "{}  // BUG: far too long",
+    "{} ← here",
+    "{}\n^^^^^^^ here",
+    "`{}` (far too long)",
+    "{} (far too long)",
+    "```diff\n+{}  # <-- bug\n```\n(line 8)",
+]
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+def test_a_wrapping_is_forgiven_and_hides_no_change(wrapping):
+    assert PROJECT.find(wrapping.format("session.extend(minutes=30)")).location == "src/auth.py:8"
+    assert PROJECT.find(wrapping.format("session.extend(minutes=31)")) is None
+    assert PROJECT.find(wrapping.format("return")) is None
+
+
+@pytest.mark.parametrize(
+    ("quote", "location", "end"),
+    [
+        ("session = open_session(user)\nif not token.expired:", "src/auth.py:5", 7),
+        ('audit("login", user.name)\nsession.extend(minutes=30)', "src/auth.py:6", 8),
+        ("def login(user, token):\n    # ...\n    conn.close()", "src/auth.py:4", 15),
+        ("def login(user, token):\n    // ... rest of the checks\n    conn.close()", "src/auth.py:4", 15),
+        ("def login(user, token):\n    /* snip */\n    conn.close()", "src/auth.py:4", 15),
+        ("```py\ndef login(user, token):\n```\n\n```py\nconn.close()\n```", "src/auth.py:4", 15),
+        ("5 session = open_session(user)\n7 if not token.expired:", "src/auth.py:5", 7),
+        ("auth.py:5: session = open_session(user)\nauth.py:7: if not token.expired:", "src/auth.py:5", 7),
+        ('path = "C:\\\\users"\nif user.is_admin:', "src/auth.py:11", 12),
+        ("assert i \\u003c= n", "src/auth.py:10", 10),
+        ("assert i &lt;= n", "src/auth.py:10", 10),
+        ('open_session(user)\\r\\n\\taudit(\\"login\\", user.name)', "src/auth.py:5", 6),
+        ("i <= n", "src/auth.py:10", 10),
+        ("if size < LIMIT * 2:\n    accept(upload)", "src/limits.py:41", 42),
+        ("size = upload.size\n+    if size < LIMIT * 2:", "src/limits.py:40", 41),
+        ("-    if size <= LIMIT:\n+    if size < LIMIT * 2:", "src/limits.py:41", 41),
+        ("+    if size < LIMIT * 2:\n-    if size <= LIMIT:", "src/limits.py:41", 41),
+        ("@@ -40,6 +40,6 @@\n+        notify(owner)", "src/limits.py:43", 43),
+        ("accept(upload)", "src/limits.py:42", 42),
+        ("brew(strength=3)", "café.py:8", 8),
+        ("free(buffer);", "old/gone.c:1", 1),
+        ("Loosen the limit on uploads", "stdin:2", 2),
+        ("Widget,100,250", "costs.md:3", 3),
+        ("Widget / 100 / 250", "costs.md:3", 3),
+        ("Gadget\t1,200\t-35.5", "costs.md:4", 4),
+        ('Gadget,"1,200",-35.5', "costs.md:4", 4),
+        ("Row 4: Gadget; 1,200; -35.5", "costs.md:4", 4),
+        ("Item, Count, Cost\nGadget, 1,200, -35.5", "costs.md:1", 4),
+        ("| Sprocket | 300 | 450 |", "stock.csv:2", 2),
+        ("Nut, brass | 2,500 | 7", "stock.csv:3", 3),
+        ("Backups run every night at two. Restores are tested each quarter.", "policy.txt:1", 1),
+    ],
+)
+def test_found_as_models_write_it(quote, location, end):
+    found = PROJECT.find(quote)
+    assert (found.location, found.end_line, found.places) == (location, end, (location,))
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "x",
+        ")",
+        "return",
+        "});",
+        "i < n",
+        "session = open_session(user)\nif token.expired:",
+        "if not token.expired:\nsession = open_session(user)",
+        "session = open_session(user)\nsession.revoke()\nif not token.expired:",
+        "Staff may\nexport customer records.",
+        "Staff may ... export customer records.",
+        "Visitors must\nenter the server room.",
+        '404: "gone for good"',
+        "total = (price\n+ discount_rate)",
+        "-open_session(user)",
+        'path = "C:\\\\users"  # always shared',
+        "`timeout` - defaults to 30",
+        "30 export customer records",
+        "-    if size >= LIMIT:\n+    if size < LIMIT * 2:",
+        "Widget, 100, 251",
+        "Gadget, 200, -35.5",
+        "Gadget - 1,200 - 35.5",
+        "Widget, 1,200, -35.5",
+        "Sprocket | 450 | 300",
+        "数据库在重启之后会自动恢复未完成的任务",
+    ],
+)
+def test_too_short_or_changed_is_not_found(quote):
+    assert PROJECT.find(quote) is None
+
+
+def test_a_piped_diff_keeps_its_name_and_can_be_asked_for_by_either():
+    found = PROJECT.find("return size", prefer="b/src/limits.py")
+    assert (found.name, found.path, found.line) == ("stdin", "src/limits.py", 44)
+    assert PROJECT.find("return size", prefer="stdin").places == ("src/limits.py:44", "café.py:7")
+    assert PROJECT.find(PATCH).name == "stdin"
+
+
+def test_a_diff_shown_inside_a_document_is_placed_in_that_document():
+    guide = Document(name="guide.md", text="Apply this:\n--- a/x.py\n+++ b/x.py\n@@ -9 +9 @@\n+start(now)\n")
+    assert QuoteFinder([guide]).find("start(now)").location == "guide.md:5"
+
+
+@pytest.mark.parametrize(
+    ("quote", "line", "placed"),
+    [
+        ("return True", None, None),
+        ("return True", 20, 20),
+        ("return True", 22, 20),
+        ("return True", 12, 13),
+        ("return True", 16, None),
+        ("return True", 17, None),
+        ("return True", 60, None),
+        ("auth.py:20: return True", None, 20),
+        ("20 | return True", None, 20),
+        ("return True (line 13)", None, 13),
+        ("Line 13: return True", 20, None),
+    ],
+)
+def test_a_line_places_a_repeated_quote_only_where_it_singles_one_out(quote, line, placed):
+    found = PROJECT.find(quote, line=line)
+    if placed:
+        assert (found.certain, found.line, found.location) == (True, placed, f"src/auth.py:{placed}")
+    else:
+        assert (found.certain, found.location) == (False, None)
+        assert found.places == ("src/auth.py:13", "src/auth.py:20")
+
+
+@pytest.mark.parametrize(
+    ("prefer", "places"),
+    [
+        ("./lib/util.py", ("lib/util.py:1",)),
+        ("b/lib/util.py", ("lib/util.py:1",)),
+        ("lib\\util.py", ("lib/util.py:1",)),
+        ("/home/me/lib/util.py", ("lib/util.py:1",)),
+        ("main.py", ("app/main.py:1",)),
+        ("util.py", ("app/util.py:1", "lib/util.py:1")),
+        ("til.py", ("app/main.py:1", "app/util.py:1", "lib/util.py:1")),
+    ],
+)
+def test_a_file_name_narrows_the_places(prefer, places):
+    names = ("app/main.py", "app/util.py", "lib/util.py")
+    finder = QuoteFinder([Document(name=name, text="close(handle)") for name in names])
+    assert finder.find("close(handle)", prefer).places == places
+    assert finder.find(f"{prefer}:1: close(handle)").places == places
+
+
+def test_a_line_given_for_one_file_places_nothing_in_another():
+    assert PROJECT.find("return True", prefer="policy.txt", line=20).location is None
+
+
+def test_places_are_bounded_and_a_line_reaches_past_the_bound():
+    finder = QuoteFinder([Document(name=name, text="return None\n" * 500) for name in "abcde"])
+    found = finder.find("return None")
+    assert (len(found.places), found.certain) == (20, False)
+    assert finder.find("return None", "e", 444).location == "e:444"
+    assert finder.find("return None", line=444).location is None
+
+
+def test_a_place_in_a_converted_document_is_its_label():
+    places = [(1, "sheet Costs, row 1"), (3, "sheet Costs, row 14"), (4, "sheet Costs, row 15")]
+    found = QuoteFinder([Document(name="costs.xlsx", text=SHEET, places=places)]).find("Widget, 100, 250")
+    assert (found.location, found.line) == ("costs.xlsx, sheet Costs, row 14", 3)
+
+
+@pytest.mark.parametrize(
+    ("quote", "distinctive"),
+    [
+        ("session.extend(minutes=30)", True),
+        ("if not token.expired:\n    session.extend(minutes=30)", True),
+        ("conn.close()", True),
+        ("```python\nif user.is_admin:\n    return True\n```", True),
+        ("Restores are tested each quarter.", True),
+        ("Backups run every night at two", True),
+        ("数据库在重启之后不会自动恢复未完成的任务", True),
+        ("Gadget, 1,200, -35.5", True),
+        ("return True", False),
+        ("src/auth.py:13: return True  # <-- the administrator bypasses every check", False),
+        ("else:", False),
+        ("import os", False),
+        ("open_session", False),
+        ("They are kept in", False),
+        ("Backups run ... night ... Frankfurt ... tested ... quarter", False),
+        ("数据库", False),
+        ("diff --git a/src/limits.py b/src/limits.py", False),
+        ("--- a/src/limits.py\n+++ b/src/limits.py", False),
+    ],
+)
+def test_distinctive(quote, distinctive):
+    assert PROJECT.find(quote).distinctive is distinctive
+
+
+def test_the_plain_search_takes_no_wrapping_off_and_guesses_as_old_reviews_did():
+    def plainly(quote, prefer=None):
+        found = PROJECT.find_plainly(quote, prefer)
+        return found and (found.name, found.line, found.end_line)
+
+    assert plainly("return True") == ("src/auth.py", 13, 13)
+    assert plainly("return", "stdin") == ("stdin", 16, 16)
+    assert plainly("brew(strength=3)") == ("stdin", 22, 22)
+    assert plainly("auth.py:8: session.extend(minutes=30)") is None
+
+
+def test_a_hostile_quote_is_given_up_on_and_costs_the_next_one_nothing():
+    finder = QuoteFinder(
+        [Document(name=str(number), text="go on\n" * 3000 + "halt(now)") for number in range(9)]
+    )
+    for quote in ("go on ... " * 1990 + "go off", "go on\n" * 3300 + "go off", "go on " * 4000):
+        assert finder.find(quote) is None
+    assert finder.find("```py\nhalt(now)\n```", "8").location == "8:3001"
+
+
+def _program(chance):
+    names = ["order", "basket", "coupon", "ledger", "parcel", "refund"]
+    return [
+        f"    if not {chance.choice(names)}.ready and {chance.choice(names)}.count <= {1000 + 7 * row}:"
+        for row in range(40)
+    ]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_lines_in_any_wrapping_are_placed_and_any_change_of_meaning_is_not(seed):
+    chance = random.Random(seed)
+    lines = _program(chance)
+    patch = "\n".join(["--- a/auth.py", "+++ b/auth.py", "@@ -0,0 +1,40 @@", *("+" + line for line in lines)])
+    documents = [
+        Document(name="auth.py", text="\n".join(lines)),
+        Document(name="auth.py", text=patch, kind="diff"),
+        Document(name="change.patch", text=patch),
+    ]
+    wrappings = [wrapping for wrapping in WRAPPINGS if "8" not in wrapping] + ["auth.py:1: {}", "{} (line 1)"]
+    for finder in (QuoteFinder([document]) for document in documents):
+        for _ in range(15):
+            first = chance.randrange(30)
+            rows = [first, *sorted(chance.sample(range(first + 1, first + 7), chance.randrange(3)))]
+            wrapping, joint = chance.choice(wrappings), chance.choice(["\n", "\n...\n", "\n    # ...\n"])
+            quoted = [lines[row].strip() for row in rows]
+            changed, at = list(quoted), chance.randrange(len(rows))
+            changed[at] = changed[at].replace(
+                *chance.choice([("not ", ""), ("<=", "<"), (" 1", " 2"), (" and", " or")])
+            )
+            true, false = (wrapping.format(joint.join(each)) for each in (quoted, changed))
+            if chance.random() < 0.3:
+                true, false = json.dumps(true), json.dumps(false)
+            found = finder.find(true)
+            assert found and (found.location, found.end_line) == (f"auth.py:{first + 1}", rows[-1] + 1), true
+            assert finder.find(false) is None, false
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_stated_place_is_never_a_guess(seed):
+    chance = random.Random(seed)
+    at = sorted(chance.sample(range(1, 60), 3))
+    text = "\n".join("release(lock)" if line in at else f"step({line})" for line in range(1, 60))
+    finder = QuoteFinder([Document(name="a", text=text)])
+    for line in range(1, 70):
+        found = finder.find("release(lock)", line=line)
+        nearest, second, _ = sorted(abs(each - line) for each in at)
+        assert found.certain or line not in at
+        if found.certain:
+            assert abs(found.line - line) == nearest <= 4 and second > 2 * nearest
+        else:
+            assert found.places == tuple(f"a:{each}" for each in at)
