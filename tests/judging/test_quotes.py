@@ -514,3 +514,32 @@ def test_a_stated_place_is_never_a_guess(seed):
             assert abs(found.line - line) == nearest <= 4 and second > 2 * nearest
         else:
             assert found.places == tuple(f"a:{each}" for each in at)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_jumble_of_wrappings_gives_a_coherent_answer(seed):
+    chance = random.Random(seed)
+    scraps = [
+        *'\n\n\n`"|>+-#?(),:^',
+        "```",
+        "...",
+        "> ",
+        "- ",
+        "12",
+        "L3 ",
+        "auth.py:",
+        "\\n",
+        "\\ud83d",
+        "@@",
+    ]
+    lines = (AUTH + PATCH + SHEET + POLICY).split("\n")
+    for _ in range(150):
+        first = chance.randrange(len(lines))
+        pieces = [*(line + "\n" for line in lines[first : first + chance.randrange(4)])]
+        for scrap in chance.choices(scraps, k=chance.randrange(6)):
+            pieces.insert(chance.randint(0, len(pieces)), scrap)
+        if found := PROJECT.find(
+            "".join(pieces), chance.choice([None, "stdin"]), chance.choice([None, -1, 13])
+        ):
+            assert f"{found.path}:{found.line}" in found.places and found.line <= found.end_line
+            assert found.certain == (len(found.places) == 1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import dropwhile, islice
 
 from moot.judging.quotes.effort import Effort
 from moot.judging.quotes.needle import ELLIPSIS, MAX_GAP, Needle
@@ -33,6 +33,7 @@ class LineByLine:
                 after_ellipsis = False
             else:
                 after_ellipsis |= bool(ELLIPSIS.search(line))
+        self._lines = list(dropwhile(lambda line: not self._needle(line[0]).whole.tokens, self._lines))
 
     def _needle(self, line: str) -> Needle:
         if line not in self._needles:
