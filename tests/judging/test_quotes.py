@@ -238,6 +238,7 @@ WRAPPINGS = [
     "Line 8 of auth.py: {}",
     "(line 8) {}",
     "L8 {}",
+    "Code: {}",
     "8: {}",
     "8 {}",
     "  8 | {}",
@@ -289,6 +290,7 @@ def test_a_wrapping_is_forgiven_and_hides_no_change(wrapping):
         ("-    if size <= LIMIT:\n+    if size < LIMIT * 2:", "src/limits.py:41", 41),
         ("+    if size < LIMIT * 2:\n-    if size <= LIMIT:", "src/limits.py:41", 41),
         ("@@ -40,6 +40,6 @@\n+        notify(owner)", "src/limits.py:43", 43),
+        ("- if size <= LIMIT: + if size < LIMIT * 2:", "src/limits.py:41", 41),
         ("accept(upload)", "src/limits.py:42", 42),
         ("brew(strength=3)", "café.py:8", 8),
         ("free(buffer);", "old/gone.c:1", 1),
@@ -368,6 +370,7 @@ def test_a_diff_shown_inside_a_document_is_placed_in_that_document():
         ("20 | return True", None, 20),
         ("return True (line 13)", None, 13),
         ("Line 13: return True", 20, None),
+        ("return True (lines 13 and 20)", None, None),
     ],
 )
 def test_a_line_places_a_repeated_quote_only_where_it_singles_one_out(quote, line, placed):

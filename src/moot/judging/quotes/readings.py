@@ -29,6 +29,7 @@ _FILE = r"[`*\"']{0,3}(?P<file>(?:[A-Za-z]:)?[\w./\\@~+-]{1,200}+)[`*\"']{0,3}"
 _NUMBER = r"(?P<line>\d{1,9})(?:(?: ?[-–] ?| to )L?\d{1,9}|:\d{1,3}(?=[:)\]]))?(?!\d|[.,]\d)"
 _LINE_WORD = r"(?:(?:lines?|ln|zeile|ligne|línea)[ .:]{0,2}|L)"
 _CITATIONS = (
+    r"lines \d{1,9}(?:(?:,? and|,| &) \d{1,9}){1,9}(?=[:)\]]|$)|(?:code|quote|snippet|excerpt)(?=:\s)",
     rf"{_FILE}(?::L?|#L|\((?=\d+\):)|[,:]? \(?(?:at |on )?{_LINE_WORD}){_NUMBER}",
     rf"{_LINE_WORD}{_NUMBER}(?:(?: of| in|,) {_FILE}(?=[:)\]]|$))?",
     r"(?:sheet [^:\n]{1,40}?,? )?(?:row|page|slide|p\.) ?\d{1,9}(?=[:)\]])",
@@ -37,7 +38,7 @@ _CITATIONS = (
 _LEAD_IN = r"(?:(?:in|at|on|from|see|near|around|file:?) )?"
 _HEADS = [
     re.compile(
-        rf"^ *+(?:# |// )?[(\[*`]{{0,2}}{_LEAD_IN}{citation}"
+        rf"^ *+(?:# |// )?[(\[*`]{{0,2}}{_LEAD_IN}(?:{citation})"
         r"[)\]*`]{0,2}(?::\**|,| [-–—|] )? ?",
         re.I | re.M,
     )
@@ -46,7 +47,7 @@ _HEADS = [
 _TAILS = [
     re.compile(
         rf"(?:[ \n][(\[]|(?:[ \n](?:#|//|--?|[–—@])|[`\"”],?) )"
-        rf"{_LEAD_IN}{citation}[)\]]?\.? *+$",
+        rf"{_LEAD_IN}(?:{citation})[)\]]?\.? *+$",
         re.I | re.M,
     )
     for citation in _CITATIONS
@@ -205,7 +206,9 @@ def guesses(unwrapped: list[Reading]) -> Iterator[Reading]:
     if remarked := marked or (len(last.text) < MAX_REMARKED and _CODE_THEN_REMARK.fullmatch(last.text)):
         yield replace(last, text=remarked[1], ends_line=True)
     if len(unwrapped) > 1:
-        rows = [(row.lstrip()[:1], _SIGN.sub("", row)) for row in unwrapped[-2].text.split("\n")]
+        signed = unwrapped[-2].text.strip(_MARKS)
+        signed = signed if "\n" in signed else signed.replace(" + ", "\n+ ", 1)
+        rows = [(row.lstrip()[:1], _SIGN.sub("", row)) for row in signed.split("\n")]
         added, removed = ("\n".join(row for sign, row in rows if sign == side) for side in "+-")
         if added and removed:
             new = "\n".join(row for sign, row in rows if sign != "-")
