@@ -1,10 +1,12 @@
+import base64
 import json
 import textwrap
 
 import pytest
 
+from benchmarks.masking_set import cases
 from moot.evidence import mask_secrets
-from moot.evidence.secrets import is_secret_file
+from moot.evidence.secrets import is_secret_file, mask_draft
 
 RANDOM = "a1B2c3D4" * 5
 
@@ -112,6 +114,48 @@ def test_a_private_key_is_masked_in_any_wrapping_and_lines_keep_their_numbers(pr
         assert count == 1 and "Qk9E" not in masked
         assert masked.count("\n") == text.count("\n")
         assert masked.startswith("before\n") and masked.endswith("\nafter()")
+
+
+def test_a_key_in_base64_is_masked_and_a_certificate_is_not(private_key):
+    encoded = base64.b64encode(private_key.encode()).decode()
+    assert mask_secrets(f"TLS={encoded}\nnext") == ("TLS=[masked]\nnext", 1)
+    rows = textwrap.wrap(encoded, 76)
+    assert mask_secrets("\n".join([*rows, "done()"])) == ("[masked]\n" * len(rows) + "done()", 1)
+    certificate = base64.b64encode(private_key.replace("RSA PRIVATE KEY", "CERTIFICATE").encode()).decode()
+    assert mask_secrets(f"TLS={certificate}")[1] == 0
+
+
+def test_code_between_a_header_and_a_footer_that_it_mentions_is_seen(private_key):
+    header, *_, footer = private_key.splitlines()
+    code = f'start = "{header}"\nurl = mockGetCloudFrontSignedUrl(path)\nrun(url)\nend = "{footer}"'
+    assert mask_secrets(code) == (code, 0)
+
+
+def test_a_known_password_is_masked_where_it_comes_again_but_a_plain_word_is_not():
+    text = "postgres://app:{0}@db\nLog in with {0}.\nPOSTGRES_PASSWORD: {1}\nimage: postgres"
+    assert mask_secrets(text.format("dev" + "12345", "postgres")) == (text.format("[masked]", "[masked]"), 3)
+
+
+TUNED = list(cases("tuned"))
+
+
+def test_the_labelled_set_is_masked_as_labelled():
+    assert [case.source for case in TUNED if not case.is_right(mask_secrets(case.text)[0])] == []
+
+
+def test_windows_line_ends_change_nothing():
+    for case in TUNED:
+        masked, count = mask_secrets(case.text)
+        assert mask_secrets(case.text.replace("\n", "\r\n")) == (masked.replace("\n", "\r\n"), count)
+
+
+def test_masking_keeps_the_lines_and_can_be_repeated_or_undone():
+    for text in [*(case.text for case in TUNED), "".join(case.text for case in TUNED)]:
+        masked, draft = mask_secrets(text)[0], mask_draft(text)
+        assert masked.count("\n") == text.count("\n")
+        assert mask_secrets(masked) == (masked, 0)
+        assert mask_secrets(draft.text) == (draft.text, 0)
+        assert draft.restore(draft.text) == text
 
 
 def test_secret_files():

@@ -1,0 +1,253 @@
+"""Secrets that follow a telling name: in a setting, a call, a flag, a header, XML or prose."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from moot.evidence.secrets.marks import Secret
+from moot.evidence.secrets.names import is_any_key, is_telling, least_look
+from moot.evidence.secrets.values import Look, look_of, without_terms, words_of
+
+_NAME_END = re.compile(
+    r"(?:p(?:ass|w|sk|epper)|s(?:ecret|alt|ig\b)|token|key|auth|c(?:red|ookie)|bearer)"
+    r"""[\w.-]{0,60}+(?=[\s"'`\\\]:=>(<*|?,])"""
+)
+_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
+_LOOK_BACK = 80
+_LOOK_AHEAD = 100
+# Most mentions of a key or a token have nothing near them that could be generated, and end here.
+_LONG_VALUE = re.compile(r"[0-9A-Z][^\s\"']{5}")
+
+_QUOTED = r"""(?:[brNL@]|(?:\[\]byte|Secret\w{0,6}|String::from)\()?(?P<quote>\\?["']|`)
+    (?P<quoted>(?:(?!(?P=quote))[^\n\\]|(?!(?P=quote))\\.|(?<!\W[brNL])\b'\b){4,}+)(?P=quote)"""
+_IN_A_WORD = r"""[^\s"'`()\[\]{}<>,;\\=:]"""
+_BARE = rf"(?P<bare>(?:(?!&){_IN_A_WORD}){{4,}}+={{0,2}}+)(?![(\[{{<:=])"
+_VALUE = rf"(?:{_QUOTED}|{_BARE})"
+_SIGN = r"""(?:\\?["'])?\]?(?::[ ]?[\w&\[\]<>|?' ]{1,24}?(?=[ ]=))?
+    (?P<sign>[ \t]{0,40}+(?:=>|[:?]?=(?!=)|<-|:)[ \t]{0,40}+)"""
+
+_SETTING = re.compile(rf"""(?x){_SIGN}(?P<bare>[^\s"'`]\S{{3,}}+)(?=[ \t]*+(?:\r?\n|\Z|\#))""")
+_SETTING_START = re.compile(r"[+-]?[ \t]*+(?:(?:[#;]|//)[ \t]*+)?(?:-[ ]|(?i:export|set|env|arg)[ ])?")
+_ASSIGNED = re.compile(rf"(?x){_SIGN}{_VALUE}")
+_CONNECTION = re.compile(r"""=(?![\w.]++\([\w,.]*\))(?P<bare>[^\s;"'&]{4,200}+)(?=[;"'&])""")
+_FIRST_ARGUMENT_OF = (
+    r"(?i)(?:env|get|fetch|define|default|set|put|add|config|propert|setting|option|argument|var)"
+    r"""\w{0,24}\(\s*["']\Z"""
+)
+
+
+@dataclass(frozen=True)
+class _Form:
+    """One way to join a name to its value: what follows the name, and what must come before it."""
+
+    after: re.Pattern[str]
+    before: re.Pattern[str] | None
+    least: Look
+
+
+def _form(after: str, before: str | None = None, least: Look = Look.PLAIN) -> _Form:
+    return _Form(re.compile("(?x)" + after), re.compile(before) if before else None, least)
+
+
+_FORMS = (
+    # os.environ.get("DB_PASSWORD", "…"), define("DB_PASSWORD", "…")
+    _form(
+        rf"""["'],\s{{0,40}}+(?:(?:type=\w+,\s+)?default(?:Value|_value)?[ ]?[=:][ ]?)?{_QUOTED}""",
+        before=_FIRST_ARGUMENT_OF,
+    ),
+    # env.DB_PASSWORD || "…", and its kin in other languages
+    _form(
+        rf"""(?:["'][)\]])?\s{{0,20}}+
+        (?: \|\|=? | \?\?=? | \?: | or[ ] | \.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|_?\|)? | (?<=\)[ ])\{{
+          | \|[ ]?default\( )\s{{0,20}}+{_QUOTED}"""
+    ),
+    # ${DB_PASSWORD:-…}
+    _form(r"""(?::?[-=]|:)["']?(?P<bare>[^\s"'{}?+][^\s"'{}]{3,200}+)["']?\}""", before=r"\$\{\Z"),
+    # setPassword("…"), setToken("…")
+    _form(rf"(?<=[a-z_][Pp]assword)\({_QUOTED}\)"),
+    _form(rf"(?<![A-Z_]{{3}})[ ]?\({_QUOTED}[,)]", least=Look.MIXED),
+    # password == "…"
+    _form(rf"""(?:["'][\])])?[ ]?[=!]==?[ ]?{_QUOTED}""", least=Look.MIXED),
+    # name="password" value="…", also as two keys in YAML or JSON
+    _form(
+        rf"""["']?,?\s{{1,40}}+[+-]?[ ]*+["']?[vV]alue["']?[ ]?[:=][ ]?{_VALUE}""",
+        before=r"""(?i)(?:name|key)["']?[ ]?[:=][ ]?["']?\Z""",
+    ),
+    # <password>…</password>, <property name="password">…</property>, a property list
+    _form(
+        r"""(?:"?>|</key>\s{0,40}<string>)(?:<!\[CDATA\[)?(?P<quoted>[^\s<>]{4,}?)(?:\]\]>)?</""",
+        before=r"""(?:<(?:\w+:)?|(?:name|key)="|<key>)\Z""",
+    ),
+    # variable "password" { default = "…" }
+    _form(rf""""[ ]\{{[^{{}}]{{0,200}}?\bdefault[ ]*+=[ ]{_QUOTED}""", before=r'variable "\Z'),
+    # passphrase: several plain words
+    _form(r"(?<=(?i:phrase)):[ ](?P<bare>[a-z]++(?:[ ][a-z]++){3,11}+)(?=\r?\n|\Z)"),
+    # A YAML value on the next line
+    _form(r":[ ][|>]-?\r?\n[ ]++(?P<quoted>\S{4,}+)(?=\r?\n|\Z)", least=Look.MIXED),
+    # A plain word is a password after `--user me --password`, and after `login me password` in a .netrc
+    _form(rf"[ ](?!-){_VALUE}", before=r"(?:[ ]--?(?:u|user|username)[ =]|machine \S+\s+login )\S+\s+\Z"),
+    # --password …, requirepass …, and prose
+    _form(
+        rf"""(?:[ ]{{1,20}}+|[*`:]{{1,4}}+[ ]|[ ]is:?[ ])
+        (?:{_QUOTED}|(?![|/-])(?P<bare>{_IN_A_WORD}{{4,200}}(?<![.]))(?=[.,;]?(?:\s|\Z)|["'`]))""",
+        least=Look.MIXED,
+    ),
+    # Any punctuation may stand between a name and a value that is plainly generated.
+    _form(
+        r"""(?:[ \t"'`*|:=>,(]{1,8}+(?i:is|bearer|basic|token|value|session\w{0,4}+|base64)\b)?+
+        [ \t"'`*|:=>,(]{1,8}+(?P<bare>[\w+/][\w+/%~-]{11,}+={0,2}+)(?![(\[]|\.\w)""",
+        least=Look.GENERATED,
+    ),
+)
+
+# "Password" as a label, in the languages that write it in plain letters.
+_TRANSLATION = re.compile(
+    r"(?i)passwort|kennwort|wachtwoord|wagwoord|passord|adgangskode|kodeord|salasana|senha|contrase|palavra"
+    r"|mot de passe|heslo|haslo|geslo|lozinka|zaporka|parol|sandi\b|laluan|pasahitz|cyfrinair|nenosiri|geheim"
+)
+_EXPRESSION = re.compile(
+    r"[!*&@$-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)*+(?:[(\[<].*)?[,;)]|[\w.:>$@?-]*+[(\[<{].*"
+    r"|[@$]?[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)+[?!]?|[*&!:][a-z_-]+[,;]?|[uif]\d+|[=>|/].*|.*[,;]"
+)
+_BOAST = re.compile(r"(?i)(?:my|super|top|very)[-_]?(?:super|secret|secure|strong|pass)")
+_VARIABLE = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+)*_?\d?")
+_SECTION = re.compile(r"(?m)^\[[\w .:\"-]+\]\r?$")
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class _Name:
+    text: str
+    end: int
+    least: Look
+    before: str
+    """What precedes it, as far back as any form looks."""
+    is_set_to_a_string: bool
+    """As in code; a translation file has a colon, quotes round the name, or none round the value."""
+
+
+def assigned_secrets(text: str) -> Iterator[Secret]:
+    # Names are sought in a lower-case copy with the same offsets, which is far faster than ignoring case.
+    folded = text.encode("ascii", "replace").decode().lower()
+    has_sections, done = bool(_SECTION.search(text)), 0
+    for found in _NAME_END.finditer(folded):
+        if found.start() < done:
+            continue
+        window = max(found.start() - _LOOK_BACK, 0)
+        start = window + len(folded[window : found.start()].rstrip(_NAME_CHARACTERS))
+        written = text[start : found.end()]
+        if (least := least_look(written)) is None:
+            continue
+        if least is Look.GENERATED and not _LONG_VALUE.search(text, found.end(), found.end() + _LOOK_AHEAD):
+            continue
+        before, end = text[max(start - _LOOK_BACK, 0) : start], found.end()
+        name = _Name(written, end, least, before, text.startswith((' = "', " = '", '="', "='"), end))
+        if match := _assigned(text, name, has_sections) or _joined(text, name):
+            span = match.span(_group(match))
+            done = span[1]
+            yield [span]
+
+
+def _group(match: re.Match[str]) -> str:
+    return "quoted" if match.groupdict().get("quoted") else "bare"
+
+
+def _assigned(text: str, name: _Name, has_sections: bool) -> re.Match[str] | None:
+    """`name = value`. A value without quotes is data in a config file and a variable in code."""
+    lead = name.before.rpartition("\n")[2]
+    if _SETTING_START.fullmatch(lead) and (match := _SETTING.match(text, name.end)):
+        least = _least_for_setting(name, match["sign"], match["bare"], lead, has_sections)
+        return match if least and _is_secret(name, match["bare"], least) else None
+    if lead.endswith((";", "?", "&")) and (match := _CONNECTION.match(text, name.end)):
+        return match if _is_secret(name, match["bare"], Look.PLAIN) else None
+    if not (match := _ASSIGNED.match(text, name.end)):
+        return None
+    if value := match["quoted"]:
+        # In `"password: " + x + "!"` the quote closes a string, and `a ? "password" : "text"` is a choice.
+        is_choice = lead.rstrip("\"'").endswith("? ") and ":" in match["sign"]
+        return (
+            match
+            if not is_choice and value == value.strip() and _is_secret(name, value, Look.PLAIN)
+            else None
+        )
+    value = match["bare"]
+    if match["sign"] == "=" and (name.text.isupper() or name.text.startswith("-") or lead.endswith("=")):
+        is_argument = text.startswith((",", ")"), match.end()) or (value.isupper() and "_" in value)
+        return match if not is_argument and _is_secret(name, value, Look.PLAIN) else None
+    return match if not _is_code(value) and _is_secret(name, value, Look.MIXED) else None
+
+
+def _least_for_setting(name: _Name, sign: str, value: str, lead: str, has_sections: bool) -> Look | None:
+    """For a bare value that ends its line; None where it reads as code."""
+    if name.text.isupper() and sign == "=":
+        return None if re.fullmatch(r"[`$].*\)|[\w.]+[(\[].*[)\]],?|[\w.]+[,(\[]", value) else Look.PLAIN
+    if _EXPRESSION.fullmatch(value):
+        return Look.GENERATED if re.fullmatch(r"[\w.]+", value) and _is_random_part(value) else None
+    if name.text.isupper() and sign.strip() == ":":
+        return Look.PLAIN
+    if sign.strip() == ":":
+        is_one_word = value.isdigit() or bool(re.fullmatch("[a-z-]+", value))
+        if is_one_word or _BOAST.match(value):
+            return Look.PLAIN
+        return None if _is_code(value) else Look.MIXED
+    if not lead and (sign == "=" or has_sections):
+        return Look.PLAIN
+    return None if _is_code(value) else Look.MIXED
+
+
+def _is_random_part(dotted: str) -> bool:
+    return any(len(part) >= 16 and look_of(part) is Look.GENERATED for part in dotted.split("."))
+
+
+def _is_code(value: str) -> bool:
+    if _EXPRESSION.fullmatch(value):
+        return True
+    if not _VARIABLE.fullmatch(without_terms(value)) or look_of(value) is Look.GENERATED:
+        return False
+    words = words_of(value)
+    return (
+        len(words) > 2 or is_telling(words[0]) or words[0] in ("arg", "input", "param", "value", "var", "str")
+    )
+
+
+def _joined(text: str, name: _Name) -> re.Match[str] | None:
+    for form in _FORMS:
+        if (match := form.after.match(text, name.end)) and (
+            not form.before or form.before.search(name.before)
+        ):
+            value = match[_group(match)]
+            may_be_code = form.least > Look.PLAIN and _group(match) == "bare"
+            if _is_secret(name, value, form.least) and not (may_be_code and _is_code(value)):
+                return match
+    return None
+
+
+def _is_secret(name: _Name, value: str, least: Look) -> bool:
+    look = look_of(value)
+    if look < max(least, name.least):
+        return False
+    if look is Look.GENERATED:
+        return not (is_any_key(name.text) and (_UUID.fullmatch(value) or len(value) < 24))
+    if look is Look.MIXED:
+        return value.isascii() or any(map(str.isdigit, value))
+    return not _is_label(name, value) and not _is_name(name.text, value)
+
+
+def _is_label(name: _Name, value: str) -> bool:
+    """Words for people, as in a translation. A password of plain words is nearly always in lower case."""
+    if not value.isascii() or _TRANSLATION.search(value) or value.endswith((":", "?", ".")):
+        return True
+    if " " in value:
+        return not re.fullmatch(r"[a-z0-9]+(?: [a-z0-9]+)+", value) or bool(re.search("pass|secret", value))
+    is_variable = (name.text.isupper() and "_" in name.text) or name.is_set_to_a_string
+    return not is_variable and bool(re.fullmatch(r"(?:[A-Z][a-z]+|[A-Z]+)(?:-[A-Za-z]+)*!?", value))
+
+
+def _is_name(name: str, value: str) -> bool:
+    """The name of a field, a variable or a stored secret, such as `db_password` or `OPENAI_API_KEY`."""
+    words = words_of(value)
+    if set(words) <= set(words_of(name)) and any(map(is_telling, words)):
+        return True
+    if len(words) < 2 or not any(map(is_telling, words)) or words[0] in ("my", "super", "top", "very"):
+        return False
+    return value.isupper() or "." in value or not name.isupper()

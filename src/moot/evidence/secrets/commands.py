@@ -1,0 +1,68 @@
+"""Passwords that have no name, and are known by their place in a URL, a command or a call."""
+
+import re
+from collections.abc import Iterator
+
+from moot.evidence.secrets.marks import Secret
+from moot.evidence.secrets.values import Look, look_of
+
+_ARGUMENT = r"""(?P<quote>["'])?(?P<value>(?(quote)[^\n"']{1,200}+|(?!-)[^\s"'`;|&]{1,200}+))"""
+
+
+def _command(program: str, flag: str, value: str = _ARGUMENT) -> str:
+    """A flag of the same command. Stopping at the program's next mention keeps the search linear."""
+    return rf"{program}(?:(?!{program})[^\n|;&]|(?<=\\)\n){{0,400}}?{flag}{value}"
+
+
+# Each starts with fixed text, which the regular expression engine finds fastest.
+_PLACES = (
+    r"""://[^\s:/@"']{0,100}+:(?P<value>[^\s/"']{1,200})@(?!sha256:)(?=[\w\[$%{])""",
+    # People do not escape the slash in a generated password. After a port, one starts the path.
+    r"""://[\w.%+-]{0,100}+:(?!\d*+/|[$%{<\[])(?P<value>[^\s@"':]{1,200}+)@(?!sha256:)(?=[\w\[])""",
+    r""":(?<=\w:)(?P<value>[^\s:@"'/]{1,100}+)@(?:tcp|unix)\(""",
+    r"""jdbc:oracle:\w{1,8}:\w{1,40}/(?P<value>[^\s@"']{1,100}+)@""",
+    _command(
+        r"curl\b",
+        r"""[ ](?:-[a-zA-Z]{0,5}[uU][ ]?|--(?:proxy-)?user[ =])["']?[^\s:"']{0,100}+:""",
+        r"""(?P<value>[^\s"'`]{1,200}+)""",
+    ),
+    *(
+        _command(program, r"""(?:[ ]|,[ ]?["'])-p(?!\d+:\d)""")
+        for program in (r"mysql(?:dump|admin|import|check|sh)?\b", r"mariadb\b")
+    ),
+    _command(r"mongo(?:sh|dump|restore|export|import)?[ ](?=-|\S+[ ]-)", r"(?<=[ ])-p[ ](?!\d+:\d)"),
+    _command(r"login[ ](?=-|\S+[ ]-)", r"(?<=[ ])-p[ ]"),
+    rf"sshpass[ ]-p[ ]?{_ARGUMENT}",
+    _command(r"redis-cli\b", r"[ ]-a[ ]"),
+    _command(r"sqlcmd\b", r"[ ]-P[ ]?"),
+    _command(r"ldap(?:search|add|modify|delete|whoami|passwd)\b", r"[ ]-w[ ]?"),
+    _command(r"mosquitto_[ps]ub\b", r"[ ]-P[ ]"),
+    _command(r"zip[ ]", r"(?<=[ ])-P[ ]"),
+    _command(r"smbclient\b", r"[ ]-U[ ]?[\w\\/.-]{1,60}%"),
+    rf"rabbitmqctl[ ](?:add_user|change_password)[ ]\S{{1,60}}[ ]{_ARGUMENT}",
+    rf"htpasswd[ ]-(?=\w*b)(?:\w*n\w*|\w+[ ]\S{{1,200}})[ ]\S{{1,60}}[ ]{_ARGUMENT}",
+    rf"-pass(?:in|out)?[ ]pass:{_ARGUMENT}",
+    rf"requirepass[ ]{_ARGUMENT}(?=[\"']?(?:[ ]-|\r?\n|\Z))",
+    rf"ConvertTo-SecureString[ ](?:-String[ ])?{_ARGUMENT}",
+    r"""echo[ ]["']?\w{1,40}:(?P<value>[^\s"']{1,200}+)["']?[ ]?\|[ ]?(?:sudo[ ])?chpasswd""",
+    rf"""echo[ ]{_ARGUMENT}["']?[ ]?\|[ ]?(?:sudo[ ]-S|[^\n|]{{0,100}}--(?:password-)?stdin)""",
+    r"IDENTIFIED[ ](?:WITH[ ]\w+[ ])?BY[ ]" + _ARGUMENT,
+    r"identified[ ](?:with[ ]\w+[ ])?by[ ]'(?P<value>[^\s']{1,200}+)'",
+    r"PASSWORD(?<=[ ]PASSWORD)[ ]'(?P<value>[^\s']{1,200}+)'",
+)
+_CALLS = ("login", "auth[ ]?=", "Auth", "Credentials?", "getConnection", "PDO", "mysqli(?:_connect)?")
+_USER_THEN_PASSWORD = r"""[ ]?\((?:[^\n(),]{1,150}+,[ ]?){1,2}["'](?P<value>[^\s"']{4,200}+)["'][,)]"""
+# Other things stand in these places too, so the value must look like more than a word.
+_LIKELY_PLACES = (
+    *((call + _USER_THEN_PASSWORD, Look.MIXED) for call in _CALLS),
+    (r"""://(?P<value>[\w-]{16,200}+)@""", Look.GENERATED),
+    (r"""B(?:earer|asic)[ ](?P<value>[\w.~+/-]{16,}+={0,2})""", Look.GENERATED),
+    (r"""-Signature=(?P<value>[\w%]{16,}+)""", Look.GENERATED),
+)
+
+
+def placed_secrets(text: str) -> Iterator[Secret]:
+    for pattern, least in (*((place, Look.PLAIN) for place in _PLACES), *_LIKELY_PLACES):
+        for match in re.finditer(pattern, text):
+            if look_of(match["value"]) >= least:
+                yield [match.span("value")]
