@@ -51,6 +51,12 @@ def test_a_page_about_templates_is_still_a_page():
     assert extract(PAGE.replace("Fees", "<code>{{ title }}</code>").encode(), "guide.html").converted
 
 
+def test_a_long_list_keeps_its_numbers():
+    items = "".join(f"<li>rule {number}" for number in range(5, 255))
+    page = extract(f'<html><ol start="5">{items}</ol>'.encode(), "rules.html")
+    assert list(filter(None, page.text.split("\n"))) == [f"{n}. rule {n}" for n in range(5, 255)]
+
+
 def test_a_page_nested_too_deeply_loses_nothing():
     assert "The end" in extract(f"<html><p>Start{'<div>' * 3000}The end".encode(), "deep.html").text
 

@@ -40,6 +40,11 @@ def test_half_a_document_is_damaged(name):
     assert refusal(saved(name)[: len(saved(name)) // 2], name).startswith(f"{name} is damaged")
 
 
+def test_a_sheet_that_ends_early_is_damaged():
+    cut = edited("budget.xlsx", ("xl/worksheets/sheet1.xml", "</worksheet>", ""))
+    assert refusal(cut, "budget.xlsx").startswith("budget.xlsx is damaged")
+
+
 def test_half_a_document_is_damaged_without_its_name_too():
     assert refusal(saved("contract.docx")[:6000], "stdin").startswith("stdin is damaged")
 
@@ -86,6 +91,8 @@ def test_plain_text_is_its_own_text_whatever_it_is_called(name):
     [
         ("budget.xlsx", "xl/worksheets/sheet1.xml", 200_000_001, "over 200 MB"),
         ("contract.docx", "word/document.xml", 30_000_001, "over 30 MB of text and markup"),
+        ("contract.docx", "_rels/.rels", 30_000_001, "over 30 MB of text and markup"),
+        ("budget.xlsx", "xl/worksheets/sheet1.xml", 30_000_001, "over 30 MB of text and markup"),
     ],
 )
 def test_a_file_that_unpacks_past_a_limit_is_refused(name, part, size, limit):

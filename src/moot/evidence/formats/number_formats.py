@@ -33,6 +33,8 @@ def general(value: float) -> str:
 @lru_cache(maxsize=1024)
 def display_for(code: str, *, from_1904: bool = False) -> Display:
     """Dates come out as YYYY-MM-DD, which has one reading. A rarer kind of format gives the plain number."""
+    if code == "General":
+        return general
     if is_timedelta_format(code):
         return _duration
     if is_date_format(code):
@@ -97,6 +99,7 @@ def _duration(days: float) -> str:
     return f"{'-' if days < 0 else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
+@lru_cache(maxsize=4096)
 def _moment(has_date: bool, has_time: bool, has_seconds: bool, epoch: datetime, value: float) -> str:
     if not 0 <= value < 2_957_000:  # No spreadsheet shows a date outside these days.
         return general(value)

@@ -17,6 +17,8 @@ MAX_PARTS = 20_000
 MAX_MARKUP_BYTES = 30_000_000
 """Of a text document or a presentation, whose XML is held in memory whole. A workbook's is streamed."""
 
+_MARKUP = (".xml", ".rels", ".xhtml", ".html", ".htm", ".opf")
+
 Element: TypeAlias = etree._Element
 
 
@@ -67,12 +69,20 @@ class Package:
     def stream(self, part: str, *names: str) -> Iterator[Element]:
         """Each element with one of these local names as it ends. It is then dropped, to keep memory flat."""
         tags = [f"{{*}}{name}" for name in names]
+        parser = etree.XMLPullParser(tag=tags, resolve_entities=False, remove_comments=True)
+        held = 0
         with self._zip.open(self._entry(part)) as file:
-            for _, element in etree.iterparse(file, tag=tags, resolve_entities=False, remove_comments=True):
-                yield element
-                element.clear()
-                if (previous := element.getprevious()) is not None and previous.tag == element.tag:
-                    parent_of(element).remove(previous)
+            while chunk := file.read(32_768):
+                held += len(chunk)
+                self._check_markup(held)
+                parser.feed(chunk)
+                for _, element in parser.read_events():
+                    yield element
+                    held = 0
+                    element.clear()
+                    while (previous := element.getprevious()) is not None:
+                        parent_of(element).remove(previous)
+        parser.close()
 
     def links(self, part: str) -> dict[str, Link]:
         """The parts that an Office part refers to, by id. "" is the package itself."""
@@ -95,7 +105,9 @@ class Package:
         raise ValueError("it names no main part")
 
     def check_markup(self) -> None:
-        self._check_markup(sum(each.file_size for part, each in self._entries.items() if "ml" in part[-4:]))
+        self._check_markup(
+            sum(each.file_size for part, each in self._entries.items() if part.endswith(_MARKUP))
+        )
 
     def repacked(self) -> bytes:
         packed = io.BytesIO()

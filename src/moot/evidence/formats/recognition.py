@@ -11,6 +11,14 @@ _ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 """The container of Office 97-2003, of Outlook's messages, and of any encrypted Office file."""
 
+_OFFICE_FOLDERS = {"word": "docx", "xl": "xlsx", "ppt": "pptx"}
+_MEDIA_TYPES = {
+    "application/vnd.oasis.opendocument.text": "odt",
+    "application/vnd.oasis.opendocument.spreadsheet": "ods",
+    "application/vnd.oasis.opendocument.presentation": "odp",
+    "application/epub+zip": "epub",
+}
+
 _OFFICE = (
     ".docx .docm .dotx .xlsx .xlsm .xltx .xls .pptx .pptm .ppsx .potx .ppt .odt .ods .odp .rtf .epub .pdf"
 )
@@ -50,15 +58,13 @@ def binary_kind(data: bytes, name: str) -> str | None:
         return "pdf"
     if data.startswith(b"{\\rtf"):
         return "rtf"
-    if not data.startswith((_ZIP, _COMPOUND_FILE)):
+    if data.startswith(_ZIP):
+        return _zipped_kind(data, name)
+    if not data.startswith(_COMPOUND_FILE):
         return None
     import anydoc
 
     kind = anydoc.format_from_bytes(data)
-    if data.startswith(_ZIP):
-        if kind is None:
-            _refuse_zipped_document(data, name)
-        return kind
     if "EncryptedPackage".encode("utf-16-le") in data and kind is None:
         raise encrypted(name)
     if kind == "doc":
@@ -94,15 +100,21 @@ def refuse_if_named_as_document(name: str) -> None:
         raise damaged(name, f"its content is not that of a {_suffix(name)} file")
 
 
-def _refuse_zipped_document(data: bytes, name: str) -> None:
+def _zipped_kind(data: bytes, name: str) -> str | None:
+    """By the names of its parts, since nothing large may be unpacked before the limits are checked."""
     try:
-        parts = zipfile.ZipFile(io.BytesIO(data)).namelist()
-    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        parts = {part.replace("\\", "/").lower() for part in archive.namelist()}
+        declared = archive.open("mimetype").read(100).decode("latin-1") if "mimetype" in parts else ""
+    except Exception:  # zipfile has a different error for each flaw.
         if re.search(rb"word/document|xl/workbook|ppt/presentation|mimetypeapplication/vnd\.oasis", data):
-            raise damaged(name, "it is cut short") from None
-        return
+            raise damaged(name, "it cannot be unpacked, and may be cut short") from None
+        return None
     if any(part.endswith(".iwa") for part in parts):
         raise unreadable(name, "a Pages, Numbers or Keynote file", ".docx, .xlsx or .pptx")
+    folders = {part.partition("/")[0] for part in parts} if "_rels/.rels" in parts else set()
+    office = (kind for folder, kind in _OFFICE_FOLDERS.items() if folder in folders)
+    return next(office, _MEDIA_TYPES.get(declared.strip().removesuffix("-template")))
 
 
 def _is_pdf(data: bytes) -> bool:

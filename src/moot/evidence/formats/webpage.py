@@ -13,6 +13,7 @@ _SAVED_BY_A_PROGRAM = re.compile(
 )
 _TEMPLATE_SYNTAX = re.compile(r"\{\{|\{%|<%|<\?php|<\?=|\sth:\w+=")
 _MINIFIED_LINE = 2000
+_LIST_ITEMS = 100
 _MARKS = {"del": "deleted", "ins": "inserted", "s": "struck out", "strike": "struck out"}
 
 
@@ -83,6 +84,8 @@ def _markdown(soup: BeautifulSoup, out: Transcript) -> str:
             _mark(tag, "hidden")
         if tag.name == "title":
             tag.name = "p"
+    for numbered in soup.find_all("ol"):
+        _split_if_long(numbered, soup)
     converter = MarkdownConverter(
         heading_style="atx",
         bullets="-",
@@ -95,6 +98,18 @@ def _markdown(soup: BeautifulSoup, out: Transcript) -> str:
         wrap_width=None,
     )
     return re.sub(r"\n\s*\n", "\n\n", converter.convert_soup(soup)).strip()
+
+
+def _split_if_long(numbered: Tag, soup: BeautifulSoup) -> None:
+    """markdownify counts back from each item to number it, which takes a minute for 20,000 of them."""
+    items = numbered.find_all("li", recursive=False)
+    if len(items) > _LIST_ITEMS:
+        start = str(numbered.get("start", ""))
+        first = int(start) if start.isdecimal() else 1
+        for at in range(0, len(items), _LIST_ITEMS):
+            piece = items[at].wrap(soup.new_tag("ol", start=str(first + at)))
+            piece.extend(items[at + 1 : at + _LIST_ITEMS])
+        numbered.name = "div"
 
 
 def _mark(tag: Tag, kind: str) -> None:

@@ -104,7 +104,7 @@ class _Workbook:
             address, kind, style = cell.get("r"), cell.get("t", "n"), cell.get("s", "0")
             column = column_index_from_string(address.rstrip("0123456789")) if address else column + 1
             shown = formula = None
-            for inner in cell:
+            for inner in cell[:]:  # A slice is much faster to make than lxml's iterator.
                 tag = inner.tag
                 if tag == value_tag:
                     shown = self._value(inner.text, kind, style)
@@ -134,7 +134,7 @@ class _Workbook:
 
     def _rich_text(self, string: Element) -> str:
         text = ""
-        for piece in string:
+        for piece in string[:]:
             if piece.tag == f"{self._ns}t":
                 text += piece.text or ""
             elif piece.tag == f"{self._ns}r":
