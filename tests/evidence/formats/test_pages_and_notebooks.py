@@ -51,6 +51,11 @@ def test_a_page_about_templates_is_still_a_page():
     assert extract(PAGE.replace("Fees", "<code>{{ title }}</code>").encode(), "guide.html").converted
 
 
+def test_a_long_heading_is_shortened_between_words():
+    page = extract(f"<html><h1>The key is {'k' * 70}</h1><p>Keep it.".encode(), "a.html")
+    assert found(page, "Keep it")[0] == "The key is…"
+
+
 def test_a_long_list_keeps_its_numbers():
     items = "".join(f"<li>rule {number}" for number in range(5, 255))
     page = extract(f'<html><ol start="5">{items}</ol>'.encode(), "rules.html")

@@ -9,14 +9,13 @@ from itertools import groupby
 
 import anydoc
 
-from moot.evidence.formats.extracted import Transcript, has_words, one_line, picture, struck
+from moot.evidence.formats.extracted import Transcript, has_words, heading_label, one_line, picture, struck
 from moot.evidence.formats.refusals import encrypted
 from moot.records.errors import UsageError
 
 SLIDE_BREAK = "\ue000slide\ue000"
 """A paragraph of this is put at the top of each slide, since the model does not say where slides begin."""
 
-_HEADING_CHARS = 60
 _WORD = re.compile(r"[^\W_]{2,}")
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
@@ -53,8 +52,7 @@ class Converted:
                     self._out.write(line)
             elif lines := list(self._lines([block])):
                 if block.kind == "heading":
-                    title = one_line(lines[0].lstrip("#"))
-                    title = title if len(title) <= _HEADING_CHARS else f"{title[:_HEADING_CHARS]}…"
+                    title = heading_label(lines[0].lstrip("#"))
                     under, paragraphs, tables = f"{title}, ", 0, 0
                     self._out.place(title)
                     self._out.write("\n".join(lines))

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from moot.records.errors import UsageError
 from moot.records.places import Place, counted_place, named_place
@@ -9,6 +10,7 @@ from moot.records.places import Place, counted_place, named_place
 MAX_TEXT_CHARS = 20_000_000
 """Of one document. A small file can repeat a cell or a string without end."""
 
+_LABEL_CHARS = 60
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -114,6 +116,13 @@ class Transcript:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def heading_label(heading: str) -> str:
+    """Shortened between words, since half of a key would not be recognised and masked."""
+    words = re.findall(r"[!-~]+ ?|.", one_line(heading))
+    kept = sum(end <= _LABEL_CHARS for end in accumulate(map(len, words)))
+    return "".join(words[:kept]).strip() + ("…" if kept < len(words) else "")
 
 
 def has_words(text: str) -> bool:

@@ -6,7 +6,15 @@ import warnings
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from markdownify import MarkdownConverter
 
-from moot.evidence.formats.extracted import Extracted, Transcript, has_words, one_line, opening, picture
+from moot.evidence.formats.extracted import (
+    Extracted,
+    Transcript,
+    has_words,
+    heading_label,
+    one_line,
+    opening,
+    picture,
+)
 
 _SAVED_BY_A_PROGRAM = re.compile(
     r"<!--\s*(saved from url|Page saved with)|<meta[^>]{0,200}name=[\"']?(generator|progid)", re.I
@@ -34,7 +42,7 @@ def read_page(html: str, name: str) -> Extracted | None:
     for line in text.split("\n"):
         in_code ^= line.startswith("```")
         if not in_code and (heading := re.match(r"#{1,6} (.+)", line)):
-            out.place(heading[1][:60])
+            out.place(heading_label(heading[1]))
         out.write(line)
     out.note("read as a web page, without its markup and scripts. To give its source, name a copy .txt.")
     return out.finish()
