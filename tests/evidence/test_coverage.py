@@ -53,6 +53,13 @@ def test_source_with_odd_bytes_is_never_set_aside(write):
     assert set(fates(gather(files=["."], to_review=True)).values()) <= {"sent", "missing"}
 
 
+def test_text_in_two_encodings_is_missing_with_its_cause(write):
+    write({"notes": "Grüße aus Köln, schöne Straße\n".encode() * 9 + "café\n".encode("cp1252")})
+    evidence = gather(files=["notes"], to_review=True)
+    assert fates(evidence) == {"notes": "missing"} and "line 10" in evidence.receipts[0].reason
+    assert "as UTF-8 text, or set it aside with --exclude" in evidence.warnings[0]
+
+
 def test_a_named_image_is_missing_but_in_a_review(write):
     write({"logo.png": PNG, "big.png": PNG})
     os.truncate("big.png", MAX_FILE_BYTES + 1)

@@ -11,7 +11,7 @@ from moot.evidence.binaries import HEAD_BYTES, binary_format
 from moot.evidence.formats import extract, is_document
 from moot.evidence.items import MAX_FILE_BYTES, TOO_LARGE, Item, Omission, missing, shown, too_large
 from moot.records.errors import UsageError
-from moot.support.decoding import NotText, decode_text
+from moot.support.decoding import DoubtfulEncoding, NotText, decode_text
 
 EMPTY = "[an empty file]\n"
 
@@ -54,13 +54,14 @@ def from_content(name: str, content: Content, *, named: bool, to_review: bool) -
         if not content.whole and _starts_as_text(name, content.data):
             return _oversized(item)
         extracted = extract(content.data, name, as_source=to_review) if content.whole else None
+    except DoubtfulEncoding as error:
+        return item.without(_refusal(name, error))
     except NotText:
         extracted = None
     except UsageError as error:
         if named:
             raise
-        cause, _, cure = str(error).rpartition(". ")
-        return item.without(_as_omission(name, cause or cure, cure.removesuffix(".") if cause else "Mend it"))
+        return item.without(_refusal(name, error))
     if extracted is None:
         known = binary_format(name, content.data[:HEAD_BYTES])
         if known and (to_review or not named):
@@ -107,6 +108,12 @@ def size_of(path: Path) -> int:
         return path.lstat().st_size
     except OSError:
         return 0
+
+
+def _refusal(name: str, error: UsageError) -> Omission:
+    """An error's last sentence is its cure."""
+    cause, _, cure = str(error).rpartition(". ")
+    return _as_omission(name, cause or cure, cure.removesuffix(".") if cause else "Mend it")
 
 
 def _as_omission(name: str, said: str, cure: str) -> Omission:
