@@ -54,9 +54,9 @@ def test_source_with_odd_bytes_is_never_set_aside(write):
 
 
 def test_text_in_two_encodings_is_missing_with_its_cause(write):
-    write({"notes": "Grüße aus Köln, schöne Straße\n".encode() * 9 + "café\n".encode("cp1252")})
+    write({"notes": "café\nrésumé ".encode() + "it’s".encode("cp1252")})
     evidence = gather(files=["notes"], to_review=True)
-    assert fates(evidence) == {"notes": "missing"} and "line 10" in evidence.receipts[0].reason
+    assert fates(evidence) == {"notes": "missing"} and "line 2" in evidence.receipts[0].reason
     assert "as UTF-8 text, or set it aside with --exclude" in evidence.warnings[0]
 
 
