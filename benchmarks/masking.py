@@ -1,6 +1,7 @@
 """How many secrets are masked, how much harmless text is, and how fast.
 
-    python -m benchmarks.masking [--show] [--betterleaks PROGRAM] [--detect-secrets PROGRAM] [FOLDER ...]
+    python -m benchmarks.masking [--show] [--rival FILE] [--betterleaks PROGRAM] [--detect-secrets PROGRAM]
+        [FOLDER ...]
 
 With no folder it scores the model-labelled set and times 2 MB. With folders it counts the masked lines
 in each; `--show` prints them, since only reading them tells which are harmless.
@@ -8,6 +9,7 @@ in each; `--show` prints them, since only reading them tells which are harmless.
 
 import argparse
 import json
+import runpy
 import subprocess
 import sysconfig
 import tempfile
@@ -41,9 +43,11 @@ def detect_secrets(program, folder):
     return {(Path(name), row["line_number"]) for name, rows in report["results"].items() for row in rows}
 
 
-def score(part, scanners, show):
+def score(part, maskers, scanners, show):
     labelled = list(cases(part))
-    rights = {"moot": [case.is_right(mask_secrets(case.text)[0]) for case in labelled]}
+    rights = {
+        name: [case.is_right(mask(case.text)[0]) for case in labelled] for name, mask in maskers.items()
+    }
     with tempfile.TemporaryDirectory() as folder:
         names = [Path(f"case{number}.{case.suffix}") for number, case in enumerate(labelled)]
         for name, case in zip(names, labelled, strict=True):
@@ -119,7 +123,11 @@ def main():
     parser.add_argument("--show", action="store_true", help="print the wrong cases, or the masked lines")
     parser.add_argument("--betterleaks", type=Path, metavar="PROGRAM")
     parser.add_argument("--detect-secrets", type=Path, metavar="PROGRAM")
+    parser.add_argument("--rival", metavar="FILE", help="a module with a mask_secrets of its own, to score")
     given = parser.parse_args()
+    maskers = {"moot": mask_secrets}
+    if given.rival:
+        maskers["rival"] = runpy.run_path(given.rival)["mask_secrets"]
     programs = {betterleaks: given.betterleaks, detect_secrets: given.detect_secrets}
     scanners = {scanner: program.absolute() for scanner, program in programs.items() if program}
     for folder in given.folders:
@@ -128,7 +136,7 @@ def main():
         survey(folder, scanners, given.show)
     if not given.folders:
         for part in PARTS:
-            score(part, scanners, given.show)
+            score(part, maskers, scanners, given.show)
         speed()
 
 

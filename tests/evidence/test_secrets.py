@@ -108,7 +108,15 @@ def test_ordinary_code_is_untouched(code):
 
 def test_a_private_key_is_masked_in_any_wrapping_and_lines_keep_their_numbers(private_key):
     unclosed = "\n".join(private_key.split("\n")[:9])
-    for key in (private_key, json.dumps(private_key), textwrap.indent(private_key, "+  "), unclosed):
+    joined = " +\n".join(f'"{line}\\n"' for line in private_key.splitlines())
+    for key in (
+        joined,
+        private_key.replace("\n", " "),
+        private_key,
+        json.dumps(private_key),
+        textwrap.indent(private_key, "+  "),
+        unclosed,
+    ):
         text = f"before\n{key}\nafter()"
         masked, count = mask_secrets(text)
         assert count == 1 and "Qk9E" not in masked

@@ -9,8 +9,8 @@ from moot.evidence.secrets.names import is_any_key, is_telling, least_look
 from moot.evidence.secrets.values import Look, look_of, without_terms, words_of
 
 _NAME_END = re.compile(
-    r"(?:p(?:ass|w|sk|epper)|s(?:ecret|alt|ig\b)|token|key|auth|c(?:red|ookie)|bearer)"
-    r"""[\w.-]{0,60}+(?=[\s"'`\\\]:=>(<*|?,])"""
+    r"(?:p(?:ass|w|sk|epper|at\b)|s(?:ecret|alt|ig\b)|token|key|auth|c(?:red|ookie)|bearer|dockerconfigjson)"
+    r"""[\w.-]{0,60}+(?=[\s"'`\\\[\]:=>(<*|?,])"""
 )
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LOOK_BACK = 80
@@ -23,13 +23,13 @@ _QUOTED = r"""(?:[brNL@]|(?:\[\]byte|Secret\w{0,6}|String::from)\()?(?P<quote>\\
 _IN_A_WORD = r"""[^\s"'`()\[\]{}<>,;\\=:]"""
 _BARE = rf"(?P<bare>(?:(?!&){_IN_A_WORD}){{4,}}+={{0,2}}+)(?![(\[{{<:=])"
 _VALUE = rf"(?:{_QUOTED}|{_BARE})"
-_SIGN = r"""(?:\\?["'])?\]?(?::[ ]?[\w&\[\]<>|?' ]{1,24}?(?=[ ]=))?
+_SIGN = r"""(?:\\?["'])?(?:\[\d{0,4})?\]?(?::[ ]?[\w&\[\]<>|?' ]{1,24}?(?=[ ]=))?
     (?P<sign>[ \t]{0,40}+(?:=>|[:?]?=(?!=)|<-|:)[ \t]{0,40}+)"""
 
 _SETTING = re.compile(rf"""(?x){_SIGN}(?P<bare>[^\s"'`]\S{{3,}}+)(?=[ \t]*+(?:\r?\n|\Z|\#))""")
 _SETTING_START = re.compile(r"[+-]?[ \t]*+(?:(?:[#;]|//)[ \t]*+)?(?:-[ ]|(?i:export|set|env|arg)[ ])?")
 _ASSIGNED = re.compile(rf"(?x){_SIGN}{_VALUE}")
-_CONNECTION = re.compile(r"""=(?![\w.]++\([\w,.]*\))(?P<bare>[^\s;"'&]{4,200}+)(?=[;"'&])""")
+_CONNECTION = re.compile(r"""=(?![\w.]++\([\w,.]*\))(?P<bare>[^\s;"'&}]{4,200}+)(?=[;"'&])""")
 _FIRST_ARGUMENT_OF = (
     r"(?i)(?:env|get|fetch|define|default|set|put|add|config|propert|setting|option|argument|var)"
     r"""\w{0,24}\(\s*["']\Z"""
@@ -61,27 +61,37 @@ _FORMS = (
         (?: \|\|=? | \?\?=? | \?: | or[ ] | \.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|_?\|)? | (?<=\)[ ])\{{
           | \|[ ]?default\( )\s{{0,20}}+{_QUOTED}"""
     ),
+    # A string on the next line, or as the default of a field
+    _form(rf"(?::[ ]\w{{1,20}})?[ ]=[ ]?(?:\(?\r?\n[+-]?[ \t]++|[\w.]{{1,30}}\(default=){_QUOTED}"),
     # ${DB_PASSWORD:-…}
     _form(r"""(?::?[-=]|:)["']?(?P<bare>[^\s"'{}?+][^\s"'{}]{3,200}+)["']?\}""", before=r"\$\{\Z"),
     # setPassword("…"), setToken("…")
     _form(rf"(?<=[a-z_][Pp]assword)\({_QUOTED}\)"),
     _form(rf"(?<![A-Z_]{{3}})[ ]?\({_QUOTED}[,)]", least=Look.MIXED),
     # password == "…"
-    _form(rf"""(?:["'][\])])?[ ]?[=!]==?[ ]?{_QUOTED}""", least=Look.MIXED),
+    _form(rf"""(?<!(?i:token))(?:["'][\])])?[ ]?[=!]==?[ ]?{_QUOTED}""", least=Look.MIXED),
     # name="password" value="…", also as two keys in YAML or JSON
     _form(
-        rf"""["']?,?\s{{1,40}}+[+-]?[ ]*+["']?[vV]alue["']?[ ]?[:=][ ]?{_VALUE}""",
+        rf"""["']?,?\s{{1,40}}+[+-]?[ ]*+["']?(?:\w+:)?[vV]alue["']?[ ]?[:=][ ]?{_VALUE}""",
         before=r"""(?i)(?:name|key)["']?[ ]?[:=][ ]?["']?\Z""",
     ),
     # <password>…</password>, <property name="password">…</property>, a property list
     _form(
-        r"""(?:"?>|</key>\s{0,40}<string>)(?:<!\[CDATA\[)?(?P<quoted>[^\s<>]{4,}?)(?:\]\]>)?</""",
+        r"""(?:"?(?:[ ][\w:]++="[^"<>]{0,200}+"){0,4}>|</key>\s{0,40}<string>)
+        (?:<!\[CDATA\[)?(?P<quoted>[^\s<>]{4,}?)(?:\]\]>)?</""",
         before=r"""(?:<(?:\w+:)?|(?:name|key)="|<key>)\Z""",
     ),
+    # "password": {"value": "…"}
+    _form(rf"""["']?:[ ]?\{{\s{{0,40}}+["']?value["']?:[ ]?{_QUOTED}"""),
+    # storePassword "…" in Gradle, #define PASSWORD "…" in C
+    _form(rf"[ \t]{{1,40}}+{_QUOTED}(?=;?\r?\n|\Z)", before=r"(?:(?:\A|\n)[+-]?[ \t]*|#define )\Z"),
     # variable "password" { default = "…" }
     _form(rf""""[ ]\{{[^{{}}]{{0,200}}?\bdefault[ ]*+=[ ]{_QUOTED}""", before=r'variable "\Z'),
-    # passphrase: several plain words
+    # Several plain words in YAML: a passphrase, or any that end in a number
     _form(r"(?<=(?i:phrase)):[ ](?P<bare>[a-z]++(?:[ ][a-z]++){3,11}+)(?=\r?\n|\Z)"),
+    _form(r":[ ](?P<bare>(?:[a-z]{4,}+[ ]){2,6}+\d++)(?=\r?\n|\Z)"),
+    # auth admin:…, and the `secret 0 …` of a router
+    _form(rf"[ ](?:\w{{1,30}}:|[057][ ])(?P<bare>{_IN_A_WORD}{{6,200}}+)(?=\r?\n|\Z)", least=Look.MIXED),
     # A YAML value on the next line
     _form(r":[ ][|>]-?\r?\n[ ]++(?P<quoted>\S{4,}+)(?=\r?\n|\Z)", least=Look.MIXED),
     # A plain word is a password after `--user me --password`, and after `login me password` in a .netrc
@@ -95,8 +105,13 @@ _FORMS = (
     # Any punctuation may stand between a name and a value that is plainly generated.
     _form(
         r"""(?:[ \t"'`*|:=>,(]{1,8}+(?i:is|bearer|basic|token|value|session\w{0,4}+|base64)\b)?+
-        [ \t"'`*|:=>,(]{1,8}+(?P<bare>[\w+/][\w+/%~-]{11,}+={0,2}+)(?![(\[]|\.\w)""",
+        [ \t"'`*|:=>,(]{1,8}+(?P<bare>(?:\w{1,8}\.)?[\w+/][\w+/%~-]{11,}+={0,2}+)(?![(\[]|\.\w)""",
         least=Look.GENERATED,
+    ),
+    # However they are joined, the next string on the line is the secret if it plainly looks like one.
+    _form(
+        r"""["']?(?:[^\n"';,{}]{0,40}+|,[ ]?)(?:["']\\)?["'](?P<quoted>[\w!@#$%^&*+/=.~-]{7,500}+)\\?["']""",
+        least=Look.STRONG,
     ),
 )
 
@@ -106,8 +121,8 @@ _TRANSLATION = re.compile(
     r"|mot de passe|heslo|haslo|geslo|lozinka|zaporka|parol|sandi\b|laluan|pasahitz|cyfrinair|nenosiri|geheim"
 )
 _EXPRESSION = re.compile(
-    r"[!*&@$-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)*+(?:[(\[<].*)?[,;)]|[\w.:>$@?-]*+[(\[<{].*"
-    r"|[@$]?[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)+[?!]?|[*&!:][a-z_-]+[,;]?|[uif]\d+|[=>|/].*|.*[,;]"
+    r"[!*&@$-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)*+(?:[(\[<].*)?[,;)]|[\w.:>$@?&-]*+[(\[<{].*"
+    r"|[@$&*]?[A-Za-z_]\w*+(?:(?:[?!]?\.#?|->|::)[A-Za-z_]\w*+)+[?!]?|[*&!:][a-z_-]+[,;]?|[uif]\d+|[=>|/].*|.*[,;]"
 )
 _BOAST = re.compile(r"(?i)(?:my|super|top|very)[-_]?(?:super|secret|secure|strong|pass)")
 _VARIABLE = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+)*_?\d?")
@@ -136,7 +151,7 @@ def assigned_secrets(text: str) -> Iterator[Secret]:
         window = max(found.start() - _LOOK_BACK, 0)
         start = window + len(folded[window : found.start()].rstrip(_NAME_CHARACTERS))
         written = text[start : found.end()]
-        if (least := least_look(written)) is None:
+        if (least := least_look(written)) is None or folded.endswith("checksum/", 0, start):
             continue
         if least is Look.GENERATED and not _LONG_VALUE.search(text, found.end(), found.end() + _LOOK_AHEAD):
             continue
@@ -181,8 +196,8 @@ def _least_for_setting(name: _Name, sign: str, value: str, lead: str, has_sectio
     """For a bare value that ends its line; None where it reads as code."""
     if name.text.isupper() and sign == "=":
         return None if re.fullmatch(r"[`$].*\)|[\w.]+[(\[].*[)\]],?|[\w.]+[,(\[]", value) else Look.PLAIN
-    if _EXPRESSION.fullmatch(value):
-        return Look.GENERATED if re.fullmatch(r"[\w.]+", value) and _is_random_part(value) else None
+    if _is_expression(value):
+        return None
     if name.text.isupper() and sign.strip() == ":":
         return Look.PLAIN
     if sign.strip() == ":":
@@ -195,12 +210,15 @@ def _least_for_setting(name: _Name, sign: str, value: str, lead: str, has_sectio
     return None if _is_code(value) else Look.MIXED
 
 
-def _is_random_part(dotted: str) -> bool:
-    return any(len(part) >= 16 and look_of(part) is Look.GENERATED for part in dotted.split("."))
+def _is_expression(value: str) -> bool:
+    """A token with a dot in it only looks like an attribute."""
+    parts = value.split(".") if re.fullmatch(r"[\w.]+", value) else []
+    is_token = any(len(part) >= 16 and look_of(part) is Look.GENERATED for part in parts)
+    return not is_token and bool(_EXPRESSION.fullmatch(value))
 
 
 def _is_code(value: str) -> bool:
-    if _EXPRESSION.fullmatch(value):
+    if _is_expression(value):
         return True
     if not _VARIABLE.fullmatch(without_terms(value)) or look_of(value) is Look.GENERATED:
         return False
@@ -217,7 +235,7 @@ def _joined(text: str, name: _Name) -> re.Match[str] | None:
         ):
             value = match[_group(match)]
             may_be_code = form.least > Look.PLAIN and _group(match) == "bare"
-            if _is_secret(name, value, form.least) and not (may_be_code and _is_code(value)):
+            if _is_secret(name, value, form.least) and not (may_be_code and _is_expression(value)):
                 return match
     return None
 
@@ -228,7 +246,7 @@ def _is_secret(name: _Name, value: str, least: Look) -> bool:
         return False
     if look is Look.GENERATED:
         return not (is_any_key(name.text) and (_UUID.fullmatch(value) or len(value) < 24))
-    if look is Look.MIXED:
+    if look >= Look.MIXED:
         return value.isascii() or any(map(str.isdigit, value))
     return not _is_label(name, value) and not _is_name(name.text, value)
 
@@ -250,4 +268,5 @@ def _is_name(name: str, value: str) -> bool:
         return True
     if len(words) < 2 or not any(map(is_telling, words)) or words[0] in ("my", "super", "top", "very"):
         return False
-    return value.isupper() or "." in value or not name.isupper()
+    is_key = words[0] in ("pref", "key", "extra") or "." in value or "/" in value
+    return is_key or value.isupper() or not name.isupper()

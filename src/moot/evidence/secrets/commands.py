@@ -39,6 +39,10 @@ _PLACES = (
     _command(r"mosquitto_[ps]ub\b", r"[ ]-P[ ]"),
     _command(r"zip[ ]", r"(?<=[ ])-P[ ]"),
     _command(r"smbclient\b", r"[ ]-U[ ]?[\w\\/.-]{1,60}%"),
+    r"sqlplus[ ](?:-\w[ ])?\w{1,40}/(?P<value>[^\s@]{1,200}+)",
+    rf"lftp[ ]-u[ ][\w.@-]{{1,60}},{_ARGUMENT}",
+    r"PASSWORD[ ]FOR[ ]\S{1,100}[ ]?=[ ]?(?:PASSWORD\()?'(?P<value>[^\s']{1,200}+)'",
+    rf"stats[ ]auth[ ]\w{{1,40}}:{_ARGUMENT}",
     rf"rabbitmqctl[ ](?:add_user|change_password)[ ]\S{{1,60}}[ ]{_ARGUMENT}",
     rf"htpasswd[ ]-(?=\w*b)(?:\w*n\w*|\w+[ ]\S{{1,200}})[ ]\S{{1,60}}[ ]{_ARGUMENT}",
     rf"-pass(?:in|out)?[ ]pass:{_ARGUMENT}",
@@ -50,7 +54,18 @@ _PLACES = (
     r"identified[ ](?:with[ ]\w+[ ])?by[ ]'(?P<value>[^\s']{1,200}+)'",
     r"PASSWORD(?<=[ ]PASSWORD)[ ]'(?P<value>[^\s']{1,200}+)'",
 )
-_CALLS = ("login", "auth[ ]?=", "Auth", "Credentials?", "getConnection", "PDO", "mysqli(?:_connect)?")
+_CALLS = (
+    "login",
+    "auth[ ]?=",
+    "Auth",
+    "Credentials?",
+    "getConnection",
+    "PDO",
+    "mysqli(?:_connect)?",
+    "FTP",
+    "authenticate",
+    r"jwt\.(?:encode|decode|sign|verify)",
+)
 _USER_THEN_PASSWORD = r"""[ ]?\((?:[^\n(),]{1,150}+,[ ]?){1,2}["'](?P<value>[^\s"']{4,200}+)["'][,)]"""
 # Other things stand in these places too, so the value must look like more than a word.
 _LIKELY_PLACES = (

@@ -16,7 +16,8 @@ _PASSWORD = re.compile(
 )
 _TOKEN = re.compile(r"\w*token|(?:api|access|secret|private|auth|app|license|master)key")
 _OTHER = _words(
-    "key keys auth authorization credential credentials creds cookie bearer salt pepper sig tokens"
+    """key keys pat dockerconfigjson auth authorization credential credentials creds cookie bearer salt pepper
+    sig tokens"""
 )
 _SECRET_KEYS = _words(
     "api access secret private auth signing encryption master jwt hmac shared preshared license admin"
@@ -42,7 +43,8 @@ _INTERFACE = _words(
     """show hide forgot forgotten lost reset change changed confirm repeat retype enter wrong invalid
     incorrect missing label field button btn title header text msg message error err hint placeholder toggle
     copy update edit generate require requires use has is allow enable ask prompt action info notice setting
-    permission existing type mode icon route select remove delete save no"""
+    permission existing type mode icon route select remove delete save no
+    reveal view display weak strong bad empty check verify validate clear send recover create tls pull"""
 )
 _NOT_A_LOGIN = _words(
     """low high band all first second third last next single multi one two render shadow depth compiler num

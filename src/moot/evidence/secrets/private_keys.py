@@ -10,12 +10,10 @@ from moot.evidence.secrets.values import Look, look_of
 _HEADER = r"BEGIN(?<=[- ]BEGIN) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-----?"
 _FOOTER = re.compile(r"-----? ?END ")
 _BASE64 = r"[A-Za-z0-9+/=]"
-_GAP = r"(?:\\[rn]|[^A-Za-z0-9]){1,40}"
+_GAP = re.compile(r"(?:\\[rn]|[^A-Za-z0-9]){1,40}")
 # Without what stands round it: an indent, a diff marker, the quotes and escapes of a string.
 _RUN = re.compile(rf"(?m)(?!^\+)(?<!\\){_BASE64}++")
-_ROW = re.compile(rf"(?m)(?!^\+)(?<!\\){_BASE64}{{16,}}+")
-_NEXT_ROW = re.compile(_GAP)
-_SHORT_LAST_ROW = re.compile(rf"{_GAP}+(?P<row>{_BASE64}{{1,15}}+){_GAP}?")
+_END_OF_ROW = re.compile(r"\\[rn]|[^A-Za-z0-9\n]{0,20}(?:\n|\Z)")
 _MAX_PREAMBLE = 300
 _MAX_KEY_CHARS = 20_000
 
@@ -46,17 +44,24 @@ def _armoured(text: str) -> Iterator[Secret]:
     for header, following in zip(headers, [*(h.start() for h in headers[1:]), len(text)], strict=False):
         start, limit = header.end(), min(header.end() + _MAX_KEY_CHARS, following)
         footer = _FOOTER.search(text, start, limit)
-        rows: list[Span] = []
-        for row in _ROW.finditer(text, start, footer.start() if footer else limit):
-            follows = bool(rows and _NEXT_ROW.fullmatch(text, rows[-1][1], row.start()))
-            if not follows and (not footer if rows else row.start() > start + _MAX_PREAMBLE):
-                break
-            if follows or len(row[0]) >= 60 or look_of(row[0]) is Look.GENERATED:
-                rows.append(row.span())
-        if rows and footer and (last := _SHORT_LAST_ROW.fullmatch(text, rows[-1][1], footer.start())):
-            rows.append(last.span("row"))
-        if rows:
+        if rows := _rows(text, start, footer.start() if footer else limit, is_closed=bool(footer)):
             yield _one_to_a_line(text, rows)
+
+
+def _rows(text: str, start: int, end: int, is_closed: bool) -> list[Span]:
+    rows: list[Span] = []
+    for run in _RUN.finditer(text, start, end):
+        size = len(run[0])
+        follows = _GAP.fullmatch(text, rows[-1][1] if rows else start, run.start())
+        if not follows and (not is_closed if rows else run.start() > start + _MAX_PREAMBLE):
+            break
+        if rows and follows:
+            is_row = size >= 16 or (is_closed and bool(_END_OF_ROW.match(text, run.end(), end)))
+        else:
+            is_row = size >= 60 or (size >= (16 if follows else 40) and look_of(run[0]) is Look.GENERATED)
+        if is_row and run[0].strip("+/="):
+            rows.append(run.span())
+    return rows
 
 
 def _one_to_a_line(text: str, rows: list[Span]) -> Secret:

@@ -9,8 +9,9 @@ class Look(IntEnum):
 
     HARMLESS = 0
     PLAIN = 1  # Words or a number: postgres, 48291057
-    MIXED = 2  # Letters with digits or signs, as people make passwords: Summer2024!
-    GENERATED = 3
+    MIXED = 2  # Letters with digits or signs: hunter22
+    STRONG = 3  # Letters, digits and signs, as password rules demand: Summer2024!
+    GENERATED = 4
 
 
 _LONGEST_CHOSEN = 200
@@ -20,12 +21,13 @@ _REFERENCE = re.compile(
     | \A(?: \{.*\} | <.*> | \[.*\] | __\w+__ )\Z                                # a slot to fill
     | \$\{ | \A\$\( | \{\{ | \#\{ | <[%?] | \{\$?\w*\}                          # a template
     | \A(?: \.{0,2}/[a-z][\w.-]*+(?:/|\Z) | ~/ | [A-Z]:\\ | [\w+.-]+:// )       # a path or a URL
-    | \A(?:env|file|classpath|vault|arn|npm): | \AENC[(\[]                      # kept elsewhere"""
+    | \A(?:env|file|classpath|vault|arn|npm|@): | \AENC[(\[]                      # kept elsewhere"""
 )
 _PLACEHOLDER = re.compile(
     r"""(?xi)\A(?: \W*+ | (.)\1*+ | pass(?:word|wd|phrase)? | pwd | secret | user(?:name)? | none | null
       | undefined | true | false | test | required | optional | empty | hidden | hashed | default | todo
-      | string | text | bytes | bool(?:ean)? | number | object | value | (?:en|dis)abled )\Z
+      | string | text | bytes | bool(?:ean)? | number | object | value
+      | (?:en|dis)abled | warn | deny | allow )\Z
     | \.\.\. | … | \*\*\* | xxxx | (?:\b|_)xxx(?:\b|_) | (?:\A|[\W_])your | example | placeholder | redacted
     | (?:change|replace)[-_ ]?(?:me|this) | [-_ ]here\Z
     | \A(?:generate|get|insert|enter|put|paste)[-_ ](?:an?|the)[-_ ]"""
@@ -36,7 +38,7 @@ _TERM = re.compile(
     r"(?:1|2|5|8|12|16|32|64|128|256|384|509|512)(?!\d)|(?<![a-z])v\d\b|2fa|i18n"
 )
 _QUANTITY = re.compile(
-    r"[~^<>=v-]{0,2}\d+(?:\.\d+)+(?:[-+e][\w.-]+)?|\d+(?:_\d{3})+|\d+(?:[smhd%]|ms|px|k?Hz)"
+    r"[~^<>=v-]{0,2}\d+(?:\.\d+)+(?:[-+e][\w.-]+)?|0x[0-9a-fA-F]{1,8}|\d+(?:_\d{3})+|\d+(?:[smhd%]|ms|px|k?Hz)"
 )
 _CODE = re.compile(
     r"""(?x)\A[\#.][a-z]+(?:[-_][a-z]+)*\Z | \A\#[A-Z]+\Z                       # a selector or a keyword
@@ -48,6 +50,7 @@ _CODE = re.compile(
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _DIGIT_BESIDE_LETTER = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)")
 _HEX = re.compile(r"(?i)(?=.*\d)(?=.*[a-f])(?:0x)?[0-9a-f]{8}[0-9a-f-]{8,}")
+_STRONG = re.compile(r"(?=.*[a-z])(?=.*\d)(?=.*(?:[!@#$^&*]|%(?![\dsd])))[A-Za-z0-9][\w!@#$%^&*+.-]{6,}")
 _SIGN = re.compile(r"[!@#$%^&*+=~].*\w|\w[@#$%^&*]|\w!!|\w=\Z")
 
 
@@ -64,6 +67,8 @@ def look_of(value: str) -> Look:
         return Look.PLAIN
     if _is_generated(value):
         return Look.GENERATED
+    if _STRONG.fullmatch(value):
+        return Look.STRONG
     rest = without_terms(value)
     is_mixed = re.search("[A-Za-z]", rest) and (re.search(r"\d", rest) or _SIGN.search(rest))
     return Look.MIXED if is_mixed and len(value) >= 6 else Look.PLAIN
