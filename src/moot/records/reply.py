@@ -15,6 +15,10 @@ class RawObjection(Record):
     severity: Severity = "medium"
     quote: str | None = None
     against: str | None = None
+    title: str | None = None
+    fix: str | None = None
+    line: int | None = None
+    """Where the model says the quote is. It only chooses among the places where the quote is found."""
 
 
 @record
@@ -23,8 +27,16 @@ class Response(Record):
 
     id: str
     stands: bool
-    """True when the speaker says that the objection holds; false when it is wrong or no longer applies."""
+    """False when the speaker says that the objection is wrong or no longer applies."""
     text: str = ""
+    decision: str | None = None
+    """One of its step's words, such as `confirm` or `unsure`. None in a run from 0.1.0."""
+    quote: str | None = None
+    line: int | None = None
+    of: str | None = None
+    """The id that a `duplicate` repeats."""
+    severity: Severity | None = None
+    """Another that the speaker proposes."""
 
 
 @record

@@ -36,9 +36,14 @@ class Objections(Part):
 
     def schema(self, allowed: Allowed, small: bool) -> schemas.Schema:
         entry = {"against": schemas.one_of(allowed.targets)} if len(allowed.targets) > 1 else {}
+        if self.against_files and not small:
+            entry["against"] = schemas.string(small)
+            entry["line"] = schemas.or_null({"type": "integer"})
         entry["quote"] = schemas.quote(allowed.quotable, small)
         # Under a key as bland as "text", a small model repeats what it has read.
         entry["objection" if small else "text"] = schemas.sentences(small)
+        if not small:
+            entry |= {"title": schemas.string(small), "fix": schemas.or_null(schemas.string(small))}
         entry["severity"] = schemas.one_of(SEVERITIES)
         most = self.most_if_small if small else self.most * max(len(allowed.targets), 1)
         return schemas.array_of(schemas.object_of(entry), most=most)
@@ -74,6 +79,9 @@ class Objections(Part):
         return RawObjection(
             text=entry.text(*_TEXT) or text_of(rest) or quote or (severity and "(no reason given)"),
             severity=level or "medium",
+            title=entry.text("title") or None,
+            fix=entry.text("fix") or None,
+            line=int(line) if (line := entry.text("line")).isdecimal() and len(line) < 10 else None,
             quote=None if not quote or quote.lower() in _NOTHING else quote,
             against=self._target(entry.text(*_TARGET), allowed, targets),
         )

@@ -24,6 +24,12 @@ class Allowed:
     """Labels of the answers that objections may be aimed at."""
     ids: Sequence[str] = ()
     """Ids of the objections, or thoughts, that the turn may refer to."""
+    required: Sequence[str] = ()
+    """Those of `ids` that must get a decision, because silence on them could end in a pass."""
+    own_ids: Sequence[str] = ()
+    """Ids of the seat's own objections, which it gives no decision on but may name as duplicated."""
+    draft: str | None = None
+    """The text that a draft is to replace."""
     held: Sequence[str] = ()
     """The positions that the seats hold now. This and the next two shape a schema, not the reading."""
     criteria: Sequence[str] = ()

@@ -18,6 +18,11 @@ _WRAPPING = " \"'`*_“”‘’«»「」"
 class Unreadable(Exception):
     """The message is short, and is shown to the model when it is asked again."""
 
+    def __init__(self, reason: str, *, objects: bool = False) -> None:
+        super().__init__(reason)
+        self.objects = objects
+        """The reply plainly raised an objection, so a second one that raises none is not taken either."""
+
 
 def as_object(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:
     found: dict[str, object] = {}

@@ -1,7 +1,6 @@
 """The steps of a debate, and the reply that each asks for."""
 
 from moot.judging.reading import (
-    Decision,
     JsonReply,
     Objections,
     Position,
@@ -9,7 +8,15 @@ from moot.judging.reading import (
     Responses,
     Text,
     Texts,
-    Verdict,
+)
+from moot.judging.reading.vocabulary import (
+    ACCEPT,
+    MAINTAIN,
+    OBJECTION,
+    REBUT,
+    REBUTTAL,
+    UPHELD_OR_REJECTED,
+    WITHDRAW,
 )
 from moot.protocols import referee
 from moot.protocols.spec import StepSpec
@@ -31,7 +38,7 @@ _OBJECTIONS = Objections(most=3, most_if_small=1)
 CRITIQUE = StepSpec(
     name="critique",
     reply=JsonReply(
-        Responses(Decision("maintain", True, "maintained"), Decision("withdraw", False, "withdrawn")),
+        Responses(MAINTAIN, WITHDRAW),
         _OBJECTIONS,
         deciding=_OBJECTIONS,
     ),
@@ -43,8 +50,8 @@ CRITIQUE = StepSpec(
 )
 
 _DEFENCE = Responses(
-    Decision("accept", True, "accepted, concede, conceded"),
-    Decision("rebut", False, "rebutted, reject, rejected"),
+    ACCEPT,
+    REBUT,
     small_key="rebuttal",
     shorthand="because",
 )
@@ -85,15 +92,14 @@ CONCLUDE = StepSpec(
     title="Conclusion",
 )
 
-_VERDICT = Verdict({"upheld": ("uphold",), "rejected": ("reject",)})
 AUDIT = StepSpec(
     name="audit",
     reply=JsonReply(
-        Responses(Decision("objection", True), Decision("rebuttal", False)),
+        Responses(OBJECTION, REBUTTAL, extras=["quote"]),
         Texts("findings"),
-        _VERDICT,
-        deciding=_VERDICT,
-        small=(_REASONING, _VERDICT),
+        UPHELD_OR_REJECTED,
+        deciding=UPHELD_OR_REJECTED,
+        small=(_REASONING, UPHELD_OR_REJECTED),
     ),
     fresh=True,
     doing="auditing",

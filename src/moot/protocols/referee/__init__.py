@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from moot.judging.reading import JsonReply, Text, Verdict
+from moot.judging.reading.vocabulary import AGREEMENT
 from moot.protocols.floor import Ask, Floor
 from moot.protocols.options import seat_option
 from moot.protocols.spec import Role, StepSpec
@@ -19,10 +20,9 @@ OPTION = seat_option(
     "Who compares open positions; 'local' is the entailment model. Default: the last seat.",
     besides=("local",),
 )
-_VERDICT = Verdict({"same": (), "partly": ("partial", "partially"), "opposed": ("opposite",), "unclear": ()})
 STEP = StepSpec(
     name="referee",
-    reply=JsonReply(Text("reasoning"), _VERDICT, deciding=_VERDICT),
+    reply=JsonReply(Text("reasoning"), AGREEMENT, deciding=AGREEMENT),
     fresh=True,
     sees_evidence=False,  # It compares two sentences, many times over.
     usual_tokens=60,

@@ -37,7 +37,9 @@ def _on_draft(step: StepSpec, seat: str, round: int, progress: Progress) -> Ask:
         step=step,
         seat=seat,
         round=round,
-        allowed=Allowed(ids=[objection.id for objection in progress.open], quotable=progress.drafts[-1:]),
+        allowed=Allowed(
+            ids=[each.id for each in progress.open], quotable=progress.drafts[-1:], draft=progress.drafts[-1]
+        ),
         view={"draft": progress.drafts[-1], "objections": progress.open},
     )
 

@@ -1,6 +1,7 @@
 """The steps of a refinement, and the reply that each asks for."""
 
-from moot.judging.reading import Decision, DraftReply, JsonReply, Objections, Responses, Verdict
+from moot.judging.reading import DraftReply, JsonReply, Objections, Responses
+from moot.judging.reading.vocabulary import DISPUTED, FIXED, MENDED, OPEN, PASS_OR_REVISE, WITHDRAW
 from moot.protocols.spec import StepSpec
 from moot.records.reply import Reply
 from moot.records.text import count
@@ -13,16 +14,13 @@ def _length(turn: Turn, reply: Reply) -> str:
 
 DRAFT = StepSpec(name="draft", reply=DraftReply(), doing="drafting", title="First draft", gist=_length)
 
-_VERDICT = Verdict({"PASS": ("passed",), "REVISE": ()})
 ASSESS = StepSpec(
     name="assess",
     reply=JsonReply(
-        Responses(
-            Decision("fixed", False, "resolved"), Decision("open", True, "unresolved, unfixed, not fixed")
-        ),
+        Responses(FIXED, OPEN, WITHDRAW, extras=["quote"]),
         Objections(optional=True),
-        _VERDICT,
-        deciding=_VERDICT,
+        PASS_OR_REVISE,
+        deciding=PASS_OR_REVISE,
     ),
     doing="critiquing",
     title="Critique",
@@ -32,7 +30,7 @@ ASSESS = StepSpec(
 
 REDRAFT = StepSpec(
     name="redraft",
-    reply=DraftReply(Responses(Decision("fixed", True, "accepted"), Decision("disputed", False, "rebutted"))),
+    reply=DraftReply(Responses(MENDED, DISPUTED)),
     doing="revising",
     title="Revision",
     every_round=True,

@@ -1,6 +1,7 @@
 """The steps of a review, and the reply that each asks for."""
 
-from moot.judging.reading import Decision, JsonReply, Objections, Responses
+from moot.judging.reading import JsonReply, Objections, Responses
+from moot.judging.reading.vocabulary import CONFIRM, DUPLICATE, ELSEWHERE, INTENDED, REFUTE, UNSURE
 from moot.protocols.spec import StepSpec
 from moot.records.text import count
 
@@ -13,7 +14,9 @@ INSPECT = StepSpec(
     gist=lambda turn, reply: count(len(reply.objections), "objection"),
 )
 
-_RULINGS = Responses(Decision("confirm", True, "confirmed"), Decision("refute", False, "refuted"))
+_RULINGS = Responses(
+    CONFIRM, REFUTE, DUPLICATE, ELSEWHERE, INTENDED, UNSURE, extras=["quote", "of", "severity"]
+)
 EXAMINE = StepSpec(
     name="examine",
     reply=JsonReply(_RULINGS, deciding=_RULINGS),
