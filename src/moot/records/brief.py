@@ -9,6 +9,11 @@ from moot.records.evidence import Evidence
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
+
+def at_least(severity: Severity, gate: Severity) -> bool:
+    return SEVERITIES.index(severity) <= SEVERITIES.index(gate)
+
+
 LOCAL_REFEREE = "entailment"
 """The name under which the local entailment model's turns are journalled."""
 MEMORY = "memory"
@@ -65,6 +70,8 @@ class Brief(Record):
     warnings: list[str] = field(default_factory=list)
     created_at: str = ""
     """ISO 8601, UTC."""
+    format: int = 1
+    """1 for a run that release 0.1.0 began, whose objections keep the ids that it gave them; else 2."""
 
     @property
     def panel(self) -> list[str]:

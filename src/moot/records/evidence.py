@@ -60,6 +60,11 @@ class Evidence(Record):
     receipts: list[Receipt] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def subject(self) -> list[Document]:
+        """What is to be judged."""
+        return [document for document in self.documents if document.role != "reference"]
+
 
 @record
 class Thought(Record):

@@ -14,6 +14,7 @@ Status = Literal[
     "running", "interrupted", "cancelled",
 ]  # fmt: skip
 State = Literal["open", "accepted", "rebutted", "withdrawn"]
+Basis = Literal["proved", "confirmed", "disputed", "unverified"]
 
 EXIT_CODES: dict[Status, int] = {
     "consensus": 0, "decision": 0, "disagreement": 0, "passed": 0,
@@ -63,7 +64,18 @@ class Remark(Record):
 
     by: str
     stands: bool
+    """False when the seat says that the objection is wrong or no longer applies. True is not agreement."""
     text: str = ""
+    decision: str | None = None
+    """Its step's word, such as `confirm` or `unsure`; `raised` where the seat raised it too. None in a run
+    from 0.1.0."""
+    quote: str | None = None
+    of: str | None = None
+    """The id that a `duplicate` repeats."""
+    severity: Severity | None = None
+    """Another that the seat proposes."""
+    checked: bool | None = None
+    """Whether code bore out this reason to close or lower the objection. None where it is no such reason."""
 
 
 @record
@@ -84,10 +96,30 @@ class Objection(Record):
     excerpt: str | None = None
     """The lines that the quote was found in, starting at `location`."""
     remarks: list[Remark] = field(default_factory=list)
+    title: str = ""
+    """A line that names the fault. This and all that follows are empty in a result from 0.1.0."""
+    fix: str | None = None
+    basis: Basis | None = None
+    proof: None = None
+    """Always null, since moot runs none of the code that it reviews."""
+    since: str | None = None
+    """The id of the run that first raised it."""
+    places: list[str] = field(default_factory=list)
+    """Every place where the quote may be. `location` is null unless one of them is certain."""
+    path: str | None = None
+    """The file of the first place. In a piped diff that is not `against`, which names the diff."""
+    line: int | None = None
+    """The line of `location` in `path`. None where the place is a slide, a row or the like, or in doubt."""
+    raised_as: Severity | None = None
+    """Its first severity, where the seats changed that."""
+    duplicates: list[str] = field(default_factory=list)
+    """The ids of the objections that were merged into it."""
+    counts_anyway: bool = False
+    """It counts even if its quote is not found, as when another seat raised or confirmed it."""
 
     @property
     def blocks(self) -> bool:
-        return self.state == "open" and self.quote_found is not False
+        return self.state == "open" and (self.quote_found is not False or self.counts_anyway)
 
 
 @record
@@ -164,6 +196,8 @@ class Result(Record):
     stop_reason: str = ""
     duration_ms: int = 0
     conclusion: str = ""
+    rests_on: str = ""
+    """For a pass: who read what, and what became of each objection that could have blocked."""
     choice: str | None = None
     confidence: float | None = None
     confidence_basis: list[Factor] = field(default_factory=list)

@@ -39,6 +39,15 @@ def _known_sum(values: list[N | None], start: N) -> N | None:
 
 
 @record
+class Model(Record):
+    """Who really answered for a seat. The fields are those of a `Member`."""
+
+    model: str
+    family: str
+    embedded: bool = False
+
+
+@record
 class Turn(Record):
     step: str
     round: int
@@ -57,6 +66,8 @@ class Turn(Record):
     """The seat behind each label under which peers were shown."""
     cut: bool = False
     """Evidence was cut to fit the seat's context."""
+    unseen: list[str] = field(default_factory=list)
+    """The documents that this cut, or left out."""
     cut_by_server: bool = False
     """Any part of the prompt may have gone unread, the text under review included."""
     thoughts: list[Thought] = field(default_factory=list)
@@ -67,6 +78,7 @@ class Turn(Record):
     started_at: float = 0.0
     """Seconds since the epoch."""
     duration_ms: int = 0
+    answered_by: Model | None = None
     conversation_url: str | None = None
     warnings: list[str] = field(default_factory=list)
 

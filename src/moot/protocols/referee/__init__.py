@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from moot.judging.reading import JsonReply, Text, Verdict
+from moot.judging.reading import JsonReply, Text
 from moot.judging.reading.vocabulary import AGREEMENT
 from moot.protocols.floor import Ask, Floor
 from moot.protocols.options import seat_option
