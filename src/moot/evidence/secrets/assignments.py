@@ -24,7 +24,7 @@ _IN_A_WORD = r"""[^\s"'`()\[\]{}<>,;\\=:]"""
 _BARE = rf"(?P<bare>(?:(?!&){_IN_A_WORD}){{4,}}+={{0,2}}+)(?![(\[{{<:=])"
 _VALUE = rf"(?:{_QUOTED}|{_BARE})"
 _SIGN = r"""(?:\\?["'])?(?:\[\d{0,4})?\]?(?::[ ]?[\w&\[\]<>|?' ]{1,24}?(?=[ ]=))?
-    (?P<sign>[ \t]{0,40}+(?:=>|[:?]?=(?!=)|<-|:)[ \t]{0,40}+)"""
+    (?P<sign>[ \t]{0,40}+(?:=>|[:?]?=(?!=)|<-|(?<![ ]):|:(?![a-z]))[ \t]{0,40}+)"""
 
 _SETTING = re.compile(rf"""(?x){_SIGN}(?P<bare>[^\s"'`]\S{{3,}}+)(?=[ \t]*+(?:\r?\n|\Z|\#))""")
 _SETTING_START = re.compile(r"[+-]?[ \t]*+(?:(?:[#;]|//)[ \t]*+)?(?:-[ ]|(?i:export|set|env|arg)[ ])?")
@@ -122,7 +122,7 @@ _TRANSLATION = re.compile(
 )
 _EXPRESSION = re.compile(
     r"[!*&@$-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)*+(?:[(\[<].*)?[,;)]|[\w.:>$@?&-]*+[(\[<{].*"
-    r"|[@$&*]?[A-Za-z_]\w*+(?:(?:[?!]?\.#?|->|::)[A-Za-z_]\w*+)+[?!]?|[*&!:][a-z_-]+[,;]?|[uif]\d+|[=>|/].*|.*[,;]"
+    r"|[@$&*]?[A-Za-z_]\w*+(?:(?:[?!]?\.#?|->|::)[A-Za-z_]\w*+)+[?!]?|[*&!:][A-Za-z_-]+[,;]?|[uif]\d+|[=>|/].*|.*[,;]"
 )
 _BOAST = re.compile(r"(?i)(?:my|super|top|very)[-_]?(?:super|secret|secure|strong|pass)")
 _VARIABLE = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+)*_?\d?")
@@ -258,6 +258,10 @@ def _is_label(name: _Name, value: str) -> bool:
     if " " in value:
         return not re.fullmatch(r"[a-z0-9]+(?: [a-z0-9]+)+", value) or bool(re.search("pass|secret", value))
     is_variable = (name.text.isupper() and "_" in name.text) or name.is_set_to_a_string
+    # `"SecretKey": "TitkosKulcs"` is the name again, word for word, in another language.
+    mirrors = all(re.fullmatch("(?:[A-Z][a-z]+){2}", words) for words in (name.text, value))
+    if mirrors and not _BOAST.match(value):
+        return not is_variable
     return not is_variable and bool(re.fullmatch(r"(?:[A-Z][a-z]+|[A-Z]+)(?:-[A-Za-z]+)*!?", value))
 
 
