@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from moot.records.result import Result
+from moot.report.objections import in_full, place_of
 from moot.report.text import one_line
 
 HEADINGS = (
@@ -26,7 +27,7 @@ def header() -> str:
 
 def sheet_row(line: int, result: Result) -> str:
     objections = [
-        f"[{each.severity}] {each.location + ' ' if each.location else ''}{each.text}"
+        " ".join(filter(None, [f"[{each.severity}]", place_of(each), in_full(each)]))
         for each in result.objections
         if each.blocks
     ]

@@ -14,6 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from moot.cli.output import tell
+from moot.protocols import all_steps
 from moot.records.events import Event, Notice, Retrying, RunStarted, TextArrived, TurnEnded, TurnStarted
 from moot.report.progress import describe, doing, gist, prose_so_far, seat_with_roles, step_label
 from moot.report.text import one_line
@@ -37,6 +38,7 @@ class LiveView:
         self._flights: dict[str, _Flight] = {}
         self._downloads: dict[str, Notice] = {}
         self._colours: dict[str, str] = {}
+        self._step_width = max(len(step.doing) for step in all_steps().values()) + 1
         self._since = time.monotonic()
         self._live = Live(
             console=self._console,
@@ -91,7 +93,7 @@ class LiveView:
         line = Text.assemble(
             ("✗ ", "red") if turn.error else ("✓ ", "green"),
             self._seat(turn.seat),
-            f"{step_label(turn.step, turn.round):<12}",
+            f"{step_label(turn.step, turn.round):<{self._step_width}}",
             (f"{took:>7}  ", "dim"),
             (one_line(gist(turn)), "red" if turn.error else ""),
         )
@@ -111,7 +113,7 @@ class LiveView:
             flight.spinner.update(
                 text=Text.assemble(
                     self._seat(flight.turn.seat),
-                    f"{doing(flight.turn.step):<12}",
+                    f"{doing(flight.turn.step):<{self._step_width}}",
                     (f"{seconds:>5.0f} s", "dim"),
                 )
             )

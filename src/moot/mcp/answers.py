@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from moot.mcp.pages import first_pages, paginate
-from moot.mcp.shortening import ROOMS, WHILE_RUNNING, Data, by_weight, ever_shorter, outline_of, within
+from moot.mcp.shortening import ROOMS, WHILE_RUNNING, Data, ever_shorter, outline_of, weight_of, within
 from moot.records.errors import UsageError
 from moot.records.evidence import Recalled
-from moot.records.result import Plan, Result
+from moot.records.result import Objection, Plan, Result
 from moot.records.text import count
+from moot.report.coverage import grounds_of
 from moot.report.markdown import meaning_of, render_plan, worth_resuming
+from moot.report.objections import claim_of, place_of
 from moot.report.text import money, one_line, plain
 from moot.support.tokens import clip, tokens_in
 
@@ -18,6 +20,9 @@ TEXT_TOKENS = 1800
 CONCLUSION_TOKENS = 800
 LINE_TOKENS = 110
 MOST_LINES = 8
+PART_TOKENS = 60
+"""Of an objection's place, title or remedy."""
+OBJECTIONS_TOKENS = 1200
 RECALLED_TOKENS = 2700
 
 
@@ -34,7 +39,7 @@ def of_result(result: Result, *, browser: bool = False) -> Answer:
     whole["rounds"] = [outline_of(turn) for turn in whole["rounds"]]
     if browser:
         whole |= {f"{name}ConversationUrl": each.conversation_url for name, each in result.providers.items()}
-    summary = clip(plain("\n\n".join(filter(None, _summary(result, whole)))), TEXT_TOKENS)
+    summary = clip(plain("\n\n".join(filter(None, _summary(result)))), TEXT_TOKENS)
     rooms = WHILE_RUNNING if result.status == "running" else ROOMS
     for data in ever_shorter(whole, rooms, every_turn=browser):
         shortened = {key: page for key, page in starts.items() if data[key] != whole[key]}
@@ -82,12 +87,13 @@ def of_recalled(recalled: Recalled) -> Answer:
     return Answer(data, plain("\n\n".join([*(blocks or ["Nothing related was found."]), *data["warnings"]])))
 
 
-def _summary(result: Result, whole: Data) -> Iterator[str]:
+def _summary(result: Result) -> Iterator[str]:
     """Enough to act on, for a client that shows its model only the text."""
     if result.status == "running":
         yield f"{result.kind} {result.id}: running, with {count(len(result.rounds), 'turn')} finished."
         return
     yield f"{result.kind} {result.id}: {result.status} ({meaning_of(result)}). {result.stop_reason}"
+    yield _line(grounds_of(result))
     facts = [f"{count(result.usage.calls, 'call')}, cost {money(result.usage.cost_usd)}."]
     if result.confidence is not None:
         facts.insert(0, f"Confidence {result.confidence:.2f}, a heuristic.")
@@ -98,18 +104,42 @@ def _summary(result: Result, whole: Data) -> Iterator[str]:
     seats = result.providers.items()
     yield _section("Failed", [f"{n}: {p.error.code}. {p.error.message}" for n, p in seats if p.error])
     yield _section("Dissent", result.disagreements)
-    still_open = [each for each in by_weight(whole["objections"]) if each["state"] == "open"]
-    yield _section("Open objections", [_objection(each) for each in still_open])
+    yield _open_objections(result.objections)
     told = [p.error.message for _, p in seats if p.error]
     yield _section("Warnings", [each for each in result.warnings if not each.endswith(tuple(told))])
     yield _section("Next", result.next_actions)
     yield _section("Conversations", [f"{n}: {p.conversation_url}" for n, p in seats if p.conversation_url])
 
 
-def _objection(objection: Data) -> str:
-    unfounded = "quote not found" if objection["quoteFound"] is False else None
-    labels = filter(None, [objection["id"], objection["severity"], objection["location"], unfounded])
-    return f"{', '.join(labels)}: {objection['text']}"
+def _open_objections(objections: list[Objection]) -> str:
+    """Details give way first, then the lightest objections. Each that is listed keeps its remedy."""
+    still_open = sorted(
+        (each for each in objections if each.state == "open"), key=lambda each: weight_of(each.to_dict())
+    )
+    listed = still_open[:MOST_LINES]
+    lines = [_objection(each, with_detail=True) for each in listed]
+    if tokens_in("\n".join(lines)) > OBJECTIONS_TOKENS:
+        lines = [_objection(each, with_detail=False) for each in listed]
+    while len(lines) > 1 and tokens_in("\n".join(lines)) > OBJECTIONS_TOKENS:
+        lines.pop()
+    if len(still_open) > len(lines):
+        lines.append(f"- and {len(still_open) - len(lines)} more")
+    return "\n".join(["Open objections:", *lines]) if lines else ""
+
+
+def _objection(objection: Objection, *, with_detail: bool) -> str:
+    place = _line(place_of(objection), PART_TOKENS)
+    labels = [objection.id, objection.severity, objection.basis, place]
+    if objection.quote_found is False:
+        labels.append("quote not found, but it counts" if objection.blocks else "quote not found")
+    title, detail = claim_of(objection)
+    head = ", ".join(filter(None, labels))
+    lines = [f"- {head}: {_line(title, PART_TOKENS) or _line(detail)}"]
+    if title and detail and with_detail:
+        lines.append(f"  {_line(detail)}")
+    if objection.fix:
+        lines.append(f"  Fix: {_line(objection.fix, PART_TOKENS)}")
+    return "\n".join(lines)
 
 
 def _section(title: str, items: list[str]) -> str:
@@ -119,8 +149,8 @@ def _section(title: str, items: list[str]) -> str:
     return "\n".join([f"{title}:", *lines]) if items else ""
 
 
-def _line(text: str) -> str:
-    return clip(one_line(text), LINE_TOKENS)
+def _line(text: str, tokens: int = LINE_TOKENS) -> str:
+    return clip(one_line(text), tokens)
 
 
 def _what_next(result: Result, shortened: dict[str, int], pages: int) -> str:

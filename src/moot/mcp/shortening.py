@@ -18,14 +18,15 @@ class Room(NamedTuple):
     turn_text: int
     items: int
     turns: int
+    receipts: int = 3
 
 
 ROOMS = [
-    Room(conclusion=3000, text=1000, turn_text=1000, items=50, turns=100),
-    Room(conclusion=3000, text=500, turn_text=150, items=50, turns=100),
-    Room(conclusion=3000, text=300, turn_text=40, items=50, turns=100),
-    Room(conclusion=3000, text=300, turn_text=0, items=30, turns=30),
-    Room(conclusion=3000, text=150, turn_text=0, items=30, turns=30),
+    Room(conclusion=3000, text=1000, turn_text=1000, items=50, turns=100, receipts=50),
+    Room(conclusion=3000, text=500, turn_text=150, items=50, turns=100, receipts=50),
+    Room(conclusion=3000, text=300, turn_text=40, items=50, turns=100, receipts=50),
+    Room(conclusion=3000, text=300, turn_text=0, items=30, turns=30, receipts=30),
+    Room(conclusion=3000, text=150, turn_text=0, items=30, turns=30, receipts=12),
     Room(conclusion=3000, text=150, turn_text=0, items=30, turns=0),
     Room(conclusion=3000, text=80, turn_text=0, items=12, turns=0),
     Room(conclusion=2500, text=60, turn_text=0, items=8, turns=0),
@@ -38,6 +39,8 @@ ROOMS = [
 WHILE_RUNNING = ROOMS[-4:]
 """An agent polls, and pays for every answer."""
 _ADDRESS_TOKENS = 150
+_KEPT_TOKENS = 60
+"""The least that is left of a title or a remedy."""
 
 
 def within(data: Data, tokens: int) -> bool:
@@ -63,15 +66,10 @@ def outline_of(turn: Data) -> Data:
     return outline | ({"error": {"code": turn["error"]["code"]}} if turn["error"] else {})
 
 
-def by_weight(objections: list[Data]) -> list[Data]:
-    return sorted(
-        objections,
-        key=lambda each: (
-            each["state"] != "open",
-            each["quoteFound"] is False,
-            SEVERITIES.index(each["severity"]),
-        ),
-    )
+def weight_of(objection: Data) -> tuple[bool, bool, int]:
+    """Sorts first the objections that block, the gravest of them first."""
+    set_aside = objection["quoteFound"] is False and not objection["countsAnyway"]
+    return objection["state"] != "open", set_aside, SEVERITIES.index(objection["severity"])
 
 
 def _shortened(key: str, value: Any, room: Room) -> Any:
@@ -79,6 +77,7 @@ def _shortened(key: str, value: Any, room: Room) -> Any:
         if key.lower().endswith("conversationurl"):
             return clip(value, _ADDRESS_TOKENS)
         own = {"conclusion": room.conclusion, "disagreements": 2 * room.text, "drafts": room.turn_text}
+        own |= dict.fromkeys(["title", "fix"], max(room.text, _KEPT_TOKENS))
         return clip(value, own.get(key, room.text))
     if isinstance(value, dict):
         if key == "providers" and not room.items and not within(dict.fromkeys(value), _ADDRESS_TOKENS):
@@ -86,8 +85,10 @@ def _shortened(key: str, value: Any, room: Room) -> Any:
         return {name: _shortened(name, each, room) for name, each in value.items()}
     if not isinstance(value, list):
         return value
-    if len(value) > room.items and key == "objections":
-        value = by_weight(value)
-    elif len(value) > room.items and key == "evidence":
-        value = sorted(value, key=lambda receipt: receipt["state"] == "sent")
-    return [_shortened(key, item, room) for item in value[: room.items]]
+    # One place, cut from several, would read as certain.
+    most = {"evidence": min(room.receipts, room.items), "places": max(room.items, 2)}.get(key, room.items)
+    if len(value) > most and key == "objections":
+        value = sorted(value, key=weight_of)
+    elif len(value) > most and key == "evidence":
+        value = sorted(value, key=lambda receipt: (not receipt["missing"], receipt["state"] == "sent"))
+    return [_shortened(key, item, room) for item in value[:most]]

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from moot.protocols import protocol_named, step_named
 from moot.records.result import Objection, Result
+from moot.report.coverage import grounds_of, receipt_line
 from moot.report.dossier import Dossier, afterwards, signature
 from moot.report.markdown import meaning_of
 from moot.report.markup import code_block, inline, paragraphs
 from moot.report.movement import camps_of
+from moot.report.objections import in_full, place_of
 from moot.report.text import one_line
 
 
@@ -18,7 +20,10 @@ def render_adr(dossier: Dossier) -> str:
 
 def _blocks(dossier: Dossier) -> Iterator[str]:
     result, brief = dossier.result, dossier.brief
-    options = _options(dossier)
+    options, unplaced = _options(dossier)
+    # A result from 0.1.0 has no basis, and shows as it did.
+    others = {each.id: f"{each.id} ({_labels(each)}): {in_full(each)}" for each in unplaced if each.basis}
+    risks = [others.pop(each.partition(" ")[0], each) for each in result.remaining_risks]
     # Models only propose: accepting is for the people who commit the record.
     consulted = json.dumps([member.name for member in brief.members]).replace("<", r"\u003c")
     yield f"---\nstatus: proposed\ndate: {result.created_at[:10]}\nconsulted: {consulted}\n---"
@@ -32,8 +37,7 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     yield from _decision(result)
     yield _section(
         "### Consequences",
-        [f"Good, because: {each}" for each in result.rationale]
-        + [f"Bad, because: {each}" for each in result.remaining_risks],
+        [f"Good, because: {each}" for each in result.rationale] + [f"Bad, because: {each}" for each in risks],
     )
     yield _section("### Confirmation", _confirmation(result))
     if any(options.values()):
@@ -45,10 +49,11 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     confidence = "" if result.confidence is None else f" Confidence: {result.confidence:.2f}, a heuristic."
     yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)}).{confidence}"
     yield _section("### Dissent", result.disagreements)
+    yield _section("### Other objections", others.values())
     yield _section(
         "### Basis of the confidence", (f"{e.effect:+.2f} {e.detail}" for e in result.confidence_basis)
     )
-    yield _section("### Evidence", (f"{each.name}: {each.state}" for each in result.evidence))
+    yield _section("### Evidence", (receipt_line(each, with_reason=False) for each in result.evidence))
     yield _section("### Warnings", result.warnings)
     yield signature(dossier)
 
@@ -63,6 +68,7 @@ def _decision(result: Result) -> Iterator[str]:
         yield code_block(result.conclusion, "markdown")
     else:
         yield paragraphs(result.conclusion)
+    yield inline(grounds_of(result))
 
 
 def _confirmation(result: Result) -> Iterator[str]:
@@ -72,8 +78,8 @@ def _confirmation(result: Result) -> Iterator[str]:
     yield from (f"Next: {each}" for each in result.next_actions)
 
 
-def _options(dossier: Dossier) -> dict[str, list[str]]:
-    """Each option or position that was held, with what was said for and against it."""
+def _options(dossier: Dossier) -> tuple[dict[str, list[str]], list[Objection]]:
+    """What was said for and against each option or position, and the objections that are against none."""
     camps, result = camps_of(dossier), dossier.result
     arguments: dict[str, dict[str, None]] = {option: {} for option in [*dossier.brief.options, *camps.labels]}
     for turn in result.rounds:
@@ -82,15 +88,25 @@ def _options(dossier: Dossier) -> dict[str, list[str]]:
             arguments[camps.labels[camp]][
                 f"Good, says {turn.seat}: {one_line(turn.reply.reasoning, 600)}"
             ] = None
+    unplaced = []
     for objection in result.objections:
         if (camp := camps.of.get((objection.against or "", objection.round - 1))) is not None:
             arguments[camps.labels[camp]][_against(objection)] = None
-    return {option: list(said) for option, said in arguments.items()}
+        else:
+            unplaced.append(objection)
+    return {option: list(said) for option, said in arguments.items()}, unplaced
 
 
 def _against(objection: Objection) -> str:
+    if objection.basis:
+        return f"Bad, says {objection.by} ({_labels(objection)}): {in_full(objection)}"
     unfounded = "; its quote was not found" if objection.quote_found is False else ""
     return f"Bad, says {objection.by} ({objection.severity}, {objection.state}{unfounded}): {objection.text}"
+
+
+def _labels(objection: Objection) -> str:
+    place = place_of(objection)
+    return f"{objection.severity}, {objection.state}{place and f', at {place}'}"
 
 
 def _section(heading: str, items: Iterable[str]) -> str:

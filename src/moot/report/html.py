@@ -13,7 +13,7 @@ from markupsafe import Markup
 from moot.protocols import protocol_named
 from moot.records.result import Result
 from moot.records.text import count
-from moot.report import layout, progress, text
+from moot.report import coverage, layout, objections, progress, remarks, text
 from moot.report.dossier import Dossier
 from moot.report.markdown import meaning_of, worth_resuming
 from moot.report.movement import picture_of
@@ -52,6 +52,14 @@ def environment(*more_folders: Path) -> Environment:
         "step_label": progress.step_label,
         "excerpt_of": layout.excerpt_of,
         "changes_between": layout.changes_between,
+        "claim_of": objections.claim_of,
+        "place_of": objections.place_of,
+        "basis_of": objections.basis_of,
+        "unfound_quote": objections.unfound_quote,
+        "remarks_on": remarks.remarks_on,
+        "response_label": remarks.response_label,
+        "receipt_flag": coverage.receipt_flag,
+        "receipt_reason": coverage.receipt_reason,
     }
     return env
 
@@ -65,6 +73,7 @@ def run_context(dossier: Dossier) -> dict[str, Any]:
         "protocol": protocol_named(result.kind),
         "brief": dossier.brief,
         "meaning": meaning_of(result),
+        "grounds": coverage.grounds_of(result),
         "warnings": _warnings_besides_faults(result),
         "resumable": worth_resuming(result),
         "colours": {member.name: f"seat-{n % 8}" for n, member in enumerate(dossier.brief.members)},

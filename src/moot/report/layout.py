@@ -7,9 +7,11 @@ from itertools import groupby
 from textwrap import dedent
 
 from moot.protocols import step_named
+from moot.records.evidence import Document
 from moot.records.result import Objection
 from moot.records.turn import Turn
 from moot.report.dossier import Dossier
+from moot.report.places import spots_of
 
 LONGEST_PAUSE_SECONDS = 2.0
 CONTEXT_LINES = 2
@@ -72,9 +74,10 @@ class Row:
 
 
 def excerpt_of(objection: Objection, dossier: Dossier) -> list[Row]:
-    name, _, number = (objection.location or "").rpartition(":")
-    excerpt = objection.excerpt or ""
-    if any(each.name == name and each.kind == "diff" for each in dossier.brief.evidence.documents):
+    """Lines are numbered only where the place is certain and is a line of a file."""
+    documents, excerpt = dossier.brief.evidence.documents, objection.excerpt or ""
+    spots = spots_of(objection, documents)
+    if spots and _is_in_diff(objection.path or spots[0].path, objection, documents):
         kinds = {"+": "added", "-": "removed"}
         return [
             Row(kinds[line[0]], line[0], [(line[1:], False)])
@@ -82,10 +85,19 @@ def excerpt_of(objection: Objection, dossier: Dossier) -> list[Row]:
             else Row("same", "", [(line.removeprefix(" "), False)])
             for line in excerpt.split("\n")
         ]
+    first = spots[0].line if objection.location else None
     return [
-        Row("same", "" if line == "…" else str(at), _marked(line, objection.quote or ""))
-        for at, line in enumerate(dedent(excerpt).split("\n"), int(number))
+        Row("same", "" if line == "…" or first is None else str(at), _marked(line, objection.quote or ""))
+        for at, line in enumerate(dedent(excerpt).split("\n"), first or 0)
     ]
+
+
+def _is_in_diff(path: str, objection: Objection, documents: list[Document]) -> bool:
+    """A piped or saved diff is an ordinary file, whose places name the files that it changes."""
+    named = {each.name: each for each in documents}
+    if holder := named.get(objection.against or "") or named.get(path):
+        return holder.kind == "diff" or holder.name != path
+    return any(path in each.text and "\n@@ " in each.text for each in documents)
 
 
 def _marked(line: str, quote: str) -> list[tuple[str, bool]]:

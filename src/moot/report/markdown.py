@@ -7,11 +7,14 @@ from itertools import pairwise
 
 from moot.protocols import protocol_named
 from moot.records.evidence import Receipt
-from moot.records.result import Objection, Plan, Position, Remark, Result
+from moot.records.result import Objection, Plan, Position, Result
 from moot.records.stop import CUT_SHORT
 from moot.records.text import count
 from moot.records.turn import Usage
-from moot.report.markup import code_block, inline, paragraphs, table
+from moot.report.coverage import gaps_first, grounds_of, receipt_line
+from moot.report.markup import code_block, code_span, inline, paragraphs, table
+from moot.report.objections import basis_of, claim_of, place_of, unfound_quote
+from moot.report.remarks import Said, remarks_on
 from moot.report.text import money
 
 MEANINGS = {
@@ -55,6 +58,8 @@ def _blocks(result: Result) -> Iterator[str]:
     else:
         yield paragraphs(result.conclusion)
     facts = [f"**Status: {result.status}** ({meaning_of(result)}). {result.stop_reason}"]
+    if grounds := grounds_of(result):
+        facts.append(inline(grounds))
     if result.confidence is not None:
         facts.append(f"**Confidence: {result.confidence:.2f}** (a heuristic; its basis is below)")
     yield "\n".join(f"- {fact}" for fact in facts)
@@ -105,23 +110,36 @@ def draft_diffs(drafts: list[str]) -> Iterator[str]:
 
 def _objection(objection: Objection, with_target: bool) -> str:
     head = f"**{objection.id}, {objection.severity}, {objection.state}**"
-    if objection.location:
-        head += f" at {inline(objection.location)}"
+    if place := place_of(objection):
+        head += f" at {inline(place)}"
     head += f" ({inline(', '.join(objection.raised_by))}"
     head += f" against {inline(objection.against)})" if with_target and objection.against else ")"
-    parts = [f"{head}: {inline(objection.text)}"]
+    title, detail = map(inline, claim_of(objection))
+    parts = [f"{head}: **{title}**", detail] if title else [f"{head}: {detail}"]
     if objection.excerpt:
         parts.append(code_block(objection.excerpt))
     elif objection.quote:
-        missing = "" if objection.quote_found else " *(quote not found, so this blocks nothing)*"
-        parts.append(f"> {inline(objection.quote)}{missing}")
-    parts.append(_bullets(_remark(remark, objection) for remark in objection.remarks))
+        unfound = unfound_quote(objection)
+        parts.append(f"> {inline(objection.quote)}{unfound and f' *({unfound})*'}")
+    items = []
+    if objection.fix and "\n" in objection.fix.strip():
+        parts += ["**Fix:**", paragraphs(objection.fix)]
+    elif objection.fix:
+        items.append(f"**Fix:** {inline(objection.fix)}")
+    if basis := basis_of(objection):
+        items.append(f"**Basis:** {inline(basis)}.")
+    items += map(_remark, remarks_on(objection))
+    parts.append("\n".join(f"- {item}" for item in items))
     return "\n\n".join(part for part in parts if part)
 
 
-def _remark(remark: Remark, objection: Objection) -> str:
-    verbs = ("lets it go", "maintains it") if remark.by == objection.by else ("disagrees", "agrees")
-    return f"{remark.by} {verbs[remark.stands]}: {remark.text}".removesuffix(": ")
+def _remark(said: Said) -> str:
+    lines = [inline(f"{said.by} {said.verb}: {said.text}".removesuffix(": "))]
+    if said.caveat:
+        lines[0] += f" *({said.caveat})*"
+    if said.quote:
+        lines.append(f"  - Quoting {code_span(said.quote)}")
+    return "\n".join(lines)
 
 
 def _thoughts(result: Result) -> Iterator[str]:
@@ -155,8 +173,8 @@ def _thoughts(result: Result) -> Iterator[str]:
 
 
 def _evidence(receipts: list[Receipt]) -> str:
-    shown = sorted(receipts, key=lambda receipt: receipt.state == "sent")[:MOST_RECEIPTS_SHOWN]
-    lines = [f"{each.name}: {each.state}" + (f" ({each.reason})" if each.reason else "") for each in shown]
+    shown = gaps_first(receipts)[:MOST_RECEIPTS_SHOWN]
+    lines = list(map(receipt_line, shown))
     if len(receipts) > len(shown):
         lines.append(f"and {len(receipts) - len(shown)} more, which --json lists")
     return _list("Evidence", lines)

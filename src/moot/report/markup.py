@@ -58,6 +58,14 @@ def code_block(text: str, language: str = "") -> str:
     return fence(plain(text).rstrip(), language)
 
 
+def code_span(text: str) -> str:
+    """One line, exactly as it is written."""
+    line = one_line(text)
+    bar = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    gap = " " * ("`" in line)
+    return line and f"{bar}{gap}{line}{gap}{bar}"
+
+
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(map(_row, [headings, ["---"] * len(headings), *(list(map(_cell, row)) for row in rows)]))
 

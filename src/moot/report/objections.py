@@ -1,0 +1,86 @@
+"""The words for an objection, which every format shares. They are plain text: each format escapes them."""
+
+import re
+from typing import NamedTuple
+
+from moot.judging.quotes.placing import MAX_PLACES
+from moot.records.reply import RawObjection
+from moot.records.result import Basis, Objection
+
+LONGEST_TITLE = 200
+"""A first sentence longer than this is no title."""
+
+_BASES: dict[Basis, str] = {
+    "proved": "proved by a script",
+    "confirmed": "confirmed by another seat",
+    "disputed": "disputed by another seat",
+    "unverified": "unverified by any other seat",
+}
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |\Z)|[。！？]|\Z")
+
+
+class Claim(NamedTuple):
+    """What an objection says, with nothing said twice. Either part may be empty."""
+
+    title: str
+    detail: str
+
+    def __str__(self) -> str:
+        ended = not self.title or not self.detail or self.title[-1] in ".!?:。！？"
+        return f"{self.title}{'' if ended else '.'} {self.detail}".strip()
+
+
+def claim_of(objection: Objection | RawObjection) -> Claim:
+    """Where the text begins with the title, its first sentence is the title and the rest is the detail."""
+    title, text = (" ".join(each.split()) for each in (objection.title or "", objection.text))
+    stem = title.rstrip("….!?。 ")
+    if not stem:
+        return Claim("", objection.text)
+    if text[: len(stem)].casefold() != stem.casefold():
+        return Claim(title, objection.text)
+    found = _SENTENCE_END.search(text, len(stem))
+    end = found.end() if found else len(text)
+    return Claim(text[:end], text[end:].strip()) if end <= LONGEST_TITLE else Claim("", objection.text)
+
+
+def place_of(objection: Objection) -> str:
+    """Such as "a.py:3", or "a.py:3 or a.py:9" when it is in doubt. Empty if there is none."""
+    places = objection.places
+    if objection.location or not places:
+        return objection.location or ""
+    more = ["elsewhere"] if len(places) == 1 or len(places) >= MAX_PLACES else []
+    return " or ".join([*places, *more])
+
+
+def basis_of(objection: Objection) -> str:
+    """Such as "confirmed by another seat; first raised as low". Empty for a result from 0.1.0."""
+    facts = [_BASES[objection.basis]] if objection.basis else []
+    if objection.raised_as and objection.raised_as != objection.severity:
+        facts.append(f"first raised as {objection.raised_as}")
+    if objection.duplicates:
+        facts.append(f"merged with {', '.join(objection.duplicates)}")
+    return "; ".join(facts)
+
+
+def unfound_quote(objection: Objection) -> str:
+    """What a quote that was not found means for the objection. Empty if it was found, or there is none."""
+    if objection.quote_found is not False:
+        return ""
+    if objection.blocks:
+        return "quote not found, but the objection still counts"
+    return "quote not found" if objection.counts_anyway else "quote not found, so this blocks nothing"
+
+
+def in_full(objection: Objection, separator: str = " ") -> str:
+    """The claim, the remedy and the basis, for a format that has one text for them all."""
+    parts = [str(claim_of(objection)) if objection.title else objection.text]
+    if objection.fix:
+        parts.append(f"Fix: {objection.fix}")
+    if basis := basis_of(objection):
+        parts.append(f"Basis: {'; '.join(filter(None, [basis, unfound_quote(objection)]))}.")
+    return separator.join([*map(_ended, parts[:-1]), parts[-1]])
+
+
+def _ended(text: str) -> str:
+    text = text.rstrip()
+    return f"{text}." if text[-1:].isalnum() else text
