@@ -23,7 +23,7 @@ def listed():
 async def test_killed_runs_resume_to_the_same_result(stage):
     stage.script = lively_debate(lambda call: 0)
     unbroken = await moot.debate("Which?", models=stage.models(*"abc"), options=OPTIONS)
-    assert (unbroken.status, len(unbroken.rounds)) == ("consensus", 23)
+    assert (unbroken.status, len(unbroken.rounds)) == ("decision", 23)
     for seed in range(3):
         result, repeated = await asyncio.to_thread(kill_and_resume, stage, seed)
         assert (outcome(result), repeated) == (outcome(unbroken.to_dict()), 0)

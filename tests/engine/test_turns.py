@@ -130,7 +130,7 @@ async def test_the_oldest_rounds_give_way_in_a_small_context(stage, write_config
     conclusion = calls(stage, "a", "conclude")[0].user
     assert ("After round 3" in conclusion, "After round 1" in conclusion) == (True, False)
     assert "After round 1" in calls(stage, "b", "audit")[0].user
-    assert result.status == "consensus"
+    assert result.status == "decision"
     assert any(warning.startswith("a: the oldest rounds") for warning in result.warnings)
 
 
@@ -139,7 +139,7 @@ async def test_a_server_that_refuses_the_size_gets_less_evidence(stage, tmp_path
     too_long = Fail(400, "This model's maximum context length is exceeded", code="context_length_exceeded")
     stage.script = lambda call: too_long if len(call.user) > 30_000 else stage.cast(call)
     result = await debate(stage, files=[tmp_path / "big.txt"], quick=True)
-    assert result.status == "consensus"
+    assert (result.status, result.conclusion, result.evidence[0].state) == ("partial", "Use Postgres.", "cut")
     assert any("evidence was cut" in warning for warning in result.warnings)
 
 

@@ -77,3 +77,18 @@ async def test_debate_model_names_the_default_seat(stage, monkeypatch):
     monkeypatch.setenv("DEBATE_MODEL", "gpt-4o-mini")
     await challenge(stage, {}, rounds=1)
     assert {call.model for call in stage.calls} == {"gpt-4o-mini"}
+
+
+@pytest.mark.parametrize(
+    ("quotes", "status"),
+    [
+        ([None, None], "partial"),
+        (["ship it on Friday", "We"], "partial"),
+        ([None, THOUGHTS], "consensus"),
+    ],
+)
+async def test_consensus_rests_on_a_checked_quote_from_the_thoughts(stage, quotes, status):
+    advocate = [HELD | {"citations": [{"id": "T1", "quote": quote}]} for quote in quotes]
+    result = await challenge(stage, {"advocate": advocate, "challenge": {"position": HELD["position"]}})
+    assert (result.status, bool(result.agreements)) == (status, status == "consensus")
+    assert [step_of(call.user) for call in stage.calls].count("advocate") == 2

@@ -7,6 +7,7 @@ from tests.support.vendor_server import Fail
 QUESTION = "Postgres or Kafka for our job queue?"
 OPTIONS = ["Postgres", "Kafka"]
 KAFKA = {"reasoning": "Only a log can replay events.", "position": "Kafka"}
+REBUTTAL = "A table with an index on its sequence number replays events too."
 
 
 def objection(severity="high", quote="the simplest thing"):
@@ -149,6 +150,39 @@ async def test_the_fate_of_an_objection(stage, lines, state, status):
     result = await debate(stage, {("b", "critique"): objection(), **lines})
     assert [each.state for each in result.objections] == [state]
     assert result.status == status
+
+
+async def test_a_high_objection_that_is_accepted_and_changes_nothing_is_a_risk(stage):
+    result = await debate(stage, {"critique": objection(), "revise": revise("accept")})
+    assert (result.status, len(result.remaining_risks)) == ("decision", 2)
+    assert "accepted, but the answer stayed the same: Simple is not enough." in result.remaining_risks[0]
+    assert result.confidence < (await debate(stage, {})).confidence
+
+
+async def test_a_critics_quote_gets_a_second_chance(stage):
+    lines = {
+        ("b", "critique"): objection(quote="words that nobody wrote"),
+        "requote": lambda call: {"responses": respond(call.user, "maintain", quote="the simplest thing")},
+    }
+    result = await debate(stage, lines)
+    assert (result.status, result.objections[0].quote_found) == ("decision", True)
+
+
+@pytest.mark.parametrize(
+    ("quote", "state"),
+    [(None, "open"), ("A table", "open"), (REBUTTAL, "rebutted")],
+)
+async def test_an_auditor_closes_another_seats_objection_only_with_a_checked_quote(stage, quote, state):
+    lines = {
+        ("c", "critique"): {"objections": [{"severity": "high", "quote": "Only a log", "text": "Not so."}]},
+        ("a", "answer"): {"reasoning": "Only a log will do.", "position": "Postgres"},
+        "revise": lambda call: (
+            revise("rebut")(call) | {"responses": respond(call.user, "rebut", text=REBUTTAL)}
+        ),
+        "audit": lambda call: {"responses": respond(call.user, "rebuttal", quote=quote), "verdict": "upheld"},
+    }
+    result = await debate(stage, lines, "abc", rounds=1)
+    assert ([each.state for each in result.objections], result.audit.auditor) == ([state], "b")
 
 
 async def test_an_auditor_cannot_clear_an_objection_to_its_own_answer(stage):

@@ -44,9 +44,9 @@ async def test_the_reviser_cannot_close_an_objection(stage):
     [
         ([{"objections": [FAULT], "verdict": "PASS"}], "unresolved"),
         ([REVISE, critique("open", "PASS")], "unresolved"),
-        ([{"objections": [FAULT | {"quote": "never written"}], "verdict": "PASS"}], "passed"),
+        ([{"objections": [FAULT | {"quote": "never written"}], "verdict": "PASS"}], "unresolved"),
         (["[HIGH] It says nothing.\nThis cannot PASS yet.\nREVISE"], "unresolved"),
-        (["[HIGH] It says nothing.\nREVISE", "All mended.\nPASS"], "passed"),
+        (["[HIGH] It says nothing.\nREVISE", "All mended.\nPASS"], "unresolved"),
         (["Looks fine, I suppose."], "partial"),
         ([Say('{"verdict":"PASS","objections":[', finish="length")], "partial"),
         (['{"verdict":"PASS","objections":['], "partial"),
@@ -83,7 +83,9 @@ async def test_a_first_draft_that_was_cut_off_is_a_failure(stage):
 
 async def test_roles_can_come_from_outside(stage):
     critic, reviser = stage.models("critic", "reviser")
-    result = await refine(stage, {"assess": [REVISE, PASS]}, "a", critic=critic, reviser=reviser)
+    result = await refine(
+        stage, {"assess": [REVISE, critique("fixed", "PASS")]}, "a", critic=critic, reviser=reviser
+    )
     assert [call.model for call in stage.calls] == ["a", "critic", "reviser", "critic"]
     assert (list(result.providers), result.warnings) == (["a", "critic", "reviser"], [])
 
@@ -97,7 +99,7 @@ async def test_with_no_model_named_anthropic_does_it_all(stage, monkeypatch):
 
 def test_the_command_reads_a_draft_shows_the_change_and_writes_the_text_alone(stage, tmp_path):
     (tmp_path / "in.md").write_bytes("My “first draft”.\r\n".encode("utf-16"))
-    stage.play({"assess": [REVISE, PASS], "redraft": "Mended <b>text</b> 🎉"})
+    stage.play({"assess": [REVISE, critique("fixed", "PASS")], "redraft": "Mended <b>text</b> 🎉"})
     done = moot_cli("refine", TASK, *stage.flags(), "--draft", tmp_path / "in.md", "-o", tmp_path / "out.md")
     assert done.returncode == 0
     assert (tmp_path / "out.md").read_text("utf-8") == "Mended <b>text</b> 🎉\n"
@@ -112,3 +114,33 @@ def test_a_draft_can_be_piped_in(stage):
 async def test_a_critic_whose_server_cut_the_draft_cannot_pass_it(stage):
     result = await refine(stage, {"assess": Say(PASS, usage=(2051, 5))}, draft="Some words. " * 7000)
     assert result.status == "partial"
+
+
+BACKUPS = "Backups run nightly.\nRestores are never tested by anybody."
+UNTESTED = {"severity": "high", "quote": "Restores are never tested by anybody.", "text": "That is unsafe."}
+ADDED = "A restore is tested every month."
+
+
+@pytest.mark.parametrize(
+    ("redraft", "response", "state"),
+    [
+        (f"Backups run nightly.\n{ADDED}", {"decision": "fixed"}, "accepted"),
+        (f"{BACKUPS}\n{ADDED}", {"decision": "fixed", "quote": ADDED}, "accepted"),
+        (f"{BACKUPS}\n{ADDED}", {"decision": "fixed"}, "open"),
+        (f"{BACKUPS}\n{ADDED}", {"decision": "fixed", "quote": "Restores are drilled weekly."}, "open"),
+        (BACKUPS, {"decision": "fixed", "quote": "Backups run nightly."}, "open"),
+        (f"Backups run nightly.\n{ADDED}", {"decision": "still open"}, "open"),
+        (BACKUPS, {"decision": "withdraw", "text": "The task asks for the facts as they are."}, "withdrawn"),
+        (BACKUPS, {"decision": "withdraw"}, "open"),
+    ],
+)
+async def test_an_objection_is_closed_only_by_what_code_can_check(stage, redraft, response, state):
+    critiques = [
+        {"objections": [UNTESTED], "verdict": "REVISE"},
+        {"responses": [{"id": "O1", **response}], "verdict": "PASS"},
+    ]
+    result = await refine(stage, {"assess": critiques, "redraft": redraft}, draft=BACKUPS, rounds=2)
+    assert (result.objections[0].state, result.status) == (
+        state,
+        "unresolved" if state == "open" else "passed",
+    )

@@ -12,7 +12,7 @@ import pytest
 import moot
 from moot import protocols
 from moot.api.options import type_of
-from moot.engine.prompts import built_in_prompts
+from moot.engine.prompts import built_in_forms, built_in_prompts
 from moot.judging.reading import Allowed
 from moot.protocols import PROTOCOLS, all_steps
 from tests.mcp.conftest import connect  # noqa: F401
@@ -121,7 +121,8 @@ def _keys_and_words(schema):
 
 @pytest.mark.parametrize("step", [each for each in all_steps().values() if each.reply], ids=lambda s: s.name)
 def test_a_prompts_example_is_the_reply_that_is_described(step):
-    example = built_in_prompts()[f"{step.name}.md"].read_text("utf-8").partition("one JSON object")[2]
+    paths = [built_in_prompts()[f"{step.name}.md"], built_in_forms().get(f"forms/{step.name}.md")]
+    example = "".join(path.read_text("utf-8").partition("one JSON object")[2] for path in paths if path)
     example = re.sub(r"\{\{.*?\}\}|\{%.*?%\}", "", example)
     targets = ["", ""] if "against" in example else []
     schema = step.reply.schema(Allowed(ids=[""], targets=targets, held=[""]), small=False)

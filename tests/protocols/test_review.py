@@ -18,7 +18,7 @@ def raises(*objections):
 
 
 def refute(call):
-    return {"responses": respond(call.user, "refute")}
+    return {"responses": respond(call.user, "refute", quote="def find(name):")}
 
 
 @pytest.fixture(autouse=True)
@@ -48,17 +48,6 @@ async def test_nothing_raised_passes_with_no_cross_examination(stage):
     assert (result.status, result.usage.calls, result.confidence) == ("passed", 3, None)
 
 
-async def test_duplicates_merge_and_then_cannot_be_refuted(stage):
-    twin = INJECTION | {"severity": "medium", "text": "The name allows SQL injection."}
-    other = INJECTION | {"severity": "low", "text": "Select only the columns needed."}
-    lines = {("a", "inspect"): raises(twin), ("b", "inspect"): raises(other, INJECTION), "examine": refute}
-    result = await review(stage, lines, "abcde")
-    assert [(each.severity, each.raised_by, each.state) for each in result.objections] == [
-        ("high", ["a", "b"], "open"),
-        ("low", ["b"], "rebutted"),
-    ]
-
-
 @pytest.mark.parametrize(
     ("examiners", "state", "status"),
     [
@@ -76,7 +65,7 @@ async def test_most_of_the_others_must_refute(stage, examiners, state, status):
 @pytest.mark.parametrize(
     ("change", "fail_on", "status"),
     [
-        ({"quote": "os.system(name)"}, None, "passed"),
+        ({"quote": "os.system(name)"}, None, "unresolved"),
         ({"quote": None}, None, "unresolved"),
         ({"severity": "medium"}, None, "passed"),
         ({"severity": "medium"}, "medium", "unresolved"),

@@ -18,6 +18,8 @@ from tests.support.cast import step_of
 from tests.support.vendor_server import Fail
 
 RELEASES = sorted(path.stem for path in JOURNALS.glob("*.db"))
+# Its seats accept high objections and keep their answers, which 0.1.0 wrongly called a consensus.
+CORRECTED = {"lively debate": "decision"}
 
 
 @pytest.fixture(params=RELEASES)
@@ -65,7 +67,7 @@ async def test_a_run_killed_at_any_turn_keeps_its_turns_and_objection_ids(ids, h
         assert Counter((call.model, step_of(call.user)) for call in stage.calls) == Counter(
             turn[:2] for turn in now if turn not in finished
         )
-        assert result.status == then["status"]
+        assert result.status == CORRECTED.get(name, then["status"])
         texts = {each.id: each.text for each in result.objections}
         if name != "review" or count > 2:  # Until then, the review had given no objection an id.
             assert {each["id"]: each["text"] for each in then["objections"]}.items() <= texts.items()

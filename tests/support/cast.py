@@ -23,7 +23,9 @@ _HEADINGS = {
     "critique the draft": "assess",
     "revise the draft": "redraft",
     "review": "inspect",
+    "quote again": "requote",
     "cross-examine": "examine",
+    "answer your examiner": "defend",
     "answer, as the challenger": "challenge",
     "speak for the person's earlier thoughts, as their advocate": "advocate",
 }
@@ -40,8 +42,14 @@ AGREEABLE = {
     "redraft": "The second draft.",
     "inspect": {"objections": []},
     "examine": lambda call: {"responses": respond(call.user, "confirm")},
+    "requote": lambda call: {"responses": respond(call.user, "maintain", quote=_first_quote(call.user))},
+    "defend": lambda call: {"responses": respond(call.user, "maintain")},
     "challenge": {"reasoning": "It is the simplest thing that works.", "position": "Postgres"},
-    "advocate": {"reasoning": "The notes say so.", "position": "Postgres"},
+    "advocate": lambda call: {
+        "citations": cite(call.user),
+        "reasoning": "The notes say so.",
+        "position": "Postgres",
+    },
 }
 
 
@@ -58,10 +66,20 @@ def own_position(prompt):
     return re.search(r"^Position: (.*)$", task_of(prompt), re.MULTILINE)[1]
 
 
-def respond(prompt, decision):
+def respond(prompt, decision, **more):
     """The same decision on every objection that the task shows."""
     ids = re.findall(r"^### (O\d+):", task_of(prompt), re.MULTILINE)
-    return [{"id": id, "text": f"I {decision} it.", "decision": decision} for id in ids]
+    return [{"id": id, "text": f"I {decision} it.", "decision": decision, **more} for id in ids]
+
+
+def cite(prompt):
+    """The first line of the first thought that the task shows."""
+    id, line = re.search(r"^### (T\d+).*\n\n`+\n(.*)", task_of(prompt), re.MULTILINE).groups()
+    return [{"id": id, "quote": line, "stance": "supports"}]
+
+
+def _first_quote(prompt):
+    return re.search(r"^Quote: (.*)$", task_of(prompt), re.MULTILINE)[1]
 
 
 class Cast:

@@ -134,8 +134,9 @@ def lively_debate(delay):
 
 def outcome(result):
     """What must be the same however often a run was killed. Labels are shuffled by the run's id."""
-    keys = ("status", "stopReason", "conclusion", "choice", "confidence", "positions", "objections", "audit")
-    return {key: result[key] for key in keys} | {"turns": len(result["rounds"])}
+    keys = ("status", "stopReason", "conclusion", "choice", "confidence", "positions", "audit")
+    objections = [each | {"since": each["since"] == result["id"]} for each in result["objections"]]
+    return {key: result[key] for key in keys} | {"objections": objections, "turns": len(result["rounds"])}
 
 
 def kill_and_resume(server, seed, env=None):
@@ -154,7 +155,7 @@ def kill_and_resume(server, seed, env=None):
     wait_until(lambda: not server.connections)
 
     before = json.loads(moot_cli("show", id, "--json", env=env).stdout)
-    assert before["status"] in ("interrupted", "consensus")
+    assert before["status"] in ("interrupted", "decision")
     # Whatever the user was shown as finished is in the journal.
     assert len(before["rounds"]) >= progress.count(" s): ")
     server.calls.clear()

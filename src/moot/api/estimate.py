@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from moot.engine.budget import cost_of
+from moot.engine.foresight import foreseen_receipts, warning_of
 from moot.engine.ports import Completion, Price, Traits
 from moot.engine.prompts import Prompts
 from moot.protocols import protocol_named
@@ -23,8 +24,9 @@ def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Pl
     texts = [each.value_in(brief) or "" for each in protocol.own_options if "text" in each.type]
     estimates = []
     for member in brief.members:
-        system, question, evidence = prompts.stable(compact=member.embedded)
-        short = _tokens(system, question) + TASK_TOKENS
+        opening = prompts.opening(compact=member.embedded)
+        evidence = [block.text for block in opening.evidence]
+        short = _tokens(opening.system, opening.question) + TASK_TOKENS
         whole = short + _tokens(*evidence, *texts) + PEER_TOKENS * len(brief.panel)
         usage = Usage.total(
             _call(whole if step.sees_evidence else short, step.usual_tokens, traits[member.name].price)
@@ -33,14 +35,15 @@ def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Pl
         )
         roles = [role for role, seat in brief.roles.items() if seat == member.name]
         estimates.append(Estimate(seat=member.name, spec=member.spec, roles=roles, usage=usage))
+    receipts = foreseen_receipts(brief, traits, prompts)
     return Plan(
         kind=brief.kind,
         question=brief.question,
         rounds=brief.limits.rounds,
         seats=estimates,
         usage=Usage.total(each.usage for each in estimates),
-        evidence=brief.evidence.receipts,
-        warnings=[*brief.warnings, *brief.evidence.warnings],
+        evidence=receipts,
+        warnings=[*brief.warnings, *brief.evidence.warnings, *filter(None, [warning_of(receipts)])],
     )
 
 

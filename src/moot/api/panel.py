@@ -5,6 +5,7 @@ from itertools import count
 
 from moot.api.options import Options
 from moot.engine.ports import Traits
+from moot.judging.independence import SAME_MODEL
 from moot.protocols import DEFAULT_PROTOCOL, referee
 from moot.protocols.options import BUDGET
 from moot.protocols.spec import ProtocolSpec, Role
@@ -97,9 +98,7 @@ class Seating:
             seat for role, seat in self.roles.items() if protocol.roles_only and role != referee.ROLE.name
         }
         if len({member.model for member in self.members if member.votes or member.name in views}) == 1:
-            self.warnings.append(
-                "Every seat is the same model, so the views are not independent. Add another with -m."
-            )
+            self.warnings.append(SAME_MODEL)
         if any(member.embedded for member in self.members):
             self.warnings.append(
                 "A small embedded model shows the workflow, but its verdict is weak. "

@@ -1,27 +1,44 @@
-"""Makes a prompt fit a seat's context, openly: the oldest rounds give way first, then evidence."""
+"""Makes a prompt fit a seat's context, openly: the oldest rounds give way first, then the last documents."""
 
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from typing import NamedTuple
 
+from moot.engine.ports import Traits
 from moot.records.errors import Code, SeatError
+from moot.records.text import some_of
 from moot.support.tokens import BYTES_PER_TOKEN
 
 CUT_MARK = "[The rest was cut to fit your context.]"
+NAMES_TOLD = 5
+NAME_CHARS = 80
+
+
+class Block(NamedTuple):
+    """A document as a prompt shows it."""
+
+    name: str
+    text: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Prompt:
     system: str
     question: str
-    evidence: tuple[str, ...]
-    history: tuple[str, ...]
-    task: str
+    evidence: tuple[Block, ...]
+    history: tuple[str, ...] = ()
+    task: str = ""
     rounds_dropped: int = 0
-    evidence_cut: bool = False
+    unseen: tuple[str, ...] = ()
+    """The documents that were cut or left out."""
+
+    @property
+    def stable(self) -> tuple[str, ...]:
+        return (self.question, *(block.text for block in self.evidence))
 
     @property
     def blocks(self) -> tuple[str, ...]:
-        return (self.system, self.question, *self.evidence, *self.history, self.task)
+        return (self.system, *self.stable, *self.history, self.task)
 
     @property
     def size(self) -> int:
@@ -36,7 +53,22 @@ class Prompt:
     def warnings(self) -> list[str]:
         rounds = ["the oldest rounds were left out of a prompt to fit its context."]
         evidence = ["the evidence was cut to fit its context, so it did not see all of it."]
-        return rounds * bool(self.rounds_dropped) + evidence * self.evidence_cut
+        return rounds * bool(self.rounds_dropped) + evidence * bool(self.unseen)
+
+
+def output_limit(wanted: int, context_tokens: int | None) -> int:
+    """At least half of a context is for the prompt."""
+    return min(wanted, context_tokens // 2) if context_tokens else wanted
+
+
+def never_fits(prompt: Prompt, traits: Traits) -> tuple[str, ...]:
+    """The documents that a seat cannot be shown whole, however short the rest of its prompt."""
+    if not (context := traits.context_tokens):
+        return ()
+    try:
+        return fit(prompt, context - output_limit(traits.output_tokens, context)).unseen
+    except SeatError:
+        return tuple(block.name for block in prompt.evidence)
 
 
 def fit(prompt: Prompt, tokens: int) -> Prompt:
@@ -53,14 +85,22 @@ def fit(prompt: Prompt, tokens: int) -> Prompt:
             f"The question and this turn's task alone need more than the {tokens:,} tokens that the seat "
             "can take. Shorten them, or use a model with a larger context.",
         )
-    kept = []
-    for block in prompt.evidence:
-        if _size(block) > left:
-            kept.append(_cut(block, left))
-            break
-        kept.append(block)
-        left -= _size(block)
-    return replace(prompt, evidence=tuple(block for block in kept if block), evidence_cut=True)
+    whole = 0
+    while _size(prompt.evidence[whole].text) <= left:
+        left -= _size(prompt.evidence[whole].text)
+        whole += 1
+    kept, lost = prompt.evidence[:whole], prompt.evidence[whole:]
+    unseen = tuple(block.name for block in lost)
+    return replace(prompt, evidence=(*kept, *_what_is_left(lost, left)), unseen=unseen)
+
+
+def _what_is_left(lost: tuple[Block, ...], room: int) -> tuple[Block, ...]:
+    """The start of the first, and a line that tells the seat what it is missing."""
+    names = some_of([repr(block.name[-NAME_CHARS:]) for block in lost], NAMES_TOLD)
+    note = f"[There was no room to show you all of: {names}.]"
+    start = _cut(lost[0].text, room - _size(note))
+    texts = [start, note] if _size(note) <= room else []
+    return tuple(Block(lost[0].name, text) for text in texts if text)
 
 
 def _size(block: str) -> int:

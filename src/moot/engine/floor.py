@@ -9,6 +9,7 @@ from typing import Any
 
 from moot.engine.journal import Journal
 from moot.engine.ports import Seat
+from moot.engine.reuse import as_read_today
 from moot.engine.turn import RunContext, TurnTaker
 from moot.protocols.floor import Ask, Memory, Referee
 from moot.protocols.scoring import score, transcript_of
@@ -117,7 +118,8 @@ class LiveFloor:
             return turn
 
         rests_on = self.transcript.before(ask.step.name, ask.round) if ask.rests_on is None else ask.rests_on
-        return self._once(ask.name, self._journal.finished(ask.name, taker.prompt_hash, rests_on), take)
+        earlier = self._journal.finished(ask.name, taker.prompt_hash, rests_on)
+        return self._once(ask.name, earlier and as_read_today(earlier, ask), take)
 
     def _once(
         self, name: str, earlier: Turn | None, take: Callable[[], Coroutine[Any, Any, Turn]]

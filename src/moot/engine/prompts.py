@@ -1,6 +1,7 @@
 """Renders the Markdown prompts, which a user's own files override."""
 
 import json
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import jinja2
 import jinja2.meta
 
 from moot import protocols
-from moot.engine.fitting import Prompt
+from moot.engine.fitting import Block, Prompt
 from moot.protocols import PROTOCOLS, protocol_named
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
@@ -17,11 +18,23 @@ from moot.records.text import fence
 from moot.support.decoding import decode_text
 
 SHARED = Path(protocols.__file__).parent / "prompts"
+LEFT_OUT_NAMED = 20
+_ROLES_IN_ORDER = ("subject", "reference", "generated")
 
 
 def built_in_prompts() -> dict[str, Path]:
     """By the name under which a user overrides it: `rules.md`, `compact/answer.md` and so on."""
     return {name: path for folder in _folders() for name, path in prompts_in(folder).items()}
+
+
+def built_in_forms() -> dict[str, Path]:
+    """The parts that code depends on, such as what a reply must hold. No override reaches them."""
+    return _forms_in(_folders())
+
+
+@cache
+def _forms_in(folders: tuple[Path, ...]) -> dict[str, Path]:
+    return {f"forms/{path.name}": path for folder in folders for path in sorted(folder.glob("forms/*.md"))}
 
 
 def prompts_in(folder: Path) -> dict[str, Path]:
@@ -39,30 +52,62 @@ class Prompts:
     def __init__(self, brief: Brief, overrides: Path | None = None) -> None:
         self._brief, self._folder = brief, overrides
         self._overrides = _read_overrides(overrides) if overrides and overrides.is_dir() else ()
-        self._stable: dict[bool, tuple[str, str, tuple[str, ...]]] = {}
+        self._openings: dict[bool, Prompt] = {}
+        self._forms = _forms_in(_folders())
         self._subject = protocol_named(brief.kind).subject
         self._environments = {
             compact: _environment(_folders(), self._overrides, compact) for compact in (False, True)
         }
 
     def build(self, ask: Ask, *, compact: bool) -> Prompt:
-        system, question, evidence = self.stable(compact=compact)
+        opening = self.opening(compact=compact)
         history = (self.render("history", compact, **view) for view in ask.history)
-        return Prompt(
-            system=system,
-            question=question,
-            evidence=evidence if ask.step.sees_evidence else (),
+        task = [self.render(ask.step.name, compact, **ask.view), *([] if compact else self._form(ask))]
+        return replace(
+            opening,
+            evidence=opening.evidence if ask.step.sees_evidence else (),
             history=tuple(block for block in history if block),
-            task=self.render(ask.step.name, compact, **ask.view),
+            task="\n\n".join(task),
         )
 
-    def stable(self, *, compact: bool) -> tuple[str, str, tuple[str, ...]]:
+    def opening(self, *, compact: bool) -> Prompt:
         """The rules, the question and the evidence: what every prompt of the run starts with."""
-        if compact not in self._stable:
-            documents = self._brief.evidence.documents
-            evidence = tuple(self.render("evidence", compact, document=document) for document in documents)
-            self._stable[compact] = self.render("rules", compact), self.render("brief", compact), evidence
-        return self._stable[compact]
+        if compact not in self._openings:
+            documents = sorted(
+                self._brief.evidence.documents, key=lambda each: _ROLES_IN_ORDER.index(each.role)
+            )
+            question = [self.render("brief", compact), self._coverage()]
+            self._openings[compact] = Prompt(
+                system=self.render("rules", compact),
+                question="\n\n".join(filter(None, question)),
+                evidence=tuple(
+                    Block(each.name, self.render("evidence", compact, document=each)) for each in documents
+                ),
+            )
+        return self._openings[compact]
+
+    def _form(self, ask: Ask) -> list[str]:
+        """An embedded seat needs none, since a schema holds its reply to the form."""
+        name = f"forms/{ask.step.name}"
+        if f"{name}.md" not in self._forms or not (form := self.render(name, False, **ask.view)):
+            return []
+        overridden = f"{ask.step.name}.md" in dict(self._overrides)
+        return [self.render("forms/overridden", False), form] if overridden else [form]
+
+    def _coverage(self) -> str:
+        """Tells the seats what is only for reference, what is missing, and what a mask is."""
+        brief, evidence = self._brief, self._brief.evidence
+        left_out = [f"{each.name}: {each.reason}" for each in evidence.receipts if each.state != "sent"]
+        more = len(left_out) - LEFT_OUT_NAMED
+        typed = (brief.question, brief.context, brief.draft, brief.thoughts)
+        return self.render(
+            "forms/coverage",
+            False,
+            references=[each.name for each in evidence.documents if each.role == "reference"],
+            left_out=left_out[:LEFT_OUT_NAMED] + [f"and {more:,} more"] * (more > 0),
+            masked=any(each.masked for each in evidence.receipts)
+            or any("[masked" in text for text in typed if text),
+        )
 
     def render(self, name: str, compact: bool, /, **view: object) -> str:
         template = self._environments[compact].get_template(f"{name}.md")

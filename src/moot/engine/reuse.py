@@ -5,13 +5,34 @@ after an upgrade or an edited override: that is, if every turn that it rests on 
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from moot.judging.reading import Unreadable
+from moot.protocols.floor import Ask
+from moot.records.reply import Reply
 from moot.records.turn import Turn
 
 
 def prompt_hash(digest: str, context_tokens: int | None) -> str:
     """`context_tokens` is given only where the prompt had to give way to fit it."""
     return f"{digest}/{context_tokens or 0}"
+
+
+def as_read_today(turn: Turn, ask: Ask) -> Turn | None:
+    """Release 0.1.0 guessed where a reply was unclear. A turn that it misread does not stand."""
+    if turn.answered_by or not (turn.reply and ask.step.reply):
+        return turn
+    try:
+        today = ask.step.reply.read(turn.text, ask.allowed)
+    except Unreadable:
+        return None
+    if _weight(today) != _weight(turn.reply):
+        return None
+    return replace(turn, reply=replace(turn.reply, responses=today.responses))
+
+
+def _weight(reply: Reply) -> object:
+    return reply.verdict, [objection.severity for objection in reply.objections]
 
 
 class FinishedTurns:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from moot.engine.budget import Budget
 from moot.engine.clock import Clock
 from moot.engine.floor import LiveFloor
+from moot.engine.foresight import foreseen_receipts, warning_of
 from moot.engine.journal import Journal
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import Prompts
@@ -94,6 +95,9 @@ class Run:
         return result
 
     async def _work(self, journal: Journal) -> Result:
+        traits = {name: seat.traits for name, seat in self.seats.items()}
+        if warning := warning_of(foreseen_receipts(self.brief, traits, self.prompts)):
+            self.emit(Notice(text=warning))
         unready = await self._prepare()
         context = RunContext(
             run_id=self.brief.id,

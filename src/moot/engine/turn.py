@@ -11,7 +11,7 @@ from zlib import crc32
 
 from moot.engine.budget import FRAMING_TOKENS, Budget, cost_of, most_it_can_cost
 from moot.engine.clock import Clock, OutOfTime, TurnDeadline
-from moot.engine.fitting import fit
+from moot.engine.fitting import Prompt, fit, output_limit
 from moot.engine.ports import Completion, Request, Seat
 from moot.engine.prompts import Prompts
 from moot.engine.retry import call_seat, wait_before_retry
@@ -22,7 +22,8 @@ from moot.protocols.floor import Ask
 from moot.records.errors import Code, SeatError
 from moot.records.events import Notice, OnEvent, Retrying, TextArrived, TurnStarted
 from moot.records.reply import Reply
-from moot.records.turn import Turn, Usage
+from moot.records.text import storable
+from moot.records.turn import Model, Turn, Usage
 from moot.support.tokens import BYTES_PER_TOKEN
 
 LEAST_USEFUL_OUTPUT = 1000
@@ -61,9 +62,7 @@ class TurnTaker:
         if small:
             self._max_tokens = self._reply.small_output_limit(self._max_tokens, ask.allowed)
         # The seat's context is part of a turn's input only where it makes the prompt give way.
-        gives_way = (
-            self._context and self._whole.size > (self._context - self._output_limit) * BYTES_PER_TOKEN
-        )
+        gives_way = self._must_give_way(self._whole)
         self.prompt_hash = prompt_hash(self._whole.digest, self._context if gives_way else None)
         self._deadline = TurnDeadline(run.clock, ask.step, ask.round, ask.seat)
         self._deltas: list[str] = []
@@ -71,10 +70,12 @@ class TurnTaker:
         self._charged = 0.0
         self._warnings: list[str] = []
         self._cut_by_server = False
+        self._objected = False
+        """An earlier attempt could not be read, but plainly raised an objection."""
 
     async def take(self, known_fault: SeatError | None = None) -> Turn:
         started_at, began = time.time(), time.monotonic()
-        reply, failure = None, known_fault
+        reply, failure, traits = None, known_fault, self._traits
         if not failure:
             try:
                 async with self._deadline.running():
@@ -92,12 +93,14 @@ class TurnTaker:
             reply=reply,
             error=failure.fault if failure else None,
             lost=failure is not None and self._loses_the_seat(failure),
-            cut=self._prompt.evidence_cut,
+            cut=bool(self._prompt.unseen),
+            unseen=list(self._prompt.unseen),
             cut_by_server=self._cut_by_server,
             usage=Usage.total(self._usages),
             charged_usd=self._charged,
             started_at=started_at,
             duration_ms=round((time.monotonic() - began) * 1000),
+            answered_by=Model(model=traits.model, family=traits.family, embedded=traits.embedded),
             conversation_url=self._seat.conversation_url,
             warnings=list(dict.fromkeys([*self._prompt.warnings, *self._warnings])),
         )
@@ -138,14 +141,14 @@ class TurnTaker:
 
     @property
     def _output_limit(self) -> int:
-        return min(self._max_tokens, self._context // 2) if self._context else self._max_tokens
+        return output_limit(self._max_tokens, self._context)
 
     def _request(self, attempt: int) -> Request:
         max_tokens = self._output_limit
         prompt = self._prompt = fit(self._whole, self._context - max_tokens) if self._context else self._whole
         return Request(
             system=prompt.system,
-            stable=(prompt.question, *prompt.evidence),
+            stable=prompt.stable,
             rest=(*prompt.history, prompt.task),
             max_tokens=max_tokens,
             schema=self._schema,
@@ -233,14 +236,29 @@ class TurnTaker:
                 Code.EMPTY_REPLY, "The reply was empty. Resume, or try another model.", retryable=True
             )
         try:
-            return self._reply.read(completion.text, self._ask.allowed)
+            reply = self._reply.read(completion.text, self._ask.allowed)
+            if self._objected and not reply.objections:
+                raise Unreadable("its first reply raised an objection, and its second raises none")
+            return reply
         except Unreadable as reason:
-            again = self._run.prompts.render("again", self._traits.embedded, reason=str(reason))
-            self._whole = replace(self._whole, task=f"{self._whole.task}\n\n{again}")
+            self._objected |= reason.objects
+            self._ask_again(without_thinking(completion.text), str(reason))
             message = (
                 f"The reply could not be read: {str(reason).rstrip('.')}. Resume, or try a stronger model."
             )
             raise SeatError(Code.UNREADABLE, message, retryable=True) from None
+
+    def _ask_again(self, unread: str, reason: str) -> None:
+        """The seat is shown what it wrote, where there is room, so that it mends that and loses nothing."""
+        prompts, small, whole = self._run.prompts, self._traits.embedded, self._whole
+        again = prompts.render("again", small, reason=reason)
+        shown = prompts.render("forms/unread", small, reply=storable(unread))
+        reminded = replace(whole, task=f"{whole.task}\n\n{again}\n\n{shown}")
+        has_room = not (small or self._must_give_way(reminded))
+        self._whole = reminded if unread and has_room else replace(whole, task=f"{whole.task}\n\n{again}")
+
+    def _must_give_way(self, prompt: Prompt) -> bool:
+        return bool(self._context and prompt.size > (self._context - self._output_limit) * BYTES_PER_TOKEN)
 
     # The Listener port
 

@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from moot.engine.ports import Lease, Traits
-from moot.engine.prompts import built_in_prompts, prompts_in
+from moot.engine.prompts import built_in_forms, built_in_prompts, prompts_in
 from moot.records.brief import Brief
 from moot.records.result import Result
 from moot.records.turn import Turn
@@ -78,7 +78,10 @@ def _fingerprint(settings: Settings, brief: Brief, seats: Mapping[str, Traits]) 
         )
         for member in brief.members
     ]
-    prompts = [_hashes(built_in_prompts()), _hashes(prompts_in(settings.config_dir / "prompts"))]
+    prompts = [
+        _hashes(built_in_prompts() | built_in_forms()),
+        _hashes(prompts_in(settings.config_dir / "prompts")),
+    ]
     shape = json.dumps([panel, brief.roles, brief.limits.rounds, prompts], sort_keys=True)
     return sha256(shape.encode()).hexdigest()[:16]
 

@@ -26,7 +26,11 @@ class Transcript:
         self._turns: dict[str, Turn] = {}
         self._seat_order = {member.name: index for index, member in enumerate(brief.members)}
         self._verdicts: dict[tuple[str, str], str | None] = {}
-        self._evidence = QuoteFinder(brief.evidence.documents)
+        documents = brief.evidence.documents
+        files = [document for document in documents if document.kind in ("file", "diff")]
+        self._evidence = QuoteFinder(documents)
+        self._files = self._evidence if len(files) == len(documents) else QuoteFinder(files)
+        self._texts: dict[tuple[str, str], QuoteFinder] = {}
         self._found: dict[tuple[object, ...], Found | None] = {}
         for turn in turns:
             self.add(turn)
@@ -82,16 +86,31 @@ class Transcript:
                 ]
         return []
 
-    def find_in_evidence(self, quote: str, prefer: str | None = None) -> Found | None:
-        key = (quote, prefer)
+    def find_in_evidence(self, quote: str | None) -> Found | None:
+        return self._find(self._evidence, quote)
+
+    def find_in_files(self, quote: str | None, prefer: str | None, line: int | None = None) -> Found | None:
+        """Not in notes or earlier decisions, which show nothing about a file."""
+        return self._find(self._files, quote, prefer, line)
+
+    def find_plainly(self, quote: str, prefer: str | None) -> Found | None:
+        key = ("plainly", quote, prefer)
         if key not in self._found:
-            self._found[key] = self._evidence.find(quote, prefer)
+            self._found[key] = self._evidence.find_plainly(quote, prefer)
         return self._found[key]
 
-    def find_in(self, quote: str, name: str, text: str) -> Found | None:
-        key = (quote, name, text)
+    def find_in(self, quote: str | None, name: str, text: str, line: int | None = None) -> Found | None:
+        if (name, text) not in self._texts:
+            self._texts[name, text] = QuoteFinder([Document(name=name, text=text)])
+        return self._find(self._texts[name, text], quote, None, line)
+
+    def _find(
+        self, finder: QuoteFinder, quote: str | None, prefer: str | None = None, line: int | None = None
+    ) -> Found | None:
+        """The score is worked out afresh after every step, and a search is its one costly part."""
+        key = (finder, quote, prefer, line)
         if key not in self._found:
-            self._found[key] = QuoteFinder([Document(name=name, text=text)]).find(quote)
+            self._found[key] = finder.find(quote, prefer, line) if quote else None
         return self._found[key]
 
     def _order(self, turn: Turn) -> tuple[int, int, int, list[str]]:

@@ -1,11 +1,15 @@
-"""From a transcript to a result. The protocol gives the verdict; only here is a run found incomplete."""
+"""From a transcript to a result. The protocol proposes a verdict; only here is a run found incomplete."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from moot.judging.coverage import cuts_in, not_seen, receipts_of
+from moot.judging.independence import changes_of_model
 from moot.judging.transcript import Transcript
+from moot.judging.verdict import earned
 from moot.protocols import protocol_named, step_named
 from moot.records.brief import Brief, Member
+from moot.records.evidence import Receipt
 from moot.records.result import Provider, Result, Status
 from moot.records.stop import CUT_SHORT, Stop
 from moot.records.turn import Turn, Usage
@@ -25,6 +29,7 @@ def transcript_of(
 
 def score(transcript: Transcript, stop: str) -> Result:
     brief, turns, spent = transcript.brief, transcript.turns, transcript.spent
+    receipts = receipts_of(brief, cuts_in(brief, turns))
     shared = Result(
         id=brief.id,
         kind=brief.kind,
@@ -33,15 +38,15 @@ def score(transcript: Transcript, stop: str) -> Result:
         stop_reason=str(stop),
         providers={member.name: _provider(member, turns, spent) for member in brief.members},
         rounds=turns,
-        evidence=brief.evidence.receipts,
+        evidence=receipts,
         usage=Usage.total(turn.usage for turn in spent),
-        warnings=_warnings(brief, turns),
+        warnings=[*_warnings(brief, turns), *filter(None, [not_seen(receipts)])],
         follows=brief.follows,
         created_at=brief.created_at,
     )
-    complete = _is_complete(transcript, stop)
+    complete = _is_complete(transcript, stop, receipts)
     result = protocol_named(brief.kind).score(transcript, shared, complete)
-    return result if complete or result.status == "failed" else replace(result, status="partial")
+    return earned(result, complete=complete, gate=brief.fail_on)
 
 
 def score_unfinished(transcript: Transcript, status: Status) -> Result:
@@ -52,6 +57,7 @@ def score_unfinished(transcript: Transcript, status: Status) -> Result:
         status=status,
         stop_reason=_UNFINISHED[status],
         conclusion="",
+        rests_on="",
         choice=None,
         confidence=None,
         confidence_basis=[],
@@ -62,10 +68,13 @@ def score_unfinished(transcript: Transcript, status: Status) -> Result:
     )
 
 
-def _is_complete(transcript: Transcript, stop: str) -> bool:
-    brief = transcript.brief
-    failed = any(turn.error and step_named(turn.step).needed(brief) for turn in transcript.turns)
-    return not (failed or stop in CUT_SHORT or protocol_named(brief.kind).was_cut(transcript))
+def _is_complete(transcript: Transcript, stop: str, receipts: list[Receipt]) -> bool:
+    brief, turns = transcript.brief, transcript.turns
+    unseen = any(each.missing for each in receipts) or any(
+        turn.cut_by_server and turn.reply for turn in turns
+    )
+    unread = any(turn.error and step_named(turn.step).needed(brief) for turn in turns)
+    return not (unseen or unread or stop in CUT_SHORT or protocol_named(brief.kind).lacks_grounds(transcript))
 
 
 def _provider(member: Member, turns: list[Turn], spent: Sequence[Turn]) -> Provider:
@@ -84,7 +93,7 @@ def _provider(member: Member, turns: list[Turn], spent: Sequence[Turn]) -> Provi
 
 
 def _warnings(brief: Brief, turns: list[Turn]) -> list[str]:
-    warnings = [*brief.warnings, *brief.evidence.warnings]
+    warnings = [*brief.warnings, *brief.evidence.warnings, *changes_of_model(brief.members, turns)]
     told = set()
     for turn in turns:
         warnings += [f"{turn.seat}: {warning}" for warning in turn.warnings]

@@ -107,11 +107,11 @@ class ProtocolSpec:
     """Takes the turns, and returns the sentence that says why it stopped."""
     score: Callable[[Transcript, Result, bool], Result]
     """Adds the verdict to a result. The flag says whether the run is complete. It is there for the
-    confidence and the wording: `scoring.py` alone makes a run `partial`."""
+    confidence and the wording: `judging/verdict.py` alone makes a run `partial`."""
     estimate: Callable[[Brief], Sequence[tuple[str, StepSpec]]]
     """The seat and step of each call, if every round is used."""
-    was_cut: Callable[[Transcript], bool] = lambda transcript: False
-    """Whether the seats were not shown all that they had to judge."""
+    lacks_grounds: Callable[[Transcript], bool] = lambda transcript: False
+    """Whether a verdict would rest on a seat's word that code could not check, though every turn was read."""
 
     judges_evidence: Callable[[Evidence, bool], str] | None = None
     """Set where the files are the subject, so that a question is optional. Given the evidence and whether
@@ -142,4 +142,4 @@ class ProtocolSpec:
 
     def is_idle(self, brief: Brief) -> bool:
         """There is nothing to judge, so no seat will be called."""
-        return self.judges_evidence is not None and not brief.evidence.documents
+        return self.judges_evidence is not None and not brief.evidence.subject

@@ -5,7 +5,7 @@ from pathlib import Path
 from moot.protocols import referee
 from moot.protocols.challenge.options import OPTIONS, ROLES
 from moot.protocols.challenge.protocol import challenge, estimate
-from moot.protocols.challenge.score import score_challenge
+from moot.protocols.challenge.score import lacks_grounds, score_challenge
 from moot.protocols.challenge.steps import STEPS
 from moot.protocols.options import RECALL
 from moot.protocols.spec import ProtocolSpec
@@ -24,6 +24,7 @@ CHALLENGE = ProtocolSpec(
     run=challenge,
     score=score_challenge,
     estimate=estimate,
+    lacks_grounds=lacks_grounds,
     uses_memory=True,
     roles_only=True,
     first_vendor="openai",

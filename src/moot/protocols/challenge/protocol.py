@@ -12,6 +12,7 @@ from moot.records.stop import Stop
 
 NO_THOUGHTS = "There were no related thoughts, so the challenger answered alone."
 AGREED = "The challenger agreed with your earlier thoughts."
+UNQUOTED = "The challenger agreed with the advocate, but no checked quote shows that your thoughts say so."
 
 
 async def challenge(floor: Floor) -> str:
@@ -45,12 +46,19 @@ async def _argue(floor: Floor) -> str:
             memory.measure(floor, round, now.reply, thoughts),
         )
         if contest_of(floor.transcript).exchanges[-1].agreed:
-            return AGREED
+            return await _check_agreement(floor, round)
         if not await floor.ask(_advocate(floor, round)):
             return floor.limit() or Stop.SEATS_LOST
         if round < floor.brief.limits.rounds and (stop := floor.limit(steps_ahead=3)):
             return stop
     return Stop.ROUNDS
+
+
+async def _check_agreement(floor: Floor, round: int) -> str:
+    """An advocate that has quoted nothing from the thoughts gets one more turn to do so."""
+    if not contest_of(floor.transcript).quoted:
+        await floor.ask(_advocate(floor, round))
+    return AGREED if contest_of(floor.transcript).quoted else UNQUOTED
 
 
 def _challenger(floor: Floor, round: int) -> Ask:
@@ -78,6 +86,7 @@ def _advocate(floor: Floor, round: int) -> Ask:
         "thoughts": contest.own,
         "held": contest.held.position if contest.held else None,
         "argument": contest.exchanges[-1].reply if contest.exchanges else None,
+        "unquoted": contest.held is not None and not contest.quoted,
     }
     allowed = Allowed(
         options=floor.brief.options,

@@ -8,6 +8,8 @@ from moot.records.evidence import Receipt, Thought
 from moot.records.reply import Reply
 from moot.records.result import CitedThought, Exchange, Move, Position, Result, Status
 
+PHRASE_WORDS = 4
+
 
 @dataclass(frozen=True)
 class Contest:
@@ -16,6 +18,8 @@ class Contest:
     held: Reply | None
     """The advocate's opening statement. Whatever it says later, this is the thoughts' position."""
     exchanges: list[Exchange]
+    quoted: bool
+    """Code has found, in the user's own thoughts, a quote that the advocate rests its position on."""
 
     @property
     def own(self) -> list[Thought]:
@@ -42,7 +46,25 @@ def contest_of(transcript: Transcript) -> Contest:
         exchanges.append(
             Exchange(round=turn.round, position=position, reply=text, similarity=similarity, agreed=agreed)
         )
-    return Contest(thoughts, held, exchanges)
+    citations = [citation for _, reply in transcript.replies("advocate") for citation in reply.citations]
+    own = {thought.id: thought for thought in thoughts if thought.kind == "note"}
+    quoted = any(each.id in own and _bears_weight(transcript, each.quote, own[each.id]) for each in citations)
+    return Contest(thoughts, held, exchanges, quoted)
+
+
+def _bears_weight(transcript: Transcript, quote: str | None, thought: Thought) -> bool:
+    """A phrase of some words, or most of a short thought. A word or two could be found anywhere."""
+    if not (quote and (found := transcript.find_in(quote, thought.id, thought.text))):
+        return False
+    return (
+        found.distinctive or len(quote.split()) >= PHRASE_WORDS or 2 * len(quote) >= len(thought.text.strip())
+    )
+
+
+def lacks_grounds(transcript: Transcript) -> bool:
+    """Two models agree, but nothing shows that the user's thoughts do."""
+    contest = contest_of(transcript)
+    return bool(contest.exchanges) and contest.exchanges[-1].agreed and not contest.quoted
 
 
 def score_challenge(transcript: Transcript, result: Result, complete: bool) -> Result:
@@ -76,7 +98,7 @@ def score_challenge(transcript: Transcript, result: Result, complete: bool) -> R
         conclusion=last.reply,
         choice=last.position if transcript.brief.options else None,
         positions=positions,
-        agreements=stance if last.agreed else [],
+        agreements=stance if last.agreed and contest.quoted else [],
         disagreements=[] if last.agreed else stance,
         exchanges=contest.exchanges,
         warnings=[*result.warnings, *doubts],
@@ -118,6 +140,6 @@ def _cited(transcript: Transcript, contest: Contest) -> tuple[list[CitedThought]
                 cited[thought.id] = replace(
                     thought, stance=citation.stance, quote=citation.quote, quote_found=found
                 )
-    if contest.held and not any(thought.quote_found for thought in cited.values()):
+    if contest.held and not contest.quoted:
         warnings.append("No checked quote backs the advocate's reading of your thoughts.")
     return list(cited.values()), list(dict.fromkeys(warnings))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from moot.protocols import referee
+from moot.protocols import referee, requote
 from moot.protocols.debate.options import OPTIONS, ROLES
 from moot.protocols.debate.protocol import debate, estimate
 from moot.protocols.debate.score import score_debate
@@ -27,7 +27,7 @@ DEBATE = ProtocolSpec(
     own_options=OPTIONS,
     roles=ROLES,
     steps=STEPS,
-    prompts=(Path(__file__).parent / "prompts", referee.PROMPTS),
+    prompts=(Path(__file__).parent / "prompts", referee.PROMPTS, requote.PROMPTS),
     run=debate,
     score=score_debate,
     estimate=estimate,

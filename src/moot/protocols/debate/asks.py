@@ -1,13 +1,16 @@
 """What each seat of a debate is shown. Peers have labels instead of names, in a shuffled order."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from random import Random
 from string import ascii_uppercase
 
+from moot.judging.ledger import as_shown
 from moot.judging.reading import Allowed
 from moot.judging.transcript import Transcript
-from moot.protocols.debate.standing import Standing, may_rule, standing_of
+from moot.protocols import requote
+from moot.protocols.debate.objections import may_rule
+from moot.protocols.debate.standing import Standing, standing_of
 from moot.protocols.debate.steps import ANSWER, AUDIT, CONCLUDE, CRITIQUE, REVISE
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
@@ -41,6 +44,23 @@ def critique(transcript: Transcript, seat: str, round: int, peers: list[str]) ->
         history=_history(standing, labels, range(1, round)),
         labels=shown,
     )
+
+
+def second_chances(transcript: Transcript, round: int, seats: list[str]) -> Iterator[Ask]:
+    """None in a run that 0.1.0 began, where a new turn would undo the finished ones after it."""
+    if transcript.brief.format == 1:
+        return
+    standing = standing_of(transcript)
+    for seat in seats:
+        if unquoted := requote.unquoted(standing.objections, seat, round, "high"):
+            targets = {each.against for each in unquoted}
+            shown = {
+                label: peer
+                for peer, label in _labels(transcript.brief, seat, hidden=seat).items()
+                if peer in targets
+            }
+            quotable = [standing.answers[peer].reasoning for peer in shown.values()]
+            yield requote.ask_again(unquoted, quotable, _answers(standing, shown))
 
 
 def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> Ask:
@@ -132,7 +152,7 @@ def _objections(objections: Iterable[Objection], labels: dict[str, str]) -> list
             "raised_by": [],
             "remarks": [{**vars(remark), "by": labels.get(remark.by, "you")} for remark in objection.remarks],
         }
-        for objection in objections
+        for objection in map(as_shown, objections)
     ]
 
 

@@ -35,6 +35,8 @@ class ConfidenceInputs:
     blind_backers: int
     """Those of them that already held it before seeing any other answer."""
     open_high: int = 0
+    unmet_high: int = 0
+    """High objections that a seat accepted while it kept its position."""
     unexplained: int = 0
     audit_verdict: str | None = "upheld"
     audit_findings: int = 0
@@ -81,10 +83,13 @@ def _panel_doubts(panel: list[Member]) -> Iterator[tuple[str, float, str]]:
 
 def _debate_doubts(inputs: ConfidenceInputs) -> Iterator[tuple[str, float, str]]:
     if inputs.incomplete:
-        yield "incomplete", INCOMPLETE, "A seat or a step is missing; what it might have said is assumed"
+        yield "incomplete", INCOMPLETE, "A seat, a step or some evidence is missing; the worst is assumed"
     else:
         if inputs.open_high:
             yield "open objections", OPEN_HIGH, f"High objections still open: {inputs.open_high}"
+        elif inputs.unmet_high:
+            detail = f"High objections accepted while the answer stayed the same: {inputs.unmet_high}"
+            yield "accepted objections", OPEN_HIGH, detail
         if inputs.unexplained:
             detail = f"Seats that changed their mind and named no objection: {inputs.unexplained}"
             yield "unexplained change", UNEXPLAINED_CHANGE, detail

@@ -42,6 +42,7 @@ async def _argue(floor: Floor) -> tuple[str, int]:
             return stop, round - 1
         seats = _debaters(floor)
         await floor.ask_all(asks.critique(transcript, seat, round, peers=seats) for seat in seats)
+        await floor.ask_all(asks.second_chances(transcript, round, _debaters(floor)))
         if stop := _cannot_go_on(floor):
             await _take_stock(floor, round)
             return stop, round

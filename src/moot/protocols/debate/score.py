@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
-from moot.judging.ledger import blocking_high
+from moot.judging.independence import as_answered
+from moot.judging.ledger import blocking
 from moot.judging.transcript import Transcript
 from moot.protocols.debate.confidence import ConfidenceInputs, confidence_of
+from moot.protocols.debate.objections import accepted_in_vain
 from moot.protocols.debate.standing import Standing, standing_of
 from moot.records.reply import Reply
 from moot.records.result import Audit, Position, Result, Status
@@ -23,14 +25,16 @@ def score_debate(transcript: Transcript, result: Result, complete: bool) -> Resu
         return chair.position is not None and transcript.same(chair.position, position)
 
     backers = [vote for vote in standing.votes if concluded and backs(vote.final)]
-    open_high = blocking_high(standing.objections)
-    panel = [member for member in transcript.brief.members if member.votes]
+    open_high = blocking(standing.objections, "high")
+    unmet = accepted_in_vain(standing.objections)
+    panel = [member for member in as_answered(transcript.brief.members, transcript.turns) if member.votes]
     confidence, basis = confidence_of(
         ConfidenceInputs(
             panel=panel,
             final_backers=len(backers),
             blind_backers=sum(not vote.changed for vote in backers),
             open_high=len(open_high),
+            unmet_high=len(unmet),
             unexplained=sum(position.unexplained for position in standing.positions),
             audit_verdict=audit.verdict,
             audit_findings=len(audit.findings),
@@ -55,13 +59,25 @@ def score_debate(transcript: Transcript, result: Result, complete: bool) -> Resu
         rationale=chair.rationale,
         agreements=chair.agreements,
         disagreements=[*dissent, *chair.disagreements],
-        remaining_risks=[*chair.remaining_risks, *(f"{each.id} is open: {each.text}" for each in open_high)],
+        remaining_risks=[
+            *chair.remaining_risks,
+            *(f"{each.id} is open: {each.text}" for each in open_high),
+            *(f"{each.id} was accepted, but the answer stayed the same: {each.text}" for each in unmet),
+        ],
         next_actions=chair.next_actions,
         positions=standing.positions,
         objections=standing.objections,
         audit=audit,
-        warnings=[*result.warnings, *transcript.doubts_about(compared)],
+        warnings=[*result.warnings, *transcript.doubts_about(compared), *_set_aside(standing)],
     )
+
+
+def _set_aside(standing: Standing) -> list[str]:
+    return [
+        f"{each.id} is high and open, but blocks nothing, since its quote was not found."
+        for each in standing.objections
+        if (each.state, each.severity) == ("open", "high") and not each.blocks
+    ]
 
 
 def _earlier_conclusion(transcript: Transcript) -> list[str]:

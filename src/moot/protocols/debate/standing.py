@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from moot.judging.ledger import Ledger, blocking_high, one_each
+from moot.judging.ledger import blocking
 from moot.judging.transcript import Transcript
-from moot.records.reply import RawObjection, Reply
+from moot.protocols.debate.objections import DebateLedger
+from moot.records.reply import Reply
 from moot.records.result import Move, Objection, Position
-from moot.records.turn import Turn
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Standing:
 
     @property
     def agreed(self) -> bool:
-        return self.unanimous and not blocking_high(self.objections)
+        return self.unanimous and not blocking(self.objections, "high")
 
     def moved_in(self, round: int) -> bool:
         """A position changed, or a new high objection got an answer that its raiser has not yet heard."""
@@ -45,17 +45,19 @@ class Standing:
 
 
 def standing_of(transcript: Transcript) -> Standing:
-    ledger = Ledger()
     answers: dict[str, Reply] = {}
+    ledger = DebateLedger(transcript, answers)
     said: dict[str, list[Move]] = {}
-    for turn, reply in transcript.replies("answer", "critique", "revise", "audit"):
+    for turn, reply in transcript.replies("answer", "critique", "requote", "revise", "audit"):
         if turn.step == "critique":
-            _enter_critique(transcript, ledger, turn, reply, answers)
+            ledger.enter_critique(turn, reply)
+        elif turn.step == "requote":
+            ledger.enter_second_chances(turn, reply)
         elif turn.step == "audit":
-            _enter_rulings(ledger, turn, reply)
+            ledger.enter_rulings(turn, reply)
         elif reply.position:
             answers[turn.seat] = reply
-            accepted = _enter_responses(ledger, turn, reply)
+            accepted = ledger.enter_defence(turn, reply)
             move = Move(round=turn.round, position=reply.position, because=accepted)
             said.setdefault(turn.seat, []).append(move)
 
@@ -68,6 +70,7 @@ def standing_of(transcript: Transcript) -> Standing:
     ]
     finals = [position.final for position in positions if position.counted]
     unanimous = len(finals) > 1 and all(transcript.same(finals[0], other) for other in finals[1:])
+    ledger.check_acceptances(positions)
     return Standing(positions, ledger.objections, answers, unanimous)
 
 
@@ -90,58 +93,3 @@ def _position(transcript: Transcript, seat: str, said: list[Move], *, counted: b
         counted=counted,
         history=history,
     )
-
-
-def _enter_critique(
-    transcript: Transcript, ledger: Ledger, turn: Turn, reply: Reply, answers: dict[str, Reply]
-) -> None:
-    for response in one_each(reply.responses):
-        if (objection := ledger.open(response.id)) and objection.by == turn.seat:
-            ledger.note(turn.seat, response, "open" if response.stands else "withdrawn")
-    shown = {
-        seat: f"{answers[seat].position}\n{answers[seat].reasoning}"
-        for seat in answers
-        if seat in turn.labels.values()
-    }
-    for point in reply.objections:
-        for target in _targets(transcript, turn, point, shown):
-            found = point.quote and transcript.find_in(point.quote, target, shown[target])
-            in_evidence = point.quote and not found and transcript.find_in_evidence(point.quote)
-            ledger.enter(turn, point, target, found or in_evidence or None, locate=bool(in_evidence))
-
-
-def _targets(transcript: Transcript, turn: Turn, point: RawObjection, shown: dict[str, str]) -> list[str]:
-    """The answer that the objection names; else those that hold its quote; else all that were shown."""
-    if (named := turn.labels.get(point.against or "")) in shown:
-        return [named]
-    quoted = [
-        seat for seat, text in shown.items() if point.quote and transcript.find_in(point.quote, seat, text)
-    ]
-    return quoted or list(shown)
-
-
-def _enter_responses(ledger: Ledger, turn: Turn, reply: Reply) -> list[str]:
-    """Enter a target's answers, and return the ids that it accepted."""
-    accepted = []
-    for response in one_each(reply.responses):
-        objection = ledger.open(response.id)
-        if not objection or objection.against != turn.seat:
-            continue
-        if response.stands:
-            accepted.append(objection.id)
-            ledger.note(turn.seat, response, "accepted")
-        else:  # Nobody clears themselves of a high objection.
-            ledger.note(turn.seat, response, "open" if objection.severity == "high" else "rebutted")
-    return accepted
-
-
-def _enter_rulings(ledger: Ledger, turn: Turn, reply: Reply) -> None:
-    for response in one_each(reply.responses):
-        if (objection := ledger.open(response.id)) and may_rule(turn.seat, objection):
-            ledger.note(turn.seat, response, "open" if response.stands else "rebutted")
-
-
-def may_rule(auditor: str, objection: Objection) -> bool:
-    """An auditor rules on an open objection that its target rebutted, unless it is that target."""
-    rebutted = any(remark.by == objection.against and not remark.stands for remark in objection.remarks)
-    return objection.state == "open" and rebutted and objection.against != auditor

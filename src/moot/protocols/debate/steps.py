@@ -18,7 +18,7 @@ from moot.judging.reading.vocabulary import (
     UPHELD_OR_REJECTED,
     WITHDRAW,
 )
-from moot.protocols import referee
+from moot.protocols import referee, requote
 from moot.protocols.spec import StepSpec
 from moot.records.text import count
 
@@ -106,4 +106,4 @@ AUDIT = StepSpec(
     title="Audit",
 )
 
-STEPS = (ANSWER, CRITIQUE, REVISE, CONCLUDE, AUDIT, referee.STEP)
+STEPS = (ANSWER, CRITIQUE, requote.STEP, REVISE, CONCLUDE, AUDIT, referee.STEP)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from moot.protocols.refine.options import OPTIONS, ROLES
 from moot.protocols.refine.protocol import estimate, refine
-from moot.protocols.refine.score import score_refine, was_cut
+from moot.protocols.refine.score import score_refine
 from moot.protocols.refine.steps import STEPS
 from moot.protocols.spec import ProtocolSpec, Subject
 
@@ -22,7 +22,6 @@ REFINE = ProtocolSpec(
     run=refine,
     score=score_refine,
     estimate=estimate,
-    was_cut=was_cut,
     roles_only=True,
     first_vendor="anthropic",
     concludes_with_draft=True,

@@ -1,5 +1,6 @@
 """An author drafts, a critic objects, a reviser mends, until the critic passes the draft."""
 
+from moot.judging.ledger import as_shown
 from moot.judging.reading import Allowed
 from moot.protocols.floor import Ask, Floor
 from moot.protocols.refine.score import Progress, progress_of
@@ -40,7 +41,7 @@ def _on_draft(step: StepSpec, seat: str, round: int, progress: Progress) -> Ask:
         allowed=Allowed(
             ids=[each.id for each in progress.open], quotable=progress.drafts[-1:], draft=progress.drafts[-1]
         ),
-        view={"draft": progress.drafts[-1], "objections": progress.open},
+        view={"draft": progress.drafts[-1], "objections": list(map(as_shown, progress.open))},
     )
 
 

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+from moot.protocols import requote
 from moot.protocols.options import ROUNDS
 from moot.protocols.review.options import OPTIONS
 from moot.protocols.review.protocol import estimate, request_for, review
-from moot.protocols.review.score import score_review, was_cut
+from moot.protocols.review.score import score_review
 from moot.protocols.review.steps import STEPS
 from moot.protocols.spec import ProtocolSpec, Subject
 
@@ -19,10 +20,9 @@ REVIEW = ProtocolSpec(
     own_options=OPTIONS,
     unused_options=(ROUNDS,),
     steps=STEPS,
-    prompts=(Path(__file__).parent / "prompts",),
+    prompts=(Path(__file__).parent / "prompts", requote.PROMPTS),
     run=review,
     score=score_review,
     estimate=estimate,
-    was_cut=was_cut,
     judges_evidence=request_for,
 )

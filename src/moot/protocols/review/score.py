@@ -1,124 +1,88 @@
-"""The findings of a review: merged, cross-examined and ranked."""
+"""The verdict of a review, and the headline that says what it rests on."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import replace
 
-from moot.judging.ledger import Ledger, one_each
-from moot.judging.quotes import Found
+from moot.judging.coverage import not_seen
+from moot.judging.ledger import blocking
 from moot.judging.transcript import Transcript
-from moot.records.brief import SEVERITIES
-from moot.records.reply import RawObjection
-from moot.records.result import Objection, Remark, Result
-
-# The share of words that two objections need in common to be one: on the same lines, and with no lines.
-ALIKE_AT_ONE_PLACE = 0.3
-ALIKE_ANYWHERE = 0.7
-
-_WORD = re.compile(r"[a-z0-9_]{3,}|[^\W\x00-\x7f]{2}")
-_FILLER = frozenset(
-    {"the", "and", "this", "that", "for", "are", "not", "with", "can", "which", "when", "shoul"}
-)
+from moot.protocols.review.merging import merged
+from moot.protocols.review.rulings import ruled_in
+from moot.protocols.review.steps import INSPECT
+from moot.records.brief import SEVERITIES, Brief, at_least
+from moot.records.result import Objection, Result
+from moot.records.text import count
 
 
 def findings_of(transcript: Transcript) -> list[Objection]:
     """Every objection, the gravest survivor first."""
-    ledger = Ledger()
-    places: dict[str, Found | None] = {}
-    names = {document.name for document in transcript.brief.evidence.documents}
-    for turn, reply in transcript.replies("inspect"):
-        for point in reply.objections:
-            found = transcript.find_in_evidence(point.quote, point.against) if point.quote else None
-            against = found.name if found else point.against if point.against in names else None
-            twins = (
-                known
-                for known in ledger.objections
-                if turn.seat not in known.raised_by
-                and _same_fault(known, places[known.id], point, found, against)
-            )
-            if twin := next(twins, None):
-                ledger.update(_merged(twin, turn.seat, point))
-            else:
-                places[ledger.enter(turn, point, against, found).id] = found
-
-    for turn, reply in transcript.replies("examine"):
-        for response in one_each(reply.responses):
-            if (objection := ledger.open(response.id)) and turn.seat not in objection.raised_by:
-                ledger.note(turn.seat, response)
-
-    others = len(transcript.brief.panel) - 1
-    findings = [
-        replace(each, state="rebutted") if _refuted(each, others) else each for each in ledger.objections
-    ]
     return sorted(
-        findings, key=lambda each: (not each.blocks, SEVERITIES.index(each.severity), -len(each.raised_by))
-    )
-
-
-def _refuted(objection: Objection, others: int) -> bool:
-    """A lost seat refutes nothing, so it still counts among the others."""
-    refutations = sum(not remark.stands for remark in objection.remarks)
-    return len(objection.raised_by) == 1 and refutations > others / 2
-
-
-def _same_fault(
-    known: Objection, place: Found | None, point: RawObjection, found: Found | None, against: str | None
-) -> bool:
-    if known.against != against:
-        return False
-    if place and found:
-        if (place.line, place.end_line, known.severity) == (found.line, found.end_line, point.severity):
-            return True
-        overlap = place.line <= found.end_line and found.line <= place.end_line
-        return overlap and _alike(known.text, point.text) >= ALIKE_AT_ONE_PLACE
-    both_unplaced = not place and not found and bool(known.quote) == bool(point.quote)
-    return both_unplaced and _alike(known.text, point.text) >= ALIKE_ANYWHERE
-
-
-def _alike(first: str, second: str) -> float:
-    a, b = ({word[:5] for word in _WORD.findall(text.casefold())} - _FILLER for text in (first, second))
-    return 2 * len(a & b) / (len(a) + len(b)) if a and b else float(first == second)
-
-
-def _merged(known: Objection, seat: str, point: RawObjection) -> Objection:
-    """The graver severity is kept, and so are both seats' words."""
-    return replace(
-        known,
-        severity=min(known.severity, point.severity, key=SEVERITIES.index),
-        raised_by=[*known.raised_by, seat],
-        remarks=[*known.remarks, Remark(by=seat, stands=True, text=point.text)],
-    )
-
-
-def was_cut(transcript: Transcript) -> bool:
-    receipts = transcript.brief.evidence.receipts
-    return any(each.for_size for each in receipts) or any(
-        turn.cut or turn.cut_by_server for turn in transcript.turns
+        merged(ruled_in(transcript)),
+        key=lambda each: (
+            not each.blocks,
+            SEVERITIES.index(each.severity),
+            -len(each.raised_by),
+            int(each.id[1:]),
+        ),
     )
 
 
 def score_review(transcript: Transcript, result: Result, complete: bool) -> Result:
     brief = transcript.brief
-    if not brief.evidence.documents:
-        return replace(result, status="passed", conclusion="There is nothing to review: the diff is empty.")
-    if not transcript.replies("inspect"):
+    if brief.evidence.subject and not transcript.replies(INSPECT.name):
         return replace(result, status="failed")
     findings = findings_of(transcript)
     survivors = [finding for finding in findings if finding.blocks]
-    gating = [
-        each for each in survivors if SEVERITIES.index(each.severity) <= SEVERITIES.index(brief.fail_on)
-    ]
-
-    counts = [(sum(each.severity == severity for each in survivors), severity) for severity in SEVERITIES]
-    tally = ", ".join(f"{number} {severity}" for number, severity in counts if number)
-    conclusion = f"Open objections: {tally}." if survivors else "No objection survived."
-    if not complete:
-        conclusion += " The review is incomplete" + (
-            ": some text was cut for size." if was_cut(transcript) else "."
-        )
+    gating = blocking(findings, brief.fail_on)
+    result = replace(result, objections=findings)
+    rests_on = " ".join(_grounds(brief, result)) if complete and not gating else ""
+    headline = [_tally(brief, result, survivors), rests_on, "" if complete else _gap(result)]
     return replace(
         result,
         status="unresolved" if gating else "passed",
-        conclusion=conclusion,
-        objections=findings,
+        conclusion=" ".join(filter(None, headline)),
+        rests_on=rests_on,
         remaining_risks=[f"{each.id} ({each.severity}): {each.text}" for each in survivors],
     )
+
+
+def _tally(brief: Brief, result: Result, survivors: list[Objection]) -> str:
+    if not brief.evidence.subject:
+        in_the_diff = any(receipt.changed for receipt in result.evidence)
+        return "No text was reviewed." if in_the_diff else "There is nothing to review: the diff is empty."
+    counts = [(sum(each.severity == severity for each in survivors), severity) for severity in SEVERITIES]
+    tally = ", ".join(f"{number} {severity}" for number, severity in counts if number)
+    if survivors:
+        return f"Open objections: {tally}."
+    return "No objection survived." if result.objections else "No objection was raised."
+
+
+def _gap(result: Result) -> str:
+    if any(each.missing and each.for_size for each in result.evidence):
+        return f"The review is incomplete: some text was cut for size. {not_seen(result.evidence)}"
+    return " ".join(filter(None, ["The review is incomplete.", not_seen(result.evidence)]))
+
+
+def _grounds(brief: Brief, result: Result) -> Iterator[str]:
+    """Who read what, and what became of each objection that could have blocked."""
+    subject = {document.name for document in brief.evidence.subject}
+    if read := sum(each.state == "sent" and each.name in subject for each in result.evidence):
+        files = count(read, "file")
+        yield f"The pass rests on {len(brief.panel)} seats' reading of {files}; nothing was run."
+    if unseen := sum(each.changed and each.state == "withheld" for each in result.evidence):
+        yield f"No seat saw {count(unseen, 'changed file')}."
+    if in_part := sum(each.changed and each.state == "cut" for each in result.evidence):
+        yield f"Of {count(in_part, 'generated file')}, some or all was left out for size."
+    grave = [each for each in result.objections if at_least(each.raised_as or each.severity, brief.fail_on)]
+    fates = {
+        "refuted with a checked quote": [each for each in grave if each.state == "rebutted"],
+        "withdrawn by the raiser": [each for each in grave if each.state == "withdrawn"],
+        f"lowered below {brief.fail_on}": [each for each in grave if each.blocks],
+        "set aside, since the quote was not found and no other seat confirmed it": [
+            each for each in grave if each.state == "open" and not each.blocks
+        ],
+    }
+    for fate, objections in fates.items():
+        if objections:
+            ids, were = ", ".join(each.id for each in objections), "were" if objections[1:] else "was"
+            yield f"{ids} could have blocked, but {were} {fate}."

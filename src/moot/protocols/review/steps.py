@@ -1,9 +1,29 @@
 """The steps of a review, and the reply that each asks for."""
 
+from collections import Counter
+
 from moot.judging.reading import JsonReply, Objections, Responses
-from moot.judging.reading.vocabulary import CONFIRM, DUPLICATE, ELSEWHERE, INTENDED, REFUTE, UNSURE
+from moot.judging.reading.vocabulary import (
+    CONFIRM,
+    DUPLICATE,
+    ELSEWHERE,
+    INTENDED,
+    MAINTAIN,
+    REFUTE,
+    UNSURE,
+    WITHDRAW,
+)
+from moot.protocols import requote
 from moot.protocols.spec import StepSpec
+from moot.records.reply import Reply
 from moot.records.text import count
+from moot.records.turn import Turn
+
+
+def _decisions(turn: Turn, reply: Reply) -> str:
+    said = Counter(each.decision or ("confirm" if each.stands else "refute") for each in reply.responses)
+    return ", ".join(f"{number} {decision}" for decision, number in said.items()) or "no decision"
+
 
 _OBJECTIONS = Objections(against_files=True)
 INSPECT = StepSpec(
@@ -22,9 +42,16 @@ EXAMINE = StepSpec(
     reply=JsonReply(_RULINGS, deciding=_RULINGS),
     doing="cross-examining",
     title="Cross-examination",
-    gist=lambda turn, reply: (
-        f"{sum(not each.stands for each in reply.responses)} of {len(reply.responses)} refuted"
-    ),
+    gist=_decisions,
 )
 
-STEPS = (INSPECT, EXAMINE)
+_ANSWERS = Responses(MAINTAIN, WITHDRAW, extras=["severity"])
+DEFEND = StepSpec(
+    name="defend",
+    reply=JsonReply(_ANSWERS, deciding=_ANSWERS),
+    doing="answering",
+    title="The raisers' answers",
+    gist=_decisions,
+)
+
+STEPS = (INSPECT, requote.STEP, EXAMINE, DEFEND)

@@ -1,0 +1,36 @@
+"""What is known, before any call is paid for, of what the seats will not see."""
+
+from collections.abc import Mapping
+
+from moot.engine.fitting import never_fits
+from moot.engine.ports import Traits
+from moot.engine.prompts import Prompts
+from moot.judging.coverage import receipts_of
+from moot.protocols import protocol_named
+from moot.records.brief import Brief
+from moot.records.evidence import Receipt
+from moot.records.text import some_of
+
+MOST_REASONS = 5
+
+
+def foreseen_receipts(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> list[Receipt]:
+    readers = {seat for seat, step in protocol_named(brief.kind).estimate(brief) if step.sees_evidence}
+    cuts: dict[str, list[str]] = {}
+    for seat, each in traits.items():
+        if seat in readers:
+            for name in never_fits(prompts.opening(compact=each.embedded), each):
+                cuts.setdefault(name, []).append(seat)
+    return receipts_of(brief, cuts)
+
+
+def warning_of(receipts: list[Receipt]) -> str | None:
+    if not (missing := [each for each in receipts if each.missing]):
+        return None
+    reasons = some_of([f"{each.name} ({each.reason})" for each in missing], MOST_REASONS)
+    for_size = any(each.for_size for each in missing)
+    cure = "Give less or seat a model with a larger context" if for_size else "Give it in another format"
+    return (
+        f"This run can be no more than partial, since the seats will not see all of {reasons}. "
+        f"{cure}, or set it aside with --exclude."
+    )

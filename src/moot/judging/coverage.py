@@ -1,0 +1,44 @@
+"""What the seats really saw: the receipts, corrected for what each prompt held."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from moot.records.brief import Brief
+from moot.records.evidence import Receipt
+from moot.records.text import some_of
+from moot.records.turn import Turn
+
+
+def cuts_in(brief: Brief, turns: Iterable[Turn]) -> dict[str, list[str]]:
+    """By document, the seats that answered without having been shown all of it."""
+    every = [document.name for document in brief.evidence.documents]
+    cuts: dict[str, dict[str, None]] = {}
+    for turn in (turn for turn in turns if turn.reply):
+        # A server does not say what it cut, and nor did release 0.1.0.
+        unknown = turn.cut_by_server or (turn.cut and not turn.unseen)
+        for name in every if unknown else turn.unseen:
+            cuts.setdefault(name, {})[turn.seat] = None
+    return {name: list(seats) for name, seats in cuts.items()}
+
+
+def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt]:
+    """`sent` is only for what every seat got whole."""
+    generated = {document.name for document in brief.evidence.documents if document.role == "generated"}
+    receipts = []
+    for receipt in brief.evidence.receipts:
+        if brief.format == 1 and receipt.for_size:
+            receipt = replace(receipt, missing=True)
+        if (seats := cuts.get(receipt.name)) and receipt.state != "withheld":
+            reason = "; ".join(
+                filter(None, [f"did not fit the context of {some_of(seats, 8)}", receipt.reason])
+            )
+            missing = receipt.missing or receipt.name not in generated
+            receipt = replace(receipt, state="cut", reason=reason, for_size=True, missing=missing)
+        receipts.append(receipt)
+    return receipts
+
+
+def not_seen(receipts: Iterable[Receipt]) -> str | None:
+    """A sentence that names what is missing, if anything is."""
+    names = [receipt.name for receipt in receipts if receipt.missing]
+    return f"Not every seat was shown all of {some_of(names, 3)}." if names else None

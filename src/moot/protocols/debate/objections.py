@@ -1,0 +1,121 @@
+"""Whose word counts on an objection in a debate, and what code checks before it closes one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from moot.judging.ledger import Ledger, has_reason, with_quote
+from moot.judging.quotes import Found
+from moot.judging.transcript import Transcript
+from moot.records.reply import RawObjection, Reply, Response
+from moot.records.result import Objection, Position
+from moot.records.turn import Turn
+
+
+class DebateLedger(Ledger):
+    def __init__(self, transcript: Transcript, answers: Mapping[str, Reply]) -> None:
+        """The caller keeps `answers` at each seat's latest as it enters the turns."""
+        super().__init__(transcript.brief.id)
+        self._transcript, self._answers = transcript, answers
+
+    def enter_critique(self, turn: Turn, reply: Reply) -> None:
+        for response in reply.responses:
+            if (objection := self.open(response.id)) and objection.by == turn.seat:
+                (self.note if response.stands else self.withdraw)(turn.seat, response)
+        for raised in reply.objections:
+            for target in self._targets(turn, raised):
+                found, in_evidence = self._find(raised.quote, target)
+                self.enter(turn, raised, target, found, locate=in_evidence)
+
+    def enter_second_chances(self, turn: Turn, reply: Reply) -> None:
+        for response in reply.responses:
+            if not (objection := self.open(response.id)) or objection.by != turn.seat:
+                continue
+            if response.stands:
+                found, in_evidence = self._find(response.quote, objection.against or "")
+                self.update(with_quote(objection, response.quote, found, locate=in_evidence))
+            else:
+                self.withdraw_unquoted(turn.seat, response)
+
+    def enter_defence(self, turn: Turn, reply: Reply) -> list[str]:
+        """A target's answers. Returns the ids that it accepted."""
+        accepted = []
+        for response in reply.responses:
+            if not (objection := self.open(response.id)) or objection.against != turn.seat:
+                continue
+            if response.stands:
+                accepted.append(objection.id)
+                self.note(turn.seat, response, state="accepted")
+            elif objection.severity == "high":  # Nobody clears themselves of one.
+                self.note(turn.seat, response, checked=None if has_reason(response) else False)
+            else:
+                self.close_if(has_reason(response), turn.seat, response, "rebutted")
+        return accepted
+
+    def enter_rulings(self, turn: Turn, reply: Reply) -> None:
+        for response in reply.responses:
+            if not (objection := self.open(response.id)) or not may_rule(turn.seat, objection):
+                continue
+            if response.stands:
+                self.update(
+                    replace(objection, counts_anyway=objection.counts_anyway or turn.seat != objection.by)
+                )
+                self.note(turn.seat, response)
+            else:
+                self.close_if(
+                    self._bears_out(turn.seat, response, objection), turn.seat, response, "rebutted"
+                )
+
+    def check_acceptances(self, positions: list[Position]) -> None:
+        """Accepting a high objection answers it only if the seat then left the position objected to."""
+        by_seat = {position.seat: position for position in positions}
+        for objection in self.objections:
+            if (objection.state, objection.severity) == ("accepted", "high") and objection.against:
+                *earlier, acceptance = objection.remarks
+                acceptance = replace(
+                    acceptance, checked=self._moved(by_seat[objection.against], objection.round)
+                )
+                self.update(replace(objection, remarks=[*earlier, acceptance]))
+
+    def _moved(self, position: Position, round: int) -> bool:
+        then = [move.position for move in position.history if move.round < round][-1]
+        changed = any(move.changed for move in position.history if move.round >= round)
+        return changed and not self._transcript.same(then, position.final)
+
+    def _bears_out(self, auditor: str, ruling: Response, objection: Objection) -> bool:
+        """A raiser may give way with a reason. Anyone else also needs a quote, and the target's reasons."""
+        if auditor == objection.by or not has_reason(ruling):
+            return has_reason(ruling)
+        target = objection.against or ""
+        rebuttals = [each.text for each in objection.remarks if each.by == target and each.checked is None]
+        found = self._find(ruling.quote, target)[0] or self._transcript.find_in(
+            ruling.quote, "rebuttal", "\n".join(rebuttals)
+        )
+        return bool(rebuttals and found and found.distinctive)
+
+    def _find(self, quote: str | None, target: str) -> tuple[Found | None, bool]:
+        """In the target's answer, or else in the evidence; and whether it was the evidence."""
+        if found := self._in_answer(quote, target):
+            return found, False
+        return self._transcript.find_in_evidence(quote), True
+
+    def _in_answer(self, quote: str | None, seat: str) -> Found | None:
+        answer = self._answers[seat]
+        return self._transcript.find_in(quote, seat, f"{answer.position}\n{answer.reasoning}")
+
+    def _targets(self, turn: Turn, raised: RawObjection) -> list[str]:
+        """The answer that the objection names; else those that hold its quote; else all that were shown."""
+        shown = [seat for seat in self._answers if seat in turn.labels.values()]
+        if (named := turn.labels.get(raised.against or "")) in shown:
+            return [named]
+        return [seat for seat in shown if self._in_answer(raised.quote, seat)] or shown
+
+
+def may_rule(auditor: str, objection: Objection) -> bool:
+    """An auditor rules on an open objection that its target rebutted, unless it is that target."""
+    rebutted = any(remark.by == objection.against and not remark.stands for remark in objection.remarks)
+    return objection.state == "open" and rebutted and objection.against != auditor
+
+
+def accepted_in_vain(objections: list[Objection]) -> list[Objection]:
+    """High ones that the target accepted while it kept its position. Nothing shows that they were met."""
+    return [each for each in objections if each.state == "accepted" and each.remarks[-1].checked is False]

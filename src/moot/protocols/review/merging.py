@@ -1,0 +1,46 @@
+"""Joins the objections that an examiner called duplicates. Merging never closes or lowers one."""
+
+from dataclasses import replace
+
+from moot.judging.ledger import basis_of, is_backed
+from moot.records.brief import SEVERITIES
+from moot.records.result import Objection, Remark
+
+
+def merged(objections: list[Objection]) -> list[Objection]:
+    """Each has had its own fate by now, so only open ones are joined."""
+    groups = {each.id: [each] for each in objections}
+    still_open = {each.id for each in objections if each.state == "open"}
+    for objection in objections:
+        for remark in objection.remarks:
+            if remark.decision == "duplicate" and remark.of and {objection.id, remark.of} <= still_open:
+                one, other = groups[objection.id], groups[remark.of]
+                if one is not other:
+                    one += other
+                    groups |= dict.fromkeys((each.id for each in other), one)
+    return [_as_one(group) for id, group in groups.items() if id == group[0].id]
+
+
+def _as_one(group: list[Objection]) -> Objection:
+    """The graver one's words lead, and the others' are kept as remarks."""
+    if len(group) == 1:
+        return group[0]
+    lead, *rest = sorted(
+        group, key=lambda each: (SEVERITIES.index(each.severity), not each.places, int(each.id[1:]))
+    )
+    raisers = list(dict.fromkeys(seat for each in (lead, *rest) for seat in each.raised_by))
+    words = [
+        Remark(by=each.by, stands=True, text=each.text, decision="raised", quote=each.quote) for each in rest
+    ]
+    remarks = [remark for each in (lead, *rest) for remark in each.remarks if remark.decision != "duplicate"]
+    one = replace(
+        lead,
+        fix=next((each.fix for each in (lead, *rest) if each.fix), None),
+        raised_by=raisers,
+        remarks=[*words, *remarks],
+        duplicates=[each.id for each in rest],
+    )
+    one = replace(one, counts_anyway=is_backed(one) or any(each.blocks for each in group))
+    return replace(
+        one, basis="disputed" if any(each.basis == "disputed" for each in group) else basis_of(one)
+    )

@@ -1,0 +1,72 @@
+"""A review's objections as they were raised: placed, numbered, and merged where their words are the same."""
+
+from dataclasses import replace
+
+from moot.judging.ledger import Ledger, with_quote
+from moot.judging.quotes import Found
+from moot.judging.transcript import Transcript
+from moot.protocols import requote
+from moot.protocols.review.released_ids import ids_of_first_release
+from moot.protocols.review.steps import INSPECT
+from moot.records.brief import at_least
+from moot.records.reply import RawObjection
+from moot.records.result import Objection, Remark
+
+
+def raised_in(transcript: Transcript) -> Ledger:
+    brief, ledger = transcript.brief, Ledger(transcript.brief.id)
+    names = {document.name for document in brief.evidence.documents}
+    ids = ids_of_first_release(transcript) if brief.format == 1 else {}
+    by_words: dict[str, list[str]] = {}
+    for turn, reply in transcript.replies(INSPECT.name):
+        for index, raised in enumerate(reply.objections):
+            found = transcript.find_in_files(raised.quote, raised.against, raised.line)
+            against = found.name if found else raised.against if raised.against in names else None
+            alike = by_words.setdefault(_words(raised.text), [])
+            twins = (each for each in map(ledger.open, alike) if each and turn.seat not in each.raised_by)
+            if twin := next((each for each in twins if _could_be_one(each, against, found)), None):
+                ledger.update(_raised_again(twin, turn.seat, raised, against, found))
+            else:
+                alike.append(ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index))).id)
+    _enter_second_chances(transcript, ledger)
+    return ledger
+
+
+def _words(text: str) -> str:
+    return " ".join(text.casefold().split()).rstrip(".。")
+
+
+def _could_be_one(known: Objection, against: str | None, found: Found | None) -> bool:
+    """The same words about two places are two faults."""
+    if found and known.places:
+        return not set(found.places).isdisjoint(known.places)
+    return None in (against, known.against) or against == known.against
+
+
+def _raised_again(
+    known: Objection, seat: str, raised: RawObjection, against: str | None, found: Found | None
+) -> Objection:
+    if found and (known.quote_found is not True or (found.location and not known.location)):
+        known = with_quote(known, raised.quote, found)
+    return replace(
+        known,
+        against=known.against or against,
+        severity=known.severity if at_least(known.severity, raised.severity) else raised.severity,
+        fix=known.fix or raised.fix,
+        raised_by=[*known.raised_by, seat],
+        counts_anyway=True,
+        remarks=[*known.remarks, Remark(by=seat, stands=True, decision="raised")],
+    )
+
+
+def _enter_second_chances(transcript: Transcript, ledger: Ledger) -> None:
+    for turn, reply in transcript.replies(requote.STEP.name):
+        for response in reply.responses:
+            if not (objection := ledger.open(response.id)) or objection.raised_by != [turn.seat]:
+                continue
+            if response.stands:
+                found = transcript.find_in_files(response.quote, objection.against, response.line)
+                mended = with_quote(objection, response.quote, found)
+                ledger.update(replace(mended, against=found.name if found else objection.against))
+            else:
+                ledger.withdraw_unquoted(turn.seat, response)

@@ -1,0 +1,105 @@
+"""What the examiners' rulings and the raisers' answers do to each objection of a review.
+
+One seat never overrules one. An objection is closed or lowered by its raiser, or by two or more other seats
+who are most of the others. A lost seat rules on nothing, so it still counts among the others.
+"""
+
+from dataclasses import replace
+
+from moot.judging.ledger import Ledger, has_reason, is_backed, opposes
+from moot.judging.transcript import Transcript
+from moot.protocols.review.raised import raised_in
+from moot.protocols.review.steps import DEFEND, EXAMINE
+from moot.records.brief import SEVERITIES, Severity, at_least
+from moot.records.reply import Response
+from moot.records.result import Objection, Remark
+
+
+def ruled_in(transcript: Transcript) -> list[Objection]:
+    """Every objection with its fate, before duplicates are merged."""
+    ledger = _examined(transcript)
+    for turn, reply in transcript.replies(DEFEND.name):
+        for response in reply.responses:
+            if (objection := ledger.open(response.id)) and turn.seat in objection.raised_by:
+                gives_way = not response.stands or _lowers(response.severity, objection)
+                ledger.note(turn.seat, response, checked=has_reason(response) if gives_way else None)
+    for objection in ledger.objections:
+        given_way = [each for each in objection.remarks if each.by in objection.raised_by and each.checked]
+        if objection.state == "open" and len(given_way) == len(objection.raised_by):
+            ledger.update(_after(given_way, objection, replace(objection, state="withdrawn")))
+    return ledger.objections
+
+
+def contested_in(transcript: Transcript) -> list[Objection]:
+    """Those that block, though as many seats stand against them as for them. Their raisers answer once."""
+    objections = _examined(transcript).objections
+    raisers = {each.id: each.raised_by for each in objections}
+
+    def backs(remark: Remark) -> bool:
+        return remark.decision == "confirm" or remark.by in raisers.get(remark.of or "", ())
+
+    def is_contested(objection: Objection) -> bool:
+        against = {each.by for each in objection.remarks if opposes(each, objection)}
+        backers = {*objection.raised_by, *(each.by for each in objection.remarks if backs(each))} - against
+        return len(against) >= len(backers)
+
+    gate = transcript.brief.fail_on
+    return [
+        each for each in objections if each.blocks and at_least(each.severity, gate) and is_contested(each)
+    ]
+
+
+def _examined(transcript: Transcript) -> Ledger:
+    ledger = raised_in(transcript)
+    for turn, reply in transcript.replies(EXAMINE.name):
+        for response in reply.responses:
+            if (objection := ledger.open(response.id)) and turn.seat not in objection.raised_by:
+                ledger.note(turn.seat, response, checked=_is_checked(transcript, response, objection))
+    for objection in ledger.objections:
+        if objection.state == "open":
+            ledger.update(_ruled(objection, others=len(transcript.brief.panel) - 1))
+    return ledger
+
+
+def _is_checked(transcript: Transcript, response: Response, objection: Objection) -> bool | None:
+    if not response.stands:
+        found = transcript.find_in_files(response.quote, objection.against)
+        return has_reason(response) and bool(found and found.distinctive)
+    if response.decision == "confirm" and _lowers(response.severity, objection):
+        return has_reason(response)
+    return None
+
+
+def _ruled(objection: Objection, others: int) -> Objection:
+    def enough(seats: int) -> bool:
+        return seats >= 2 and seats > others / 2
+
+    objection = replace(objection, counts_anyway=objection.counts_anyway or is_backed(objection))
+    against = [each for each in objection.remarks if opposes(each, objection)]
+    if enough(len(against)):
+        refuting = [each for each in against if not each.stands]
+        return _after(
+            refuting if enough(len(refuting)) else against, objection, replace(objection, state="rebutted")
+        )
+
+    # A seat that finds it graver has in effect raised it so, and it takes as many to overrule that.
+    proposing = [each for each in objection.remarks if each.decision in ("confirm", "duplicate")]
+    graver = [each.severity for each in proposing if each.severity and not _lowers(each.severity, objection)]
+    content = [each for each in proposing if not each.severity or _lowers(each.severity, objection)]
+    if graver and not enough(len(objection.raised_by) + len(content)):
+        return _weighed(objection, min(graver, key=SEVERITIES.index))
+    return objection
+
+
+def _after(remarks: list[Remark], objection: Objection, closed: Objection) -> Objection:
+    """Closed if all these remarks would close it; else lowered, to the gravest that any of them leaves."""
+    left = [each.severity for each in remarks if each.stands and each.severity]
+    return _weighed(objection, min(left, key=SEVERITIES.index)) if left else closed
+
+
+def _weighed(objection: Objection, severity: Severity) -> Objection:
+    return replace(objection, severity=severity, raised_as=objection.raised_as or objection.severity)
+
+
+def _lowers(proposed: Severity | None, objection: Objection) -> bool:
+    return proposed is not None and not at_least(proposed, objection.severity)
