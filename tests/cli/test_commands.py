@@ -67,7 +67,7 @@ def test_bad_input_exits_2_with_nothing_on_stdout(stage, mistake, cure):
         ("Q", {"options": ["A", "a"]}, "the same"),
         ("Q", {"context": "x" * 200_001}, "--context"),
         ("Q", {"files": ["missing.md"]}, "missing.md"),
-        ("Q", {"base": "main"}, "--diff"),
+        ("Q", {"base": "main"}, "not in a git repository"),
         ("Q", {"chair": "a", "auditor": "a"}, "its own conclusion"),
         ("Q", {"follow": "abc"}, "moot list"),
         ("Q", {"criterion": "x"}, "criteria"),

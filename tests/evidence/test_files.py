@@ -232,11 +232,17 @@ def test_ignore_rules_however_they_are_saved_and_whatever_the_names(write):
     assert set(texts(gather(files=["."]))) == {".gitignore", ":!c", "*"}
 
 
-def test_without_git_a_folder_is_read_unless_it_has_ignore_rules(git, write, monkeypatch):
-    write({"a.txt": "a"})
+def test_without_git_the_same_files_are_ignored(git, write, monkeypatch):
+    rules = {
+        ".gitignore": "*.log\n!keep.log\nbuild/\n/top\ndocs/**/old\nodd\\\n!src/\n",
+        "src/.gitignore": "!a.log\n*.gen\n!sub/\n",
+        "docs/.gitignore": "*\n!*/\n!*.txt\n!c.log\n",
+        ".git/info/exclude": "mine\n",
+    }
+    names = ["a.txt", "a.log", "b.log", "keep.log", "build/keep.log", "top", "mine", "x.gen", "old"]
+    names.append("sub/c.log")
+    write(rules | {f"{folder}{name}": "x" for folder in ("", "src/", "docs/a/") for name in names})
+    with_git = [set(texts(gather(files=[folder]))) for folder in (".", "src")]
+    assert {"src/a.log", "src/top", "keep.log"} < with_git[0] and "src/sub/c.log" not in with_git[0]
     monkeypatch.setenv("PATH", "")
-    assert texts(gather(files=["."])) == {"a.txt": "a"}
-    write({".gitignore": "*.log"})
-    with pytest.raises(UsageError, match=r"ignore rules.*Install git, or name the files"):
-        gather(files=["."])
-    assert texts(gather(files=["a.txt"])) == {"a.txt": "a"}
+    assert [set(texts(gather(files=[folder]))) for folder in (".", "src")] == with_git

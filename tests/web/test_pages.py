@@ -70,8 +70,8 @@ async def test_a_refused_form_names_the_cause_and_keeps_what_was_typed(site, sta
         for fields, cause in [
             ({"question": " "}, "question is empty"),
             ({"kind": "vote"}, "Choose one of: debate"),
-            ({"rounds": "many"}, "Bad value for rounds"),
-            ({"budget": "nan"}, "Bad value for budget"),
+            ({"rounds": "many"}, "Bad value for “Rounds”"),
+            ({"budget": "nan"}, "Bad value for “Budget”"),
             ({"follow": "abc"}, "No run has an id"),
             ({"kind": "review", "files": "secret.txt"}, "nothing to review"),
             ({"kind": "refine", "draft": "secret.txt"}, "Give its text instead"),

@@ -21,6 +21,7 @@ class _SharedOptions(LimitOptions, total=False):
     criteria: Sequence[str] | None
     diff: bool | None
     base: str | None
+    exclude: Sequence[str] | None
     allow_secrets: bool | None
     recall: bool | None
     follow: str | None
@@ -48,6 +49,8 @@ class RefineOptions(_WithFiles, total=False):
 
 
 class ReviewOptions(_SharedOptions, total=False):
+    staged: bool | None
+    reference: Sequence[str | Path] | None
     fail_on: Severity | None
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from moot.api.options import Options
+from moot.api.options import Options, diff_option
 from moot.evidence import gather, mask_secrets, read_text
 from moot.protocols import protocol_named
-from moot.protocols.options import DIFF, FILES, MAX_TEXT_CHARS, Option
+from moot.protocols.options import BASE, DIFF, EXCLUDE, FILES, MAX_TEXT_CHARS, REFERENCE, STAGED, Option
 from moot.records.brief import Brief
 from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
@@ -49,7 +49,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
 
     question = brief.question
     if protocol.judges_evidence and not question:
-        question = protocol.judges_evidence(evidence, bool(options.get("diff")))
+        question = protocol.judges_evidence(evidence, bool(diff_option(options)))
     fields: dict[str, Any] = {"question": clean("question", question)}
     others: dict[str, Any] = {}
     for option in protocol.options:
@@ -64,28 +64,34 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
 
 
 def _evidence(brief: Brief, options: Options, sources: Sources) -> Evidence:
-    files, diff = options.get("files") or (), bool(options.get("diff"))
-    is_subject = protocol_named(brief.kind).judges_evidence is not None
+    files, reference = options.get(FILES.name) or (), options.get(REFERENCE.name) or ()
+    diff, is_subject = diff_option(options), protocol_named(brief.kind).judges_evidence is not None
     if not (files or diff or sources.uploads):
         if is_subject:
             raise UsageError(
                 f"There is nothing to {brief.kind}. Name files or folders, or use ", DIFF.named, "."
             )
         return Evidence()
-    with about_field(None if diff else FILES.name):
-        evidence = gather(
-            files=files,
-            diff=diff,
-            base=options.get("base"),
-            uploads=sources.uploads,
-            allow_secrets=bool(options.get("allow_secrets")),
-            within=sources.within,
-            cwd=sources.cwd,
-        )
-    if is_subject and not evidence.documents and (evidence.receipts or not diff):
-        reasons = "; ".join(f"{each.name}: {each.reason}" for each in evidence.receipts[:5])
+    evidence = gather(
+        files=files,
+        diff=bool(diff),
+        base=options.get(BASE.name),
+        staged=bool(options.get(STAGED.name)),
+        exclude=options.get(EXCLUDE.name) or (),
+        reference=reference,
+        to_review=is_subject,
+        uploads=sources.uploads,
+        allow_secrets=bool(options.get("allow_secrets")),
+        within=sources.within,
+        cwd=sources.cwd,
+    )
+    # A commit may hold only images, but whoever names files expects some of them to be read.
+    if is_subject and not diff and not evidence.subject:
+        unseen = [each for each in evidence.receipts if each.state == "withheld"]
+        reasons = "; ".join(f"{each.name}: {each.reason}" for each in unseen[:5])
         raise UsageError(
-            f"Nothing is left to {brief.kind} ({reasons or 'no text was found'}). Name files that hold text."
+            f"Nothing is left to {brief.kind} ({reasons or 'every file is only a reference'}). "
+            "Name files that hold text."
         )
     return evidence
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
-from moot.protocols.options import BASE, DIFF, FILES, LIMITS, MAX_PHRASE_CHARS, MAX_TEXT_CHARS, ROUNDS, Option
+from moot.protocols.options import DIFFS, FILES, LIMITS, MAX_PHRASE_CHARS, MAX_TEXT_CHARS, ROUNDS, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
 
@@ -40,9 +40,12 @@ def type_of(option: Option) -> Any:
 def check_options(protocol: ProtocolSpec, given: Mapping[str, Any]) -> Options:
     """The options that are set and that the protocol uses, checked."""
     options = check_values(protocol.accepted_options, given, protocol.name)
-    if options.get("base") and not options.get("diff"):
-        raise UsageError(BASE.named, " names what a diff is against. Add ", DIFF.named, ".")
     return {option.name: options[option.name] for option in protocol.options if option.name in options}
+
+
+def diff_option(options: Options) -> Option | None:
+    """The option that asks for a diff, if one does."""
+    return next((option for option in DIFFS if options.get(option.name)), None)
 
 
 def check_limits(given: Mapping[str, Any], *, source: str | None = None) -> Options:

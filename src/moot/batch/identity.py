@@ -6,6 +6,7 @@ from pathlib import Path
 
 from moot.batch.rows import Row, real_path
 from moot.protocols import protocol_named
+from moot.protocols.options import REFERENCE
 from moot.records.brief import Brief
 
 _ALWAYS_IN_THE_ID = ("context", "options", "criteria", "quick")
@@ -59,6 +60,8 @@ def _further(brief: Brief) -> list[object]:
         and option.name not in _ALWAYS_IN_THE_ID
         and option.value_in(brief) != option.default
     ]
+    if consulted := [each.name for each in brief.evidence.documents if each.role == "reference"]:
+        further.append([REFERENCE.name, consulted])
     return further + [brief.follows] * bool(brief.follows)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.protocols import DEFAULT_PROTOCOL, all_options, protocol_named
-from moot.protocols.options import FILES, Option
+from moot.protocols.options import EXCLUDE, FILES, REFERENCE, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
 from moot.support.tables import as_list, read_table, unused_warning
@@ -16,7 +16,9 @@ from moot.support.tables import as_list, read_table, unused_warning
 def row_options() -> list[Option]:
     """What a row is about. Seats and spending are for whoever runs the batch, not whoever wrote the file."""
     return [
-        each for each in all_options().values() if each == FILES or (each.in_brief and each.set_by != "owner")
+        each
+        for each in all_options().values()
+        if each in (FILES, REFERENCE, EXCLUDE) or (each.in_brief and each.set_by != "owner")
     ]
 
 

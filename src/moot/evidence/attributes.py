@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from moot.evidence import git
 from moot.evidence.scratch import MAX_RULES_BYTES, ScratchRepository, read_rules
-from moot.records.errors import UsageError
+from moot.records.errors import OptionName, UsageError
 
 _GENERATED = ("linguist-generated", "gitlab-generated")
 # git-crypt and its named keys, transcrypt, git-agecrypt, sops, strongbox, git-secret, ansible-vault, gpg.
@@ -89,7 +89,9 @@ def _without_history(top: Path, names: Sequence[str]) -> dict[str, Attributes]:
         if not git.find_git():
             raise UsageError(
                 f"{top / next(iter(rules))} may mark files as encrypted, and it takes git to tell which. "
-                "Install git, or give --allow-secrets."
+                "Install git, or give ",
+                OptionName("allow_secrets"),
+                ".",
             )
         matched = _matched(None, names, rules, b"")
     return {name: Attributes(encrypted=_encrypts(matched.get(name, {}))) for name in names}

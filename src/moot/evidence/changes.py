@@ -11,7 +11,7 @@ from pathlib import Path
 
 from moot.evidence.git import Repository, fields, open_repository, output
 from moot.evidence.items import Omission, missing
-from moot.records.errors import UsageError
+from moot.records.errors import OptionName, UsageError
 from moot.records.text import some_of
 
 ABSENT, FILE, LINK, SUBMODULE = "000000", "100644", "120000", "160000"
@@ -54,12 +54,15 @@ def starting_point(repository: Repository, base: str | None) -> str:
     if base is None:
         return repository.head or repository.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     if not (commit := repository.commit(base)):
-        raise UsageError(f"--base {base!r} is not a branch, tag or commit here. Check it, or fetch it.")
+        raise UsageError(
+            OptionName("base"), f" {base!r} is not a branch, tag or commit here. Check it, or fetch it."
+        )
     # The commit that ends a merge will have both parents, and what it merges from the base is no change.
     parents = filter(None, [repository.head, repository.commit("MERGE_HEAD")])
     if not repository.head or not (fork := repository.ask("merge-base", commit, *parents)):
         raise UsageError(
-            f"--base {base!r} shares no history with HEAD. In a shallow clone, run git fetch --unshallow."
+            OptionName("base"),
+            f" {base!r} shares no history with HEAD. In a shallow clone, run git fetch --unshallow.",
         )
     return fork
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from moot.evidence.items import shown
-from moot.records.errors import UsageError
+from moot.records.errors import OptionName, UsageError
 
 
 class Exclusions:
@@ -47,7 +47,8 @@ class _Glob:
             self._pattern = GitIgnoreSpecPattern(f"\\{glob}" if glob.startswith(("#", "!")) else glob)
         except ValueError:
             raise UsageError(
-                f"--exclude {written!r} is not a valid glob. Write it as in a .gitignore, such as docs/*.png."
+                OptionName("exclude"),
+                f" {written!r} is not a valid glob. Write it as in a .gitignore, such as docs/*.png.",
             ) from None
 
     def matches(self, name: str) -> bool:

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 
 from moot.evidence import git
 from moot.evidence.scratch import ScratchRepository, read_rules
-from moot.records.errors import UsageError
 
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
 _NAMES_A_BATCH = 2000
@@ -58,10 +57,6 @@ class _IgnoreRules:
     def ignored(self, is_folder: dict[Path, bool]) -> set[Path]:
         if not is_folder or not (self._scratch.has_rules or self._repository):
             return set()
-        if not git.find_git():
-            raise UsageError(
-                f"{self._top} has ignore rules, which only git can apply. Install git, or name the files."
-            )
         paths = {name: path for path in is_folder if (name := self._name(path)) not in self._tracked}
         folders = (name for name, path in paths.items() if is_folder[path])
         return {paths[name] for name in self._scratch.ignored(list(paths), folders)} if paths else set()

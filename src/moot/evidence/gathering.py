@@ -12,8 +12,9 @@ from moot.evidence.formats import extract
 from moot.evidence.items import SECRET, shown, too_large
 from moot.evidence.packing import pack
 from moot.evidence.paths import allowed, outside
+from moot.evidence.reading import as_missing_if_binary
 from moot.evidence.request import Request
-from moot.records.errors import UsageError
+from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Evidence
 
 
@@ -47,12 +48,17 @@ def gather(
         allow_secrets=allow_secrets,
         exclusions=Exclusions(exclude, cwd),
     )
-    items = diff_items(request, staged) if diff or staged or base is not None else []
-    items += file_items(files, reference, request)
+    with about_field("staged" if staged else "diff" if base is None else "base"):
+        items = diff_items(request, staged) if diff or staged or base is not None else []
+    with about_field("files" if files else "reference"):
+        items += file_items(files, reference, request)
     items += [upload_item(name, data, request) for name, data in uploads]
     if not any(item.role == "subject" and not item.withheld for item in items):
         # A lock file that was named, with nothing else to judge, is what the question is about.
         items = [replace(i, role="subject") if i.named and i.role == "generated" else i for i in items]
+    if not to_review and all(item.withheld for item in items):
+        # With nothing else to go on, the images in a folder or a diff are what the question is about.
+        items = [as_missing_if_binary(item) for item in items]
     evidence = pack(items, allow_secrets)
     return replace(evidence, warnings=[*evidence.warnings, *request.exclusions.warnings()])
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from moot.records.errors import UsageError
+from moot.records.errors import OptionName, UsageError
 from moot.records.evidence import Origin, Role
 from moot.records.places import Place
 
@@ -26,6 +26,8 @@ class Omission:
     cure: str | None = None
     """None where a rule sets it aside. Otherwise it is missing, and the user is told this."""
     for_size: bool = False
+    binary: bool = False
+    """It is set aside as an image, an archive or the like."""
 
 
 def missing(reason: str, cure: str, *, for_size: bool = False) -> Omission:
@@ -75,11 +77,11 @@ class Meter:
     def add(self, size: int, files: int = 1) -> None:
         self._files += files
         self._bytes += size if size <= MAX_FILE_BYTES else 0
-        cure = "Name fewer files or a smaller folder, or set some aside with --exclude."
+        cure = "Name fewer files or a smaller folder, or set some aside with ", OptionName("exclude"), "."
         if self._files > MAX_FILES:
-            raise UsageError(f"The evidence is over the limit of {MAX_FILES:,} files. {cure}")
+            raise UsageError(f"The evidence is over the limit of {MAX_FILES:,} files. ", *cure)
         if self._bytes > MAX_TOTAL_BYTES:
-            raise UsageError(f"The evidence is over the limit of {MAX_TOTAL_BYTES // 10**6} MB. {cure}")
+            raise UsageError(f"The evidence is over the limit of {MAX_TOTAL_BYTES // 10**6} MB. ", *cure)
 
 
 def shown(name: str) -> str:

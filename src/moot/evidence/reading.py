@@ -64,15 +64,21 @@ def from_content(name: str, content: Content, *, named: bool, to_review: bool) -
         return item.without(_refusal(name, error))
     if extracted is None:
         known = binary_format(name, content.data[:HEAD_BYTES])
+        binary = item.without(Omission(f"binary ({known})", binary=True))
         if known and (to_review or not named):
-            return item.without(Omission(f"binary ({known})"))
+            return binary
         if not content.whole:
             return _oversized(item)
-        return item.without(
-            missing(f"binary ({known}), which seats cannot see", _CONVERT) if known else _NOT_TEXT
-        )
+        return as_missing_if_binary(binary) if known else item.without(_NOT_TEXT)
     gap = _as_omission(name, extracted.unseen, "Give that part as text") if extracted.unseen else None
     return replace(item, text=extracted.text, places=extracted.places, notes=extracted.notes, gap=gap)
+
+
+def as_missing_if_binary(item: Item) -> Item:
+    """For a file that the question is about, so that no rule sets it aside."""
+    if not (item.withheld and item.withheld.binary):
+        return item
+    return item.without(missing(f"{item.withheld.reason}, which seats cannot see", _CONVERT))
 
 
 def from_tree(name: str, path: Path, *, to_review: bool) -> Item:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from moot.evidence import git
+from moot.evidence.ignoring import ignored_without_git
 from moot.support.decoding import NotText, decode_text
 
 MAX_RULES_BYTES = 1_000_000
@@ -37,6 +38,7 @@ class ScratchRepository:
                 relative = key.endswith("file") and not value.startswith("~")
                 self._options += ["-c", f"{key}={like.top / value if relative else value}"]
         self.has_rules = False
+        self._rules: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -46,25 +48,29 @@ class ScratchRepository:
 
     def add_rules(self, name: str, data: bytes) -> None:
         """As a file of the work tree, such as `src/.gitignore`."""
-        self._write(self._tree / name, data)
+        self._write(self._tree, name, data)
 
     def add_local_rules(self, name: str, data: bytes) -> None:
         """As `info/exclude` or `info/attributes`."""
-        self._write(self._folder / "git" / name, data)
+        self._write(self._folder / "git", name, data)
 
-    def _write(self, file: Path, data: bytes) -> None:
+    def _write(self, folder: Path, name: str, data: bytes) -> None:
+        file = folder / name
         try:
             text = decode_text(data, file.name)
         except NotText:
             return
         if any(line.strip() and not line.startswith("#") for line in text.split("\n")):
             self.has_rules = True
+            self._rules[name] = text
             with suppress(OSError):  # A path can be too long here although it was not where it came from.
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(text.encode())
 
     def ignored(self, names: Sequence[str], folders: Iterable[str]) -> set[str]:
         """Those of the names that are ignored. Some rules hold only for `folders`."""
+        if not git.find_git():
+            return ignored_without_git(self._rules, names, set(folders))
         for folder in folders:
             with suppress(OSError):
                 (self._tree / folder).mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
 
-from moot.api.options import MAX_QUESTION_CHARS, Options, Phrase, check_options, check_question, type_of
+from moot.api.options import (
+    MAX_QUESTION_CHARS,
+    Options,
+    Phrase,
+    check_options,
+    check_question,
+    diff_option,
+    type_of,
+)
 from moot.mcp.definitions import fields_of
 from moot.protocols import PROTOCOLS
 from moot.protocols.options import BUDGET, CONTEXT, CRITERIA, MAX_SECONDS, ROUNDS, TIMEOUT
@@ -143,7 +151,7 @@ def parse_request(protocol: ProtocolSpec, given: Mapping[str, Any]) -> Request:
         dry_run=own.dry_run,
     )
     if protocol.judges_evidence and not (
-        request.uploads or request.options.get("files") or request.options.get("diff")
+        request.uploads or request.options.get("files") or diff_option(request.options)
     ):
         raise UsageError(
             f"There is nothing to {protocol.name}. "
@@ -156,4 +164,5 @@ def for_an_agent(error: UsageError, tool: str) -> UsageError:
     """Options are named as the tool's arguments. One that the tool lacks stays a flag, for the user."""
     fields = fields_of(tool, local=True)
     message = error.worded(lambda option: f"`{option.keyword}`" if option.keyword in fields else option.flag)
-    return UsageError(f"{error.field}: {message}" if error.field else message)
+    named = error.field and f"`{error.field}`" not in message
+    return UsageError(f"{error.field}: {message}" if named else message)

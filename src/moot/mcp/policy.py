@@ -8,6 +8,7 @@ from typing import Any
 from moot.api.access import check_seats, owners_seats
 from moot.api.options import Options
 from moot.protocols import protocol_named
+from moot.protocols.options import REFERENCE
 from moot.protocols.spec import ProtocolSpec
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
@@ -41,7 +42,8 @@ class Policy:
                     "user to run moot from the command line."
                 )
             if option.set_by == "local" and not self.local:
-                cure = "documents, a list of {name, text}" if protocol.judges_evidence else "context"
+                as_documents = protocol.judges_evidence and option != REFERENCE
+                cure = "documents, a list of {name, text}" if as_documents else "context"
                 raise UsageError(
                     f"{option.name}: no file of the server is read over HTTP. Pass the text as {cure}."
                 )

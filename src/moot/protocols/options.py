@@ -150,9 +150,37 @@ BASE = Option(
     name="base",
     type="phrase",
     metavar="REV",
-    help="With --diff: everything since this revision.",
+    help="Every change since this revision as evidence. Implies --diff.",
     set_by="local",
     in_brief=False,
+)
+STAGED = Option(
+    name="staged",
+    type="flag",
+    help="Exactly what `git commit` would record.",
+    set_by="local",
+    in_brief=False,
+)
+REFERENCE = Option(
+    name="reference",
+    type="path",
+    repeated=True,
+    help="A file or folder to consult but not to judge; repeat for more.",
+    set_by="local",
+    in_brief=False,
+    adds_up=True,
+    aliases=("references",),
+)
+EXCLUDE = Option(
+    name="exclude",
+    type="phrase",
+    repeated=True,
+    most=200,
+    metavar="GLOB",
+    help="Set aside the files that match, as in a .gitignore; repeat for more.",
+    set_by="local",
+    in_brief=False,
+    adds_up=True,
 )
 ALLOW_SECRETS = Option(
     name="allow_secrets",
@@ -224,4 +252,8 @@ BUDGET = Option(
 
 LIMITS = (TIMEOUT, TURN_TIMEOUT, GRACE, BUDGET)
 """All that a resume may change."""
-SHARED = (MODELS, CONTEXT, CRITERIA, FILES, DIFF, BASE, ALLOW_SECRETS, RECALL, FOLLOW, ROUNDS, *LIMITS)
+SHARED = (
+    MODELS, CONTEXT, CRITERIA, FILES, DIFF, BASE, EXCLUDE, ALLOW_SECRETS, RECALL, FOLLOW, ROUNDS, *LIMITS,
+)  # fmt: skip
+DIFFS = (STAGED, BASE, DIFF)
+"""Each of these asks for a diff."""

@@ -1,9 +1,11 @@
 """A review's own options."""
 
-from moot.protocols.options import Option
+from moot.protocols.options import REFERENCE, STAGED, Option
 from moot.records.brief import SEVERITIES
 
 OPTIONS = (
+    STAGED,
+    REFERENCE,
     Option(
         name="fail_on",
         type="choice",
