@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from moot.evidence.secrets.marks import Secret
-from moot.evidence.secrets.names import is_any_key, is_telling, least_look
+from moot.evidence.secrets.names import is_any_key, is_map_key, is_telling, least_look
 from moot.evidence.secrets.values import Look, look_of, without_terms, words_of
 
 _NAME_END = re.compile(
@@ -21,7 +21,7 @@ _LONG_VALUE = re.compile(r"[0-9A-Z][^\s\"']{5}")
 _QUOTED = r"""(?:[brNL@]|(?:\[\]byte|Secret\w{0,6}|String::from)\()?(?P<quote>\\?["']|`)
     (?P<quoted>(?:(?!(?P=quote))[^\n\\]|(?!(?P=quote))\\.|(?<!\W[brNL])\b'\b){4,}+)(?P=quote)"""
 _IN_A_WORD = r"""[^\s"'`()\[\]{}<>,;\\=:]"""
-_BARE = rf"(?P<bare>(?:(?!&){_IN_A_WORD}){{4,}}+={{0,2}}+)(?![(\[{{<:=])"
+_BARE = rf"(?P<bare>(?:(?!&){_IN_A_WORD}){{4,}}+={{0,2}}+)(?![(\[{{<:=\w])"
 _VALUE = rf"(?:{_QUOTED}|{_BARE})"
 _SIGN = r"""(?:\\?["'])?(?:\[\d{0,4})?\]?(?::[ ]?[\w&\[\]<>|?' ]{1,24}?(?=[ ]=))?
     (?P<sign>[ \t]{0,40}+(?:=>|[:?]?=(?!=)|<-|(?<![ ]):|:(?![a-z]))[ \t]{0,40}+)"""
@@ -31,8 +31,8 @@ _SETTING_START = re.compile(r"[+-]?[ \t]*+(?:(?:[#;]|//)[ \t]*+)?(?:-[ ]|(?i:exp
 _ASSIGNED = re.compile(rf"(?x){_SIGN}{_VALUE}")
 _CONNECTION = re.compile(r"""=(?![\w.]++\([\w,.]*\))(?P<bare>[^\s;"'&}]{4,200}+)(?=[;"'&])""")
 _FIRST_ARGUMENT_OF = (
-    r"(?i)(?:env|get|fetch|define|default|set|put|add|config|propert|setting|option|argument|var)"
-    r"""\w{0,24}\(\s*["']\Z"""
+    r"(?i)(?:env|get|fetch|define|default|set|put|add|config|propert|setting|option|argument|var|flag\.)"
+    r"""\w{0,24}\((?:&[\w.]+,)?\s*["']\Z"""
 )
 
 
@@ -62,7 +62,7 @@ _FORMS = (
           | \|[ ]?default\( )\s{{0,20}}+{_QUOTED}"""
     ),
     # A string on the next line, or as the default of a field
-    _form(rf"(?::[ ]\w{{1,20}})?[ ]=[ ]?(?:\(?\r?\n[+-]?[ \t]++|[\w.]{{1,30}}\(default=){_QUOTED}"),
+    _form(rf"(?::[ ]\w{{1,20}})?[ ]=[ ]?(?:[(\\]?\r?\n[+-]?[ \t]++|[\w.]{{1,30}}\(default=){_QUOTED}"),
     # ${DB_PASSWORD:-…}
     _form(r"""(?::?[-=]|:)["']?(?P<bare>[^\s"'{}?+][^\s"'{}]{3,200}+)["']?\}""", before=r"\$\{\Z"),
     # setPassword("…"), setToken("…")
@@ -72,7 +72,7 @@ _FORMS = (
     _form(rf"""(?<!(?i:token))(?:["'][\])])?[ ]?[=!]==?[ ]?{_QUOTED}""", least=Look.MIXED),
     # name="password" value="…", also as two keys in YAML or JSON
     _form(
-        rf"""["']?,?\s{{1,40}}+[+-]?[ ]*+["']?(?:\w+:)?[vV]alue["']?[ ]?[:=][ ]?{_VALUE}""",
+        rf"""["']?,?\s{{1,40}}+[+-]?[ ]*+["']?(?:\w+:|Parameter)?[vV]alue["']?[ ]?[:=][ ]?{_VALUE}""",
         before=r"""(?i)(?:name|key)["']?[ ]?[:=][ ]?["']?\Z""",
     ),
     # <password>…</password>, <property name="password">…</property>, a property list
@@ -124,6 +124,7 @@ _EXPRESSION = re.compile(
     r"[!*&@$-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)*+(?:[(\[<].*)?[,;)]|[\w.:>$@?&-]*+[(\[<{].*"
     r"|[@$&*]?[A-Za-z_]\w*+(?:(?:[?!]?\.#?|->|::)[A-Za-z_]\w*+)+[?!]?|[*&!:][A-Za-z_-]+[,;]?|[uif]\d+|[=>|/].*|.*[,;]"
 )
+_MESSAGE_KEY = re.compile(r"(?:\w+\.){0,3}(?:validations?|errors?|messages?|labels?|forms?)\.[A-Za-z_.]+\Z")
 _BOAST = re.compile(r"(?i)(?:my|super|top|very)[-_]?(?:super|secret|secure|strong|pass)")
 _VARIABLE = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+)*_?\d?")
 _SECTION = re.compile(r"(?m)^\[[\w .:\"-]+\]\r?$")
@@ -156,6 +157,8 @@ def assigned_secrets(text: str) -> Iterator[Secret]:
         if least is Look.GENERATED and not _LONG_VALUE.search(text, found.end(), found.end() + _LOOK_AHEAD):
             continue
         before, end = text[max(start - _LOOK_BACK, 0) : start], found.end()
+        if is_map_key(written, text[end]):
+            continue
         name = _Name(written, end, least, before, text.startswith((' = "', " = '", '="', "='"), end))
         if match := _assigned(text, name, has_sections) or _joined(text, name):
             span = match.span(_group(match))
@@ -245,7 +248,7 @@ def _is_secret(name: _Name, value: str, least: Look) -> bool:
     if look < max(least, name.least):
         return False
     if look is Look.GENERATED:
-        return not (is_any_key(name.text) and (_UUID.fullmatch(value) or len(value) < 24))
+        return not (is_any_key(name.text, name.before) and (_UUID.fullmatch(value) or len(value) < 24))
     if look >= Look.MIXED:
         return value.isascii() or any(map(str.isdigit, value))
     return not _is_label(name, value) and not _is_name(name.text, value)
@@ -268,6 +271,8 @@ def _is_label(name: _Name, value: str) -> bool:
 def _is_name(name: str, value: str) -> bool:
     """The name of a field, a variable or a stored secret, such as `db_password` or `OPENAI_API_KEY`."""
     words = words_of(value)
+    if _MESSAGE_KEY.match(value):
+        return True
     if set(words) <= set(words_of(name)) and any(map(is_telling, words)):
         return True
     if len(words) < 2 or not any(map(is_telling, words)) or words[0] in ("my", "super", "top", "very"):

@@ -37,6 +37,9 @@ _PLACES = (
     _command(r"sqlcmd\b", r"[ ]-P[ ]?"),
     _command(r"ldap(?:search|add|modify|delete|whoami|passwd)\b", r"[ ]-w[ ]?"),
     _command(r"mosquitto_[ps]ub\b", r"[ ]-P[ ]"),
+    _command(r"ipmitool\b", r"[ ]-P[ ]"),
+    _command(r"net[ ]use[ ]", r"[ ]/user:\S{1,100}+[ ](?![/*])"),
+    r"<keyMaterial>(?P<value>[^\n<]{1,200}+)<",
     _command(r"zip[ ]", r"(?<=[ ])-P[ ]"),
     _command(r"smbclient\b", r"[ ]-U[ ]?[\w\\/.-]{1,60}%"),
     r"sqlplus[ ](?:-\w[ ])?\w{1,40}/(?P<value>[^\s@]{1,200}+)",
@@ -64,12 +67,27 @@ _CALLS = (
     "mysqli(?:_connect)?",
     "FTP",
     "authenticate",
+    "Sequelize",
+    "create_(?:super)?user",
     r"jwt\.(?:encode|decode|sign|verify)",
 )
 _USER_THEN_PASSWORD = r"""[ ]?\((?:[^\n(),]{1,150}+,[ ]?){1,2}["'](?P<value>[^\s"']{4,200}+)["'][,)]"""
+_USERS = r"(?:admin|administrator|root|sa|postgres|user|guest|[\w.+-]{1,40}+@[\w.-]{3,60}+)"
+# "Password" in notes and settings that are written in other languages, from its second letter on.
+_TRANSLATED = (
+    "asswort", "ennwort", "achtwoord", "enha", "ontraseña", "ot[ _]de[ _]passe", "asło", "ösenord", "ароль",
+    "密码", "密碼", "パスワード", "비밀번호",
+)  # fmt: skip
+_AFTER_A_LABEL = r"""[ ]?[:=：][ ]?["'`]?(?P<value>(?a:[\w!@#$%^&*+.-]){6,200}+)(?=["'`;\s]|\Z)"""
 # Other things stand in these places too, so the value must look like more than a word.
 _LIKELY_PLACES = (
     *((call + _USER_THEN_PASSWORD, Look.MIXED) for call in _CALLS),
+    *((word + _AFTER_A_LABEL, Look.MIXED) for word in _TRANSLATED),
+    (rf"""["']{_USERS}["'],[ ]?["'](?P<value>[^\s"']{{4,200}}+)["'][,)]""", Look.STRONG),
+    (r"""[ ]-[uU][ ]\S{1,60}+[ ]-[pP][ ]["']?(?P<value>[^\s"':/]{6,200}+)(?![:/])""", Look.MIXED),
+    (r""""(?P<value>[^\s"]{6,20}+)(?<!abcdef)(?<!ABCDEF)"\.toCharArray\(""", Look.MIXED),
+    (r"""_AUTH[=:][ ]?["']?[a-z]\w{0,30}+[:/](?P<value>[^\s"'/:,]{6,200}+)(?=["'\s]|\Z)""", Look.MIXED),
+    (r"""sid,[ ]?["'](?P<value>[0-9a-f]{32})["']""", Look.GENERATED),
     (r"""://(?P<value>[\w-]{16,200}+)@""", Look.GENERATED),
     (r"""B(?:earer|asic)[ ](?P<value>[\w.~+/-]{16,}+={0,2})""", Look.GENERATED),
     (r"""-Signature=(?P<value>[\w%]{16,}+)""", Look.GENERATED),

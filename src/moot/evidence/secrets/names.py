@@ -44,7 +44,7 @@ _INTERFACE = _words(
     incorrect missing label field button btn title header text msg message error err hint placeholder toggle
     copy update edit generate require requires use has is allow enable ask prompt action info notice setting
     permission existing type mode icon route select remove delete save no
-    reveal view display weak strong bad empty check verify validate clear send recover create tls pull"""
+    reveal view display weak strong bad empty check verify validate clear send recover create tls pull find"""
 )
 _NOT_A_LOGIN = _words(
     """low high band all first second third last next single multi one two render shadow depth compiler num
@@ -64,6 +64,8 @@ def least_look(name: str) -> Look | None:
     if not telling:
         return None
     before, word, after = words[: telling[-1]], words[telling[-1]], words[telling[-1] + 1 :]
+    if [word, *after] == ["secret", "id"] and {"role", "approle", "vault"}.intersection(before):
+        return Look.GENERATED  # Vault's name for the password of a role
     if _ABOUT.intersection(after):
         return None
     is_sure = _WHICH.issuperset(after) and not _INTERFACE.intersection(before)
@@ -87,7 +89,19 @@ def is_telling(word: str) -> bool:
     return word in _OTHER or bool(_PASSWORD.fullmatch(word) or _TOKEN.fullmatch(word))
 
 
-def is_any_key(name: str) -> bool:
+def is_map_key(name: str, following: str) -> bool:
+    """As in `put(KEY_SERIAL, …)` and `hasKeyWithValue(…)`: the next argument is data of any kind."""
+    words = words_of(name)
+    if following not in ",(" or _SECRET_KEYS.intersection(words):
+        return False
+    return [word for word in words if is_telling(word)] == ["key"] and (
+        following == "," or words[-1] != "key"
+    )
+
+
+def is_any_key(name: str, before: str) -> bool:
     """Whether the name could as well be that of a key in a map or a list, which is often an id."""
     words = words_of(name)
+    if name.lower() == "key" and before.endswith(" "):  # In prose: "Access key"
+        words = words_of(before)[-1:] + words
     return words[-1] in ("key", "keys") and not name.isupper() and not _SECRET_KEYS.intersection(words)

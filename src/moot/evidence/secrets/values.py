@@ -18,7 +18,8 @@ _LONGEST_CHOSEN = 200
 _REFERENCE = re.compile(
     r"""(?x)\[masked
     | \A(?: [$%@:]\(?[A-Za-z_][A-Za-z_.:>-]*+\d?\)?[s%]? | \$\d | %\w )\Z       # a variable
-    | \A(?: \{.*\} | <.*> | \[.*\] | __\w+__ )\Z                                # a slot to fill
+    | \A\$(?: [A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++\Z | [A-Za-z_]{3,}+/[a-z]{3} )    # with digits, or in a path
+    | \A(?: \{.*\} | <.*> | \[.*\] | __\w+__ | @[a-z._-]+@ | %\d\$\w )\Z       # a slot to fill
     | \$\{ | \A\$\( | \{\{ | \#\{ | <[%?] | \{\$?\w*\}                          # a template
     | \A(?: \.{0,2}/[a-z][\w.-]*+(?:/|\Z) | ~/ | [A-Z]:\\ | [\w+.-]+:// )       # a path or a URL
     | \A(?:env|file|classpath|vault|arn|npm|@): | \AENC[(\[]                      # kept elsewhere"""
@@ -42,7 +43,7 @@ _QUANTITY = re.compile(
 )
 _CODE = re.compile(
     r"""(?x)\A[\#.][a-z]+(?:[-_][a-z]+)*\Z | \A\#[A-Z]+\Z                       # a selector or a keyword
-    | \A\^.*\$\Z | \[[aA0]-[zZ9] | \A\*\. | \A[a-z]+\.\*[a-z]*\Z                # a pattern
+    | \A\^.*\$\Z | \[[aA0]-[zZ9] | \A\*\. | \A[a-z]*\.\*[a-z]*(?:/|\Z)          # a pattern
     | \A[a-z_]+(?::[\d,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+\Z                         # rules: required|min:8
     | \A[a-z_/]+\#[a-z_]+\Z | \A[\w.+-]+@[a-z-]+\.[a-z.]{2,8}\Z                 # a route or an address
     | \.(?:txt|json|ya?ml|pem|key|html?|php|js|py)\Z                            # a file"""
@@ -50,6 +51,8 @@ _CODE = re.compile(
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _DIGIT_BESIDE_LETTER = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)")
 _HEX = re.compile(r"(?i)(?=.*\d)(?=.*[a-f])(?:0x)?[0-9a-f]{8}[0-9a-f-]{8,}")
+_ONE_CASE = re.compile(r"(?:[a-z0-9]{6}\.)?[a-z0-9]{16,}|[A-Z0-9]{16,}")
+_UNPRONOUNCEABLE = re.compile(r"(?i)[jqxz].*[jqxz]|[b-df-hj-np-tv-xz]{6}")
 _STRONG = re.compile(r"(?=.*[a-z])(?=.*\d)(?=.*(?:[!@#$^&*]|%(?![\dsd])))[A-Za-z0-9][\w!@#$%^&*+.-]{6,}")
 _SIGN = re.compile(r"[!@#$%^&*+=~].*\w|\w[@#$%^&*]|\w!!|\w=\Z")
 
@@ -87,7 +90,7 @@ def _is_generated(value: str) -> bool:
     """Digits and both cases alternate far more often in a generated value than in words."""
     if len(value) < 12 or not value.isascii():
         return False
-    if _HEX.fullmatch(value):
+    if _HEX.fullmatch(value) or (_ONE_CASE.fullmatch(value) and _UNPRONOUNCEABLE.search(value)):
         return True
     value = without_terms(value)
     pieces = _PIECE.findall(value)
