@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 
 from moot.records.result import Result
+from moot.report.coverage import grounds_of, warnings_of
 from moot.report.objections import in_full, place_of
 from moot.report.text import one_line
 
@@ -32,6 +33,8 @@ def sheet_row(line: int, result: Result) -> str:
         if each.blocks
     ]
     errors = [f"{name}: {seat.error.message}" for name, seat in result.providers.items() if seat.error]
+    missing = [receipt.name for receipt in result.evidence if receipt.missing]
+    errors += [each for each in warnings_of(result) if any(name in each for name in missing)]
     return _line(
         [
             line,
@@ -44,7 +47,7 @@ def sheet_row(line: int, result: Result) -> str:
             result.conclusion,
             " | ".join(result.disagreements),
             " | ".join(objections),
-            result.stop_reason,
+            f"{result.stop_reason} {grounds_of(result)}",
             " | ".join(errors),
             result.usage.cost_usd,
         ]

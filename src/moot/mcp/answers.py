@@ -9,9 +9,9 @@ from moot.records.errors import UsageError
 from moot.records.evidence import Recalled
 from moot.records.result import Objection, Plan, Result
 from moot.records.text import count
-from moot.report.coverage import grounds_of
+from moot.report.coverage import grounds_of, warnings_of
 from moot.report.markdown import meaning_of, render_plan, worth_resuming
-from moot.report.objections import claim_of, place_of
+from moot.report.objections import claim_of, place_of, unfound_quote
 from moot.report.text import money, one_line, plain
 from moot.support.tokens import clip, tokens_in
 
@@ -93,7 +93,7 @@ def _summary(result: Result) -> Iterator[str]:
         yield f"{result.kind} {result.id}: running, with {count(len(result.rounds), 'turn')} finished."
         return
     yield f"{result.kind} {result.id}: {result.status} ({meaning_of(result)}). {result.stop_reason}"
-    yield _line(grounds_of(result))
+    yield _line(grounds_of(result), 2 * LINE_TOKENS)
     facts = [f"{count(result.usage.calls, 'call')}, cost {money(result.usage.cost_usd)}."]
     if result.confidence is not None:
         facts.insert(0, f"Confidence {result.confidence:.2f}, a heuristic.")
@@ -106,7 +106,7 @@ def _summary(result: Result) -> Iterator[str]:
     yield _section("Dissent", result.disagreements)
     yield _open_objections(result.objections)
     told = [p.error.message for _, p in seats if p.error]
-    yield _section("Warnings", [each for each in result.warnings if not each.endswith(tuple(told))])
+    yield _section("Warnings", [each for each in warnings_of(result) if not each.endswith(tuple(told))])
     yield _section("Next", result.next_actions)
     yield _section("Conversations", [f"{n}: {p.conversation_url}" for n, p in seats if p.conversation_url])
 
@@ -129,9 +129,7 @@ def _open_objections(objections: list[Objection]) -> str:
 
 def _objection(objection: Objection, *, with_detail: bool) -> str:
     place = _line(place_of(objection), PART_TOKENS)
-    labels = [objection.id, objection.severity, objection.basis, place]
-    if objection.quote_found is False:
-        labels.append("quote not found, but it counts" if objection.blocks else "quote not found")
+    labels = [objection.id, objection.severity, objection.basis, place, unfound_quote(objection)]
     title, detail = claim_of(objection)
     head = ", ".join(filter(None, labels))
     lines = [f"- {head}: {_line(title, PART_TOKENS) or _line(detail)}"]

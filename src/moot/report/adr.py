@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from moot.protocols import protocol_named, step_named
 from moot.records.result import Objection, Result
-from moot.report.coverage import grounds_of, receipt_line
+from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, afterwards, signature
 from moot.report.markdown import meaning_of
 from moot.report.markup import code_block, inline, paragraphs
@@ -53,8 +53,8 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     yield _section(
         "### Basis of the confidence", (f"{e.effect:+.2f} {e.detail}" for e in result.confidence_basis)
     )
-    yield _section("### Evidence", (receipt_line(each, with_reason=False) for each in result.evidence))
-    yield _section("### Warnings", result.warnings)
+    yield _section("### Evidence", (receipt_line(each, with_reason=brief.format > 1) for each in result.evidence))
+    yield _section("### Warnings", warnings_of(result))
     yield signature(dossier)
 
 

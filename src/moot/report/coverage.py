@@ -3,18 +3,45 @@
 from moot.records.evidence import Receipt
 from moot.records.result import Result
 from moot.records.text import count, some_of
+from moot.records.turn import Turn
 
 _MASKED = "secrets masked"
+_LARGER_SEAT = "Give less, seat a model with a larger context, or set files aside with --exclude."
 
 
 def grounds_of(result: Result) -> str:
-    """What a pass rests on, or what a run did not see. Empty where the conclusion already says it."""
-    names = [receipt.name for receipt in result.evidence if receipt.missing]
-    if names:
-        sentence = f"Not every seat was shown all of {some_of(names, 3)}."
+    """What a pass rests on, or what a run did not see. It leaves out what the conclusion already says."""
+    if gap := gap_of(result):
+        sentences = [gap, *_cure_for_context(result)]
     else:
-        sentence = result.rests_on if result.status in ("passed", "consensus", "decision") else ""
-    return "" if sentence in result.conclusion or sentence in result.stop_reason else sentence
+        sentences = [result.rests_on] if result.status in ("passed", "consensus", "decision") else []
+    return " ".join(each for each in sentences if each not in result.conclusion)
+
+
+def gap_of(result: Result) -> str:
+    """Empty if the seats saw all of the subject."""
+    names = [receipt.name for receipt in result.evidence if receipt.missing]
+    return f"Not every seat was shown all of {some_of(names, 3)}." if names else ""
+
+
+def _cure_for_context(result: Result) -> list[str]:
+    """Every other cause is known when the files are read, and has a warning that names its cure."""
+    unseen = {name for turn in result.rounds for name in turn.unseen}
+    by_server = any(turn.cut_by_server for turn in result.rounds)
+    too_long = any(each.missing and (by_server or each.name in unseen) for each in result.evidence)
+    told = any("larger context" in each for each in result.warnings)
+    return [_LARGER_SEAT] if too_long and not told else []
+
+
+def warnings_of(result: Result) -> list[str]:
+    """Without the one that every report has in its headline."""
+    gap = gap_of(result)
+    return [each for each in result.warnings if each != gap]
+
+
+def unseen_in(turn: Turn) -> str:
+    """Empty if its prompt held all of the evidence."""
+    return f"was not shown all of {some_of(turn.unseen, 3)}" if turn.unseen else ""
 
 
 def gaps_first(receipts: list[Receipt]) -> list[Receipt]:
@@ -25,7 +52,9 @@ def receipt_flag(receipt: Receipt) -> str:
     """Why a file that was not sent whole matters. Empty if it does not."""
     if receipt.missing:
         return "makes the run partial"
-    return "a changed file that no seat saw" if receipt.changed and receipt.state == "withheld" else ""
+    if receipt.changed and receipt.state == "withheld":
+        return "set aside by rule, so no seat saw this change"
+    return ""
 
 
 def receipt_reason(receipt: Receipt) -> str:

@@ -58,6 +58,7 @@ def environment(*more_folders: Path) -> Environment:
         "unfound_quote": objections.unfound_quote,
         "remarks_on": remarks.remarks_on,
         "response_label": remarks.response_label,
+        "unseen_in": coverage.unseen_in,
         "receipt_flag": coverage.receipt_flag,
         "receipt_reason": coverage.receipt_reason,
     }
@@ -89,7 +90,7 @@ def _warnings_besides_faults(result: Result) -> list[str]:
     faults = tuple(
         f"({each.error.code}): {each.error.message}" for each in result.providers.values() if each.error
     )
-    return [warning for warning in result.warnings if not warning.endswith(faults)]
+    return [warning for warning in coverage.warnings_of(result) if not warning.endswith(faults)]
 
 
 def stylesheet() -> str:

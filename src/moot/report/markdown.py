@@ -11,7 +11,7 @@ from moot.records.result import Objection, Plan, Position, Result
 from moot.records.stop import CUT_SHORT
 from moot.records.text import count
 from moot.records.turn import Usage
-from moot.report.coverage import gaps_first, grounds_of, receipt_line
+from moot.report.coverage import gap_of, gaps_first, grounds_of, receipt_line, warnings_of
 from moot.report.markup import code_block, code_span, inline, paragraphs, table
 from moot.report.objections import basis_of, claim_of, place_of, unfound_quote
 from moot.report.remarks import Said, remarks_on
@@ -51,6 +51,10 @@ def render_result(result: Result) -> str:
 def _blocks(result: Result) -> Iterator[str]:
     protocol = protocol_named(result.kind)
     yield f"# {inline(result.question, 300)}"
+    grounds, gap = inline(grounds_of(result)), gap_of(result)
+    if gap and gap not in result.conclusion:  # Before a choice that would otherwise read as settled.
+        yield f"**This is no verdict.** {grounds}"
+        grounds = ""
     if result.choice:
         yield f"**Choice: {inline(result.choice)}**"
     if protocol.concludes_with_draft and result.conclusion:
@@ -58,13 +62,13 @@ def _blocks(result: Result) -> Iterator[str]:
     else:
         yield paragraphs(result.conclusion)
     facts = [f"**Status: {result.status}** ({meaning_of(result)}). {result.stop_reason}"]
-    if grounds := grounds_of(result):
-        facts.append(inline(grounds))
+    if grounds:
+        facts.append(grounds)
     if result.confidence is not None:
         facts.append(f"**Confidence: {result.confidence:.2f}** (a heuristic; its basis is below)")
     yield "\n".join(f"- {fact}" for fact in facts)
     yield _list("Dissent", result.disagreements)
-    yield _list("Warnings", result.warnings)
+    yield _list("Warnings", warnings_of(result))
     yield _list("Why", result.rationale)
     yield _list("Agreed", result.agreements)
     if protocol.seats_vote:

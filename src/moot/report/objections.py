@@ -14,7 +14,7 @@ _BASES: dict[Basis, str] = {
     "proved": "proved by a script",
     "confirmed": "confirmed by another seat",
     "disputed": "disputed by another seat",
-    "unverified": "unverified by any other seat",
+    "unverified": "unverified, since no other seat confirmed it",
 }
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |\Z)|[。！？]|\Z")
 

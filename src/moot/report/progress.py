@@ -8,6 +8,8 @@ from moot.records.turn import Turn
 from moot.report.text import one_line
 
 _JSON_SCAFFOLD = re.compile(r'```(?:json)?|"\w*"?\s*$|"\w+"\s*:\s*|\\n|[{}\[\]"\\]')
+_LABELS = {"requote": "quote again"}
+"""For a step whose name is not plain English."""
 
 
 def describe(event: Event) -> str | None:
@@ -36,7 +38,8 @@ def doing(step: str) -> str:
 
 
 def step_label(step: str, round: int) -> str:
-    return f"{step} {round}" if step_named(step).every_round and round else step
+    label = _LABELS.get(step, step)
+    return f"{label} {round}" if step_named(step).every_round and round else label
 
 
 def gist(turn: Turn) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from moot.judging.ledger import has_reason
 from moot.records.reply import Response
 from moot.records.result import Objection, Remark
 
@@ -23,7 +24,6 @@ _VERBS = {
     "objection": "rules that it stands",
     "rebuttal": "rules that it was answered",
 }
-_NEED_A_QUOTE = ("refute", "elsewhere", "intended", "rebut", "rebuttal")
 
 
 @dataclass(frozen=True)
@@ -86,12 +86,16 @@ def _own_quote(remark: Remark, objection: Objection) -> str | None:
 def _caveat(remark: Remark) -> str:
     if remark.checked is not False:
         return ""
+    if remark.decision == "accept":
+        return "This does not settle it: the seat kept its position."
     if remark.stands:
         return "The lower rating does not count: no reason was given."
     if remark.decision == "fixed":
         return "This does not count: moot could not find the fix in the draft."
-    if remark.decision not in _NEED_A_QUOTE or not remark.text.strip():
+    if not has_reason(Response(id="", stands=remark.stands, text=remark.text, decision=remark.decision)):
         return "This does not count: no reason was given."
     if not remark.quote:
         return "This does not count: nothing was quoted to support it."
+    if remark.decision == "rebuttal":
+        return "This does not count: moot found no reasoned rebuttal that the quote bears out."
     return "This does not count: the quote was not found, or is too short to settle it."

@@ -9,8 +9,10 @@ from urllib.parse import quote
 
 import moot
 from moot.protocols import protocol_named
+from moot.records.brief import at_least
 from moot.records.errors import UsageError
 from moot.records.result import Objection, Result
+from moot.report.coverage import grounds_of
 from moot.report.dossier import Dossier
 from moot.report.objections import in_full, place_of
 from moot.report.places import Spot, spots_of
@@ -34,6 +36,13 @@ def sarif_of(dossier: Dossier) -> dict[str, Any]:
     notices = [("warning", text) for text in result.warnings]
     if not complete:
         notices.append(("error", f"The review is {result.status}, so findings may be missing."))
+    if cure := grounds_of(result):
+        notices.append(("note", cure))
+    notices += [
+        ("warning", f"{each.id} ({each.severity}) is left out: {in_full(each)}")
+        for each in result.objections
+        if each.basis and each.state == "open" and not each.blocks
+    ]
     if dossier.changed_files:
         notices.append(("warning", dossier.stale_because))
     rules = [
@@ -85,10 +94,16 @@ def _finding(objection: Objection, dossier: Dossier) -> dict[str, Any]:
         properties |= {"title": objection.title, "fix": objection.fix, "basis": objection.basis}
     return {
         "ruleId": f"moot/{objection.severity}",
-        "level": LEVELS[objection.severity],
+        "level": _level(objection, dossier),
         "message": _message(text),
         "properties": properties,
     } | locations
+
+
+def _level(objection: Objection, dossier: Dossier) -> str:
+    """An error is what fails the review. A result from 0.1.0 keeps the level of its severity."""
+    fails = objection.basis and at_least(objection.severity, dossier.brief.fail_on)
+    return "error" if fails else LEVELS[objection.severity]
 
 
 def _locations(objection: Objection, dossier: Dossier) -> dict[str, list[dict[str, Any]]]:
