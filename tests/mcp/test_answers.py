@@ -84,6 +84,34 @@ def test_the_weightiest_objections_are_kept():
     assert "objections" in data["shortened"]
 
 
+@pytest.mark.parametrize("text", TEXTS.values(), ids=TEXTS)
+def test_a_crowded_review_keeps_what_blocks_with_its_remedy_and_places(text, tokens):
+    set_aside = Objection(
+        id="O1", by="a", against="a.py", severity="high", title=text[:90], text=text, fix=text,
+        quote=text[:300], quote_found=False, basis="unverified",
+    )  # fmt: skip
+    places = [f"a.py:{line}" for line in range(1, 9)]
+    blocking = replace(
+        set_aside,
+        id="O31",
+        severity="medium",
+        title="It leaks",
+        fix="Close it.",
+        quote_found=True,
+        places=places,
+    )
+    result = Result(
+        id="0a", kind="review", question="Q", status="unresolved", objections=[*[set_aside] * 30, blocking]
+    )
+    answer = answers.of_result(result)
+    first = answer.data["objections"][0]
+    assert (first["id"], first["fix"], first["location"]) == ("O31", "Close it.", None) and first["places"][
+        1:
+    ]
+    assert "Open objections:\n- O31, medium, unverified, a.py:1 or a.py:2" in answer.text
+    assert "Fix: Close it." in answer.text and tokens(answer) < 6000
+
+
 @settings(max_examples=15)
 @given(st.text(min_size=1), st.integers(1, 400))
 def test_pages_lose_nothing(text, times):

@@ -21,6 +21,7 @@ from moot.report.movement import picture_of
 from moot.report.prose import phrase, prose
 from moot.report.sarif import sarif_of
 from moot.store.history import History
+from tests.report.reviews import CONFIRM, UNSURE, rulings
 from tests.support.cast import respond
 from tests.support.decisions import (
     HOSTILE,
@@ -53,7 +54,7 @@ async def test_hostile_text_stays_text_in_every_format(stage, write_config):
         data = json.loads(FORMATS["json"].render(record))
         assert (data["outcomeNote"], data["changedFiles"]) == (HOSTILE_LINES, [HOSTILE_NAME])
         if result.kind == "review":
-            [finding] = sarif_of(record)["runs"][0]["results"]
+            finding, _unfound_but_raised_by_both = sarif_of(record)["runs"][0]["results"]
             uri = finding["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
             assert re.fullmatch(r"[\w.%]+", uri) and unquote(uri) == HOSTILE_NAME
             text = finding["message"]["text"]
@@ -113,12 +114,16 @@ async def test_sarif_holds_the_survivors_with_their_lines(stage):
         {"severity": "low", "text": "There is no test."},
         {"severity": "high", "quote": "eval(user_input)", "text": "It calls eval."},
     ]
-    refuted = {"objections": [{"severity": "medium", "quote": "print(b)", "text": "Printing is slow."}]}
+    quote = "a = 1\nb = a / 0\nprint(b)"
+    refuted = {"objections": [{"severity": "high", "quote": "print(b)", "text": "Printing is slow."}]}
+    verdicts = zip(points, [CONFIRM, CONFIRM, UNSURE], strict=True)
     stage.play(
         {
             ("a", "inspect"): {"objections": points},
             ("b", "inspect"): refuted,
-            ("a", "examine"): lambda call: {"responses": respond(call.user, "refute")},
+            ("a", "examine"): lambda call: {"responses": respond(call.user, "refute", quote=quote)},
+            ("b", "examine"): rulings(*verdicts),
+            "defend": lambda call: {"responses": respond(call.user, "withdraw")},
         }
     )
     record = dossier(await moot.review(diff=True, models=stage.models()))
@@ -126,8 +131,8 @@ async def test_sarif_holds_the_survivors_with_their_lines(stage):
     [run] = log["runs"]
     assert (log["version"], run["invocations"][0]["executionSuccessful"]) == ("2.1.0", True)
     assert [(each["level"], each["message"]["text"]) for each in run["results"]] == [
-        ("error", "It divides by zero."),
-        ("note", "There is no test."),
+        ("error", "It divides by zero.\n\nBasis: confirmed by another seat."),
+        ("note", "There is no test.\n\nBasis: confirmed by another seat."),
     ]
     assert run["results"][0]["locations"] == [
         {"physicalLocation": {"artifactLocation": {"uri": "my%20app.py"}, "region": {"startLine": 2}}}

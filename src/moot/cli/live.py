@@ -16,6 +16,7 @@ from rich.text import Text
 from moot.cli.output import tell
 from moot.protocols import all_steps
 from moot.records.events import Event, Notice, Retrying, RunStarted, TextArrived, TurnEnded, TurnStarted
+from moot.report.coverage import unseen_in
 from moot.report.progress import describe, doing, gist, prose_so_far, seat_with_roles, step_label
 from moot.report.text import one_line
 
@@ -38,6 +39,7 @@ class LiveView:
         self._flights: dict[str, _Flight] = {}
         self._downloads: dict[str, Notice] = {}
         self._colours: dict[str, str] = {}
+        self._told: set[str] = set()
         self._step_width = max(len(step.doing) for step in all_steps().values()) + 1
         self._since = time.monotonic()
         self._live = Live(
@@ -98,6 +100,10 @@ class LiveView:
             (one_line(gist(turn)), "red" if turn.error else ""),
         )
         self._console.print(line, no_wrap=not turn.error, overflow=None if turn.error else "ellipsis")
+        unseen = one_line(f"{turn.seat} {unseen_in(turn)}")
+        if turn.unseen and unseen not in self._told:
+            self._told.add(unseen)
+            self._console.print(Text(f"  {unseen}", "yellow"))
 
     def _seat(self, name: str) -> tuple[str, str]:
         width = max(map(len, [*self._colours, "entailment"]))

@@ -53,7 +53,9 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     yield _section(
         "### Basis of the confidence", (f"{e.effect:+.2f} {e.detail}" for e in result.confidence_basis)
     )
-    yield _section("### Evidence", (receipt_line(each, with_reason=brief.format > 1) for each in result.evidence))
+    yield _section(
+        "### Evidence", (receipt_line(each, with_reason=brief.format > 1) for each in result.evidence)
+    )
     yield _section("### Warnings", warnings_of(result))
     yield signature(dossier)
 

@@ -12,7 +12,7 @@ _LARGER_SEAT = "Give less, seat a model with a larger context, or set files asid
 def grounds_of(result: Result) -> str:
     """What a pass rests on, or what a run did not see. It leaves out what the conclusion already says."""
     if gap := gap_of(result):
-        sentences = [gap, *_cure_for_context(result)]
+        sentences = [gap, cure_for_context(result)]
     else:
         sentences = [result.rests_on] if result.status in ("passed", "consensus", "decision") else []
     return " ".join(each for each in sentences if each not in result.conclusion)
@@ -24,13 +24,13 @@ def gap_of(result: Result) -> str:
     return f"Not every seat was shown all of {some_of(names, 3)}." if names else ""
 
 
-def _cure_for_context(result: Result) -> list[str]:
-    """Every other cause is known when the files are read, and has a warning that names its cure."""
+def cure_for_context(result: Result) -> str:
+    """Empty unless a prompt was cut. Any other gap has a warning that names its cure."""
     unseen = {name for turn in result.rounds for name in turn.unseen}
     by_server = any(turn.cut_by_server for turn in result.rounds)
     too_long = any(each.missing and (by_server or each.name in unseen) for each in result.evidence)
     told = any("larger context" in each for each in result.warnings)
-    return [_LARGER_SEAT] if too_long and not told else []
+    return _LARGER_SEAT if too_long and not told else ""
 
 
 def warnings_of(result: Result) -> list[str]:

@@ -46,6 +46,10 @@ def gist(turn: Turn) -> str:
     """What a finished turn came to, in a few words."""
     if not turn.reply:
         return f"{turn.error.code}. {turn.error.message}" if turn.error else ""
+    responses = turn.reply.responses
+    if turn.step == "examine" and responses and not any(each.decision for each in responses):
+        # Release 0.1.0 kept no decision, so one that stands may have been "unsure".
+        return f"{sum(not each.stands for each in responses)} of {len(responses)} refuted"
     return one_line(step_named(turn.step).gist(turn, turn.reply), 160)
 
 

@@ -12,10 +12,11 @@ from moot.protocols import protocol_named
 from moot.records.brief import at_least
 from moot.records.errors import UsageError
 from moot.records.result import Objection, Result
-from moot.report.coverage import grounds_of
+from moot.report.coverage import cure_for_context, gap_of, warnings_of
 from moot.report.dossier import Dossier
 from moot.report.objections import in_full, place_of
 from moot.report.places import Spot, spots_of
+from moot.report.text import plain
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 LEVELS = {"high": "error", "medium": "warning", "low": "note"}
@@ -33,11 +34,11 @@ def sarif_of(dossier: Dossier) -> dict[str, Any]:
             "Use the format md, adr, html or json."
         )
     complete = result.status in ("passed", "unresolved")
-    notices = [("warning", text) for text in result.warnings]
+    notices = [("warning", text) for text in warnings_of(result)]
     if not complete:
         notices.append(("error", f"The review is {result.status}, so findings may be missing."))
-    if cure := grounds_of(result):
-        notices.append(("note", cure))
+    if gap := gap_of(result):
+        notices.append(("error", f"{gap} {cure_for_context(result)}".strip()))
     notices += [
         ("warning", f"{each.id} ({each.severity}) is left out: {in_full(each)}")
         for each in result.objections
@@ -151,4 +152,4 @@ def _uri(name: str) -> str:
 
 def _message(text: str) -> dict[str, str]:
     """Even in SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder."""
-    return {"text": text.replace("](", "] (").replace("{", "{{").replace("}", "}}")}
+    return {"text": plain(text).replace("](", "] (").replace("{", "{{").replace("}", "}}")}
