@@ -7,7 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from moot.evidence import changed_files, gather, read_text
+from moot.evidence import changed_files, gather, read_document
 from moot.evidence.folders import walk
 from moot.evidence.items import MAX_CHARS, MAX_FILE_BYTES, MAX_FILES
 from moot.evidence.paths import on_another_machine
@@ -187,12 +187,12 @@ def test_a_bad_path_is_a_usage_error(name):
         gather(files=[name])
 
 
-def test_read_text(write, monkeypatch):
+def test_read_document(write, monkeypatch):
     write({"draft.md": "é\r\n".encode("utf-16")})
     pipe_in(monkeypatch, "é".encode())
-    assert (read_text("draft.md"), read_text("-")) == ("é\n", "é")
+    assert (read_document("draft.md").text, read_document("-").text) == ("é\n", "é")
     with pytest.raises(UsageError, match="Cannot read"):
-        read_text(".")
+        read_document(".")
 
 
 def test_changed_files(write):

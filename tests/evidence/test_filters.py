@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from moot.evidence import gather, read_text
+from moot.evidence import gather, read_document
 from moot.records.errors import UsageError
 from moot.records.evidence import Evidence
 from tests.evidence.helpers import LINES, PNG, edits, fates, posix, texts
@@ -92,7 +92,7 @@ def test_an_encrypted_file_is_withheld_even_if_the_change_drops_the_rule(git, co
         assert (fates(evidence)["private/plan.md"], fates(evidence)["a.py"]) == ("aside", "sent")
         assert "the new plan" not in evidence.to_json()
     with pytest.raises(UsageError, match="secrets"):
-        read_text("private/plan.md")
+        read_document("private/plan.md")
     assert "the new plan" in gather(**how, allow_secrets=True).to_json()
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from pathlib import Path
 from unittest.mock import AsyncMock
 
 import psutil
@@ -15,6 +16,7 @@ from moot.mcp.tools import Tools
 from moot.settings import Settings
 from tests.support.cast import AGREEABLE
 from tests.support.cli import moot_cli
+from tests.support.drafts import MENDED, SETUP, VALUE, has_leaked, revising
 from tests.support.fake_clis import FakeClis
 from tests.support.mcp_clients import until
 from tests.support.postgres import postgres, postgres_url  # noqa: F401
@@ -143,3 +145,19 @@ async def test_a_dry_run_calls_no_model(connect, stage):
         plan = await agent.call("debate", question="Which?", rounds=2, dry_run=True)
     assert (plan.data["rounds"], [seat["seat"] for seat in plan.data["seats"]]) == (2, ["a", "b"])
     assert "No model was called" in plan.text and not stage.calls
+
+
+async def test_a_drafts_values_come_back_even_from_a_later_server(connect, stage, home):
+    stage.play(revising())
+    Path("My Setup").write_text(SETUP, encoding="utf-8")
+    async with connect() as agent:
+        first = await agent.call("refine", task="Mend it", draft="My Setup")
+        assert first.data["conclusion"] == MENDED.strip() and VALUE in first.text
+    async with connect() as agent:
+        stored = await agent.call("get_run", id=first.data["id"])
+        assert "[masked-1]" in stored.data["conclusion"] and "were masked" in " ".join(
+            stored.data["warnings"]
+        )
+        again = await agent.call("get_run", id=first.data["id"], resume=True)
+        assert again.data["conclusion"] == MENDED.strip()
+    assert not has_leaked(stage, home)

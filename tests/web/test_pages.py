@@ -11,6 +11,8 @@ from moot.store.history import History
 from moot.web.live import Notices, page_context
 from moot.web.rendering import render
 from tests.support.decisions import QUESTION, SPLIT, debate, fill_history, open_runs
+from tests.support.documents import saved
+from tests.support.drafts import SETUP, VALUE, has_leaked, revising
 from tests.support.vendor_server import Fail, Hang, VendorServer
 
 
@@ -180,3 +182,21 @@ async def test_a_download_shows_until_a_seat_writes(site, stage):
     assert "Downloading the model 25%" in now()
     hear(TextArrived(name="answer/0/a", seat="a", text="Well"))
     assert "Downloading" not in now()
+
+
+async def test_a_drafts_values_are_on_the_page_and_in_no_export(site, stage, home):
+    stage.play(revising())
+    id, parts = await finish(site, {"kind": "refine", "question": "Mend it", "draft": SETUP})
+    assert f"app:{VALUE}@" in parts["verdict"] and VALUE in (await site.owner.get(f"/runs/{id}")).text
+    exported = (await site.owner.get(f"/runs/{id}/export")).text
+    assert "masked-1" in exported and VALUE not in exported and not has_leaked(stage, home)
+
+
+async def test_documents_are_read_from_uploads(site, stage):
+    files = [("files", (name, saved(name))) for name in ("contract.docx", "budget.xlsx", "pitch.pptx")]
+    await finish(site, {"kind": "debate", "question": "Safe to sign?", "quick": "on"}, files)
+    for words in ("[deleted by Supplier: Liability is capped", "Hosting | $1,200.50", "[slide 2]"):
+        assert words in stage.calls[0].user
+    form = {"kind": "debate", "question": "Safe to sign?"}
+    refused = await site.owner.post("/new", data=form, files={"files": ("a.xlsx", saved("locked.xlsx"))})
+    assert refused.status_code == 400 and "a.xlsx is encrypted" in text_of(refused.text)

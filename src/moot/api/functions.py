@@ -119,7 +119,9 @@ async def run(
 
 async def resume(id: str, *, on_event: OnEvent | None = None, **limits: Unpack[LimitOptions]) -> Result:
     """Continue a run that is not running. Finished turns are reused; failed ones are tried again."""
-    return await (await Launcher(on_event).resume(id, limits)).drive()
+    launcher = Launcher(on_event)
+    result = await (await launcher.resume(id, limits)).drive()
+    return launcher.values.restored(result)
 
 
 async def _run(
@@ -128,4 +130,5 @@ async def _run(
     launcher = Launcher(on_event)
     if dry_run:
         return await launcher.plan(kind, question, options)
-    return await (await launcher.start(kind, question, options)).drive()
+    result = await (await launcher.start(kind, question, options)).drive()
+    return launcher.values.restored(result)

@@ -4,8 +4,10 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from moot.api.drafts import DraftValues
 from moot.api.history import cancel_run, result_of
 from moot.api.launch import Launcher
 from moot.api.material import Sources
@@ -24,6 +26,7 @@ log = logging.getLogger("moot")
 
 MOST_RUNS_AT_ONCE = 16
 MOST_RUNS_QUEUED = 1000
+MOST_DRAFTS_KEPT = 200
 POLL_SECONDS = 0.25
 CANCEL_SECONDS = 10.0
 
@@ -42,6 +45,11 @@ class Host:
         self.runs = Runs(open_database(settings))
         self._active: dict[str, tuple[Run | Replay, asyncio.Task[Result]]] = {}
         self._starting = 0
+        self._values: dict[str, DraftValues] = {}
+
+    def restored(self, result: Result) -> Result:
+        """With what was masked in its draft put back, if this server masked it."""
+        return self._values.get(result.id, DraftValues()).restored(result)
 
     async def start(
         self,
@@ -55,17 +63,20 @@ class Host:
         if self.settings.config.server.queue:
             launcher = Launcher(on_event, settings=self.settings, for_workers=True)
             brief = await launcher.brief(kind, question, options, sources)
+            self._keep(brief.id, launcher.values)
             return await asyncio.to_thread(self._hand_over, brief, resumed=False)
         return await self._adopt(lambda launcher: launcher.start(kind, question, options, sources), on_event)
 
-    async def resume(self, id: str, limits: Mapping[str, Any], on_event: OnEvent | None = None) -> str:
+    async def resume(
+        self, id: str, limits: Mapping[str, Any], on_event: OnEvent | None = None, within: Sequence[Path] = ()
+    ) -> str:
         if self.settings.config.server.queue:
             launcher = Launcher(settings=self.settings, for_workers=True)
             if finished := launcher.replay(id, limits):
                 return finished.id
             brief = launcher.stored(id, limits)
             return await asyncio.to_thread(self._hand_over, brief, resumed=True)
-        return await self._adopt(lambda launcher: launcher.resume(id, limits), on_event)
+        return await self._adopt(lambda launcher: launcher.resume(id, limits, within), on_event)
 
     async def wait(self, id: str, seconds: float) -> Result:
         """The result as soon as the run ends, whichever process drives it; else what it has so far."""
@@ -73,13 +84,13 @@ class Host:
             task = self._active[id][1]
             await asyncio.wait([task], timeout=seconds)
             if task.done() and not task.cancelled() and not task.exception():
-                return task.result()  # It reaches the caller even if it could not be stored.
+                return self.restored(task.result())  # It reaches the caller even if it could not be stored.
         else:
             with suppress(TimeoutError):
                 async with asyncio.timeout(seconds):
                     while await asyncio.to_thread(self._may_be_running, id):
                         await asyncio.sleep(POLL_SECONDS)
-        return await asyncio.to_thread(result_of, self.runs, id)
+        return self.restored(await asyncio.to_thread(result_of, self.runs, id))
 
     async def cancel(self, id: str) -> Result:
         if id in self._active:
@@ -94,6 +105,12 @@ class Host:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _keep(self, id: str, values: DraftValues) -> None:
+        if values.masked or (values.gone and id not in self._values):
+            self._values[id] = values
+        if len(self._values) > MOST_DRAFTS_KEPT:
+            del self._values[next(iter(self._values))]
 
     def _may_be_running(self, id: str) -> bool:
         try:
@@ -120,9 +137,11 @@ class Host:
         self._starting += 1
         try:
             # With a listener the run publishes its turns often enough for the live page.
-            run = await open_run(Launcher(on_event or (lambda event: None), settings=self.settings))
+            launcher = Launcher(on_event or (lambda event: None), settings=self.settings)
+            run = await open_run(launcher)
         finally:
             self._starting -= 1
+        self._keep(run.id, launcher.values)
         task = asyncio.create_task(run.drive())
         self._active[run.id] = run, task
         task.add_done_callback(lambda _: self._forget(run.id, task))

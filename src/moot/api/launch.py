@@ -5,11 +5,14 @@ All bad input is refused here, before any model is called.
 
 import asyncio
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+from moot.api.drafts import DRAFT, DraftValues, values_from_file, with_draft
 from moot.api.estimate import estimate
 from moot.api.history import result_of
 from moot.api.material import Sources, with_earlier_run, with_material, with_recalled
@@ -26,7 +29,7 @@ from moot.protocols.options import FOLLOW, RECALL, ROUNDS
 from moot.protocols.spec import ProtocolSpec
 from moot.records.brief import Brief, Limits
 from moot.records.errors import SeatError, UsageError, about_field
-from moot.records.events import Notify, OnEvent
+from moot.records.events import Event, Notify, OnEvent, RunEnded
 from moot.records.result import VERDICTS, Plan
 from moot.records.turn import Turn
 from moot.referee import EntailmentReferee
@@ -43,6 +46,7 @@ class Launcher:
     """Makes one run. Many runs may share a `budget` and a `throttle`, as those of a batch do.
 
     With `for_workers`, the run is only described, so its seats need no key or program here.
+    `values` puts back into the run's result what was masked in its draft.
     """
 
     def __init__(
@@ -58,9 +62,15 @@ class Launcher:
             raise UsageError("on_event must be a function that takes one event.")
         # A copy, since seats tell which run they belong to by the identity of their settings.
         self._settings = replace(settings) if settings else Settings.load()
-        self._emit = Broadcast(on_event)
+        self.values = DraftValues()
+        self._emit = Broadcast(on_event and partial(self._tell, on_event))
         self._budget, self._throttle = budget, throttle
         self._for_workers = for_workers
+
+    def _tell(self, on_event: OnEvent, event: Event) -> None:
+        if isinstance(event, RunEnded):
+            event = RunEnded(result=self.values.restored(event.result))
+        return on_event(event)  # An async listener gives a coroutine, which Broadcast runs.
 
     async def plan(
         self, kind: str, question: str, given: Mapping[str, Any], sources: Sources | None = None
@@ -73,7 +83,11 @@ class Launcher:
     ) -> Run:
         return self.open(await self.brief(kind, question, given, sources or Sources()), resumed=False)
 
-    async def resume(self, id: str, given: Mapping[str, Any]) -> Run | Replay:
+    async def resume(
+        self, id: str, given: Mapping[str, Any], within: Sequence[Path] | None = None
+    ) -> Run | Replay:
+        """`within` holds the only folders from which the draft's masked values may be read again."""
+        self.values = await asyncio.to_thread(values_from_file, self._stored_brief(id, given), within)
         return self.replay(id, given) or self.open(self.stored(id, given), resumed=True)
 
     def replay(self, id: str, given: Mapping[str, Any]) -> Replay | None:
@@ -112,6 +126,11 @@ class Launcher:
         if not self._for_workers:
             self._open_seats(brief)  # A missing key is told before any file is read, and in a dry run too.
         brief = await with_material(self._priced(brief), options, sources)
+        if (draft := options.get(DRAFT)) is not None:
+            allow_secrets = bool(options.get("allow_secrets"))
+            brief, self.values = await asyncio.to_thread(
+                with_draft, brief, draft, sources, allow_secrets=allow_secrets
+            )
         if earlier := options.get(FOLLOW.name):
             with about_field(FOLLOW.name):
                 runs = self._runs()

@@ -1,24 +1,20 @@
 """Everything that the seats will read, gathered once and cleared of secrets."""
 
 import asyncio
-import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from moot.api.options import Options, diff_option
-from moot.evidence import gather, mask_secrets, read_text
+from moot.evidence import gather, mask_secrets
 from moot.protocols import protocol_named
-from moot.protocols.options import BASE, DIFF, EXCLUDE, FILES, MAX_TEXT_CHARS, REFERENCE, STAGED, Option
+from moot.protocols.options import BASE, DIFF, EXCLUDE, FILES, REFERENCE, STAGED
 from moot.records.brief import Brief
-from moot.records.errors import UsageError, about_field
+from moot.records.errors import UsageError
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
 from moot.records.result import Result
 from moot.records.text import storable
-
-_FILE_NAME = re.compile(r"-|[^\s\0]*\w\.[A-Za-z]{1,8}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +29,7 @@ class Sources:
 
 
 async def with_material(brief: Brief, options: Options, sources: Sources) -> Brief:
-    """The brief with its evidence, and with the options that its protocol reads."""
+    """The brief with its evidence, and with the options that its protocol reads, but for a draft."""
     protocol, allow_secrets = protocol_named(brief.kind), bool(options.get("allow_secrets"))
     evidence = await asyncio.to_thread(_evidence, brief, options, sources)
     warnings = list(brief.warnings)
@@ -53,11 +49,13 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
     fields: dict[str, Any] = {"question": clean("question", question)}
     others: dict[str, Any] = {}
     for option in protocol.options:
-        if not option.in_brief or (value := options.get(option.name)) is None:
+        if (
+            not option.in_brief
+            or option.type == "file_or_text"
+            or (value := options.get(option.name)) is None
+        ):
             continue
-        if option.type == "file_or_text":
-            value = await asyncio.to_thread(_text_of, option, value, sources, allow_secrets)
-        elif option.type == "text" and not (value := value.strip()):
+        if option.type == "text" and not (value := value.strip()):
             continue
         (fields if hasattr(brief, option.name) else others)[option.name] = clean(option.name, value)
     return replace(brief, **fields, protocol_options=others, evidence=evidence, warnings=warnings)
@@ -94,24 +92,6 @@ def _evidence(brief: Brief, options: Options, sources: Sources) -> Evidence:
             "Name files that hold text."
         )
     return evidence
-
-
-def _text_of(option: Option, given: str | Path, sources: Sources, allow_secrets: bool) -> str:
-    """A Path, or a string that is just a file's name, is read. Any other string is the text itself."""
-    text = str(given)
-    if isinstance(given, Path) or _FILE_NAME.fullmatch(text):
-        path = sources.cwd / os.path.expanduser(text) if sources.cwd else text  # noqa: PTH111
-        with about_field(option.name):
-            text = read_text(path, within=sources.within, allow_secrets=allow_secrets)
-    if not text.strip():
-        raise UsageError(
-            f"The {option.name} is empty. Give one with text in it, or leave ", option.named, " out."
-        )
-    if len(text) > MAX_TEXT_CHARS:
-        raise UsageError(
-            f"The {option.name} has {len(text):,} characters, and the limit is {MAX_TEXT_CHARS:,}. Split it."
-        )
-    return text
 
 
 def with_recalled(brief: Brief, recalled: Recalled) -> Brief:

@@ -1,10 +1,13 @@
 """How a rerun finds a row's run again."""
 
 import json
+import re
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 
 from moot.batch.rows import Row, real_path
+from moot.evidence.secrets.marks import MARK, MASK
 from moot.protocols import protocol_named
 from moot.protocols.options import REFERENCE
 from moot.records.brief import Brief
@@ -53,6 +56,8 @@ def _specs(brief: Brief) -> list[str]:
 
 def _further(brief: Brief) -> list[object]:
     """Every other option, but only where it is set, so that a new option changes no existing id."""
+    if brief.draft and brief.draft_source and brief.draft_source.masked:
+        brief = replace(brief, draft=re.sub(MARK, MASK, brief.draft))  # As release 0.1.0 masked it.
     further: list[object] = [
         [option.name, option.value_in(brief)]
         for option in protocol_named(brief.kind).options

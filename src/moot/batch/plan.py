@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from moot.api.drafts import DraftValues
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.options import check_values
@@ -39,6 +40,7 @@ class Entry:
     request: str
     status: str | None
     """Of its run when the batch began; None if it has none."""
+    values: DraftValues
 
     @property
     def to_start(self) -> bool:
@@ -79,15 +81,16 @@ class Batch:
         for row in rows:
             await asyncio.sleep(0)  # Lets Ctrl-C in.
             try:
-                brief = await self._brief(self.launcher(), row)
+                launcher = self.launcher()
+                brief = await self._brief(launcher, row)
             except UsageError as error:
                 faults.setdefault(str(error), []).append(row.line)
             else:
                 first = run_id(self.name, row, brief)
                 id = run_id(self.name, row, brief, copies[first])
                 copies[first] += 1
-                asked = (first, request_of(brief))
-                self.entries.append(Entry(row, id, brief.kind, brief.question, *asked, self.statuses.get(id)))
+                checked = (first, request_of(brief), self.statuses.get(id), launcher.values)
+                self.entries.append(Entry(row, id, brief.kind, brief.question, *checked))
                 self.seats |= dict.fromkeys(member.spec for member in brief.members)
         if faults:
             raise bad_rows(self._path, [f"{_lines(lines)}: {fault}" for fault, lines in faults.items()])

@@ -77,7 +77,7 @@ class Tally:
             del self._ended[entry.id]
             self._shown += 1
             self._costs.append(result.usage.cost_usd)
-            self._show(entry.row.line, result)
+            self._show(entry.row.line, entry.values.restored(result))
 
     def summary(self) -> str:
         known = [cost for cost in self._costs if cost is not None]

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from moot.cli.files import write_file
+from moot.cli.files import is_same_file, write_file
 from moot.cli.flags import RunId
 from moot.cli.history import open_runs
 from moot.cli.output import JsonFlag, print_json, print_markdown, tell
+from moot.records.errors import UsageError
 
 
 def register(app: typer.Typer) -> None:
@@ -36,7 +37,15 @@ def export(
 
     chosen = format_of_file(output.name if output else "") if format is None else format_named(format)
     runs = open_runs()
-    text = chosen.render(dossier_of(runs, runs.resolve(id)))
+    dossier = dossier_of(runs, runs.resolve(id))
+    text, source = chosen.render(dossier), dossier.brief.draft_source
+    if source and output and is_same_file(output, source.path):
+        raise UsageError(
+            f"{output} is this run's draft, and an export is a report with any secrets masked. Give -o "
+            f"another file, or write the final text there with `moot resume {dossier.result.id} -o {output}`."
+        )
+    if source and source.masked:
+        tell("An export keeps the marks that stand for the draft's secrets.")
     if output is None or str(output) == "-":
         print(text, end="", flush=True)
         return

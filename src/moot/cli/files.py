@@ -1,7 +1,7 @@
 """The files that commands write."""
 
 # os.path answers for any path, where pathlib raises on an overlong name or a folder that is private.
-# ruff: noqa: PTH112, PTH113
+# ruff: noqa: PTH110, PTH111, PTH112, PTH113
 
 import os
 from contextlib import suppress
@@ -28,38 +28,51 @@ def check_writable(path: Path, flag: str) -> None:
     raise UsageError(f"Cannot write to {path}: {cause}. Give {flag} a file in a writable folder that exists.")
 
 
-def write_file(path: Path, text: str, cure: str) -> None:
-    """UTF-8 with LF line ends on every system."""
-    data = text.encode(errors="replace")
+def is_same_file(path: Path, other: str | Path | None) -> bool:
+    with suppress(OSError, ValueError):
+        return other is not None and path.samefile(os.path.expanduser(other))
+    return False
+
+
+def write_file(path: Path, text: str | bytes, cure: str, *, private_as: Path | None = None) -> None:
+    """Text is written as UTF-8 with LF line ends on every system. `private_as` lends a new file its mode."""
+    data = text.encode(errors="replace") if isinstance(text, str) else text
     try:
-        if not _replaced(path, data):
+        if not _swapped_in(path, data, private_as):
             path.write_bytes(data)
     except OSError as error:
         raise UsageError(f"Cannot write to {path}: {error.strerror}. {cure}") from None
 
 
-def _replaced(path: Path, data: bytes) -> bool:
-    """Swaps an existing file for a whole new one, so that a full disk cannot cost the user the old text.
+def _swapped_in(path: Path, data: bytes, private_as: Path | None) -> bool:
+    """Puts a whole file in place at once, so that a full disk or a crash cannot leave half of one.
 
-    False where a swap is impossible or would show: a new file, a pipe, a hard link, another's file or folder.
+    False where a swap is impossible or would show: a pipe, a hard link, another's file or folder.
     """
     from tempfile import TemporaryDirectory
 
-    real = Path(os.path.realpath(path))
-    if not (os.path.isfile(real) and os.access(real, os.W_OK) and os.access(real.parent, os.W_OK)):
-        return False
-    old = real.stat()
-    if old.st_nlink > 1 or _is_standard_output(old):
+    real, old = Path(os.path.realpath(path)), None
+    if os.path.exists(path):
+        if not (os.path.isfile(real) and os.access(real, os.W_OK)):
+            return False
+        old = real.stat()
+        if old.st_nlink > 1 or _is_standard_output(old):
+            return False
+    if not os.access(real.parent, os.W_OK):
         return False
     with TemporaryDirectory(prefix=".moot-", dir=real.parent) as folder:
         new = Path(folder, real.name)
-        new.write_bytes(data)
-        if (new.stat().st_uid, new.stat().st_gid) != (old.st_uid, old.st_gid):
-            return False
-        new.chmod(old.st_mode)
+        with new.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         try:
+            if old and (new.stat().st_uid, new.stat().st_gid) != (old.st_uid, old.st_gid):
+                os.chown(new, old.st_uid, old.st_gid)
+            if like := old or (private_as and private_as.stat()):
+                new.chmod(like.st_mode)
             new.replace(real)
-        except OSError:  # A file mounted into a container, or one that is open on Windows.
+        except OSError:  # Another's file, one mounted into a container, or one that is open on Windows.
             return False
     return True
 

@@ -41,10 +41,10 @@ def add(
     json: JsonFlag = False,
 ) -> None:
     """Save one note. Prints its id."""
-    from moot.evidence import read_text
+    from moot.evidence import read_document
     from moot.memory.notes import add_note
 
-    note = read_text("-") if text == ["-"] else " ".join(text)
+    note = read_document("-").text if text == ["-"] else " ".join(text)
     settings, database = _open()
     note_id, new = add_note(database, note, date.date() if date else None)
     warnings = _unused(settings)

@@ -65,13 +65,16 @@ def _parameters(protocol: ProtocolSpec) -> Iterator[inspect.Parameter]:
 def _command(protocol: ProtocolSpec) -> Callable[..., None]:
     def command(*, dry_run: DryRun = False, as_json: JsonFlag = False, **options: Any) -> None:
         from moot.cli.driving import drive, show_plan
+        from moot.cli.final_text import Destination
 
         kind, question, output = protocol.name, options.pop("question", ""), options.pop("output", None)
         options["files"] = [*(options.pop("paths", None) or ()), *(options["files"] or ())]
         if dry_run:
             show_plan(lambda launcher: launcher.plan(kind, question, options), as_json=as_json)
         else:
-            drive(lambda launcher: launcher.start(kind, question, options), as_json=as_json, output=output)
+            inputs = filter(None, [options.get("draft"), *options["files"]])
+            to = Destination(output, inputs) if output else None
+            drive(lambda launcher: launcher.start(kind, question, options), as_json=as_json, output=to)
 
     return command
 
@@ -79,5 +82,7 @@ def _command(protocol: ProtocolSpec) -> Callable[..., None]:
 def resume(id: flags.RunId, output: Output = None, *, as_json: JsonFlag = False, **limits: Any) -> None:
     """Continue a run that was interrupted, cut short or lost a seat. No finished call is made again."""
     from moot.cli.driving import drive
+    from moot.cli.final_text import Destination
 
-    drive(lambda launcher: launcher.resume(id, limits), as_json=as_json, output=output)
+    to = Destination(output) if output else None
+    drive(lambda launcher: launcher.resume(id, limits), as_json=as_json, output=to)

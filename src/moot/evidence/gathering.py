@@ -8,7 +8,7 @@ from moot.evidence.attributes import attributes_of
 from moot.evidence.diffs import diff_items
 from moot.evidence.exclusions import Exclusions
 from moot.evidence.files import STDIN, file_items, is_secret, read_named, read_stdin, upload_item
-from moot.evidence.formats import extract
+from moot.evidence.formats import Extracted, extract
 from moot.evidence.items import SECRET, shown, too_large
 from moot.evidence.packing import pack
 from moot.evidence.paths import allowed, outside
@@ -63,8 +63,10 @@ def gather(
     return replace(evidence, warnings=[*evidence.warnings, *request.exclusions.warnings()])
 
 
-def read_text(path: str | Path, *, within: Sequence[Path] | None = None, allow_secrets: bool = False) -> str:
-    """The whole text of one file, or of stdin for "-". Nothing is masked or cut; `within` is as in gather."""
+def read_document(
+    path: str | Path, *, within: Sequence[Path] | None = None, allow_secrets: bool = False
+) -> Extracted:
+    """The whole of one file, or of stdin for "-". Nothing is masked or cut; `within` is as in gather."""
     name = STDIN if path == "-" else shown(str(path))
     if path == "-" and within is not None:
         raise outside(name, within)
@@ -78,4 +80,4 @@ def read_text(path: str | Path, *, within: Sequence[Path] | None = None, allow_s
         raise UsageError(f"{name} is {SECRET.reason}. Name another file.")
     if not content.whole:
         raise too_large(name)
-    return extract(content.data, name, as_source=True).text
+    return extract(content.data, name, as_source=True)

@@ -97,7 +97,10 @@ class Tools:
         id = await self._resolve(asked)
         if asked.resume and (await asyncio.to_thread(runs.summary, id)).status != "running":
             limits = self._policy.limits_to_resume(await asyncio.to_thread(runs.brief, id), asked.limits)
-            result = await self._run(lambda feed: self.host.resume(id, limits, feed), asked.wait, progress)
+            folders = self._policy.folders()
+            result = await self._run(
+                lambda feed: self.host.resume(id, limits, feed, folders), asked.wait, progress
+            )
         else:
             listeners = self._feeds[id].listeners if id in self._feeds else set()
             listeners.add(progress)

@@ -46,6 +46,16 @@ class Limits(Record):
 
 
 @record
+class DraftSource(Record):
+    """Where the user's draft came from. The values that were masked in it are never stored."""
+
+    path: str | None = None
+    """Absolute. None for a draft that was typed or piped in."""
+    masked: int = 0
+    """How many secrets were masked."""
+
+
+@record
 class Brief(Record):
     id: str
     kind: str
@@ -61,6 +71,7 @@ class Brief(Record):
     evidence: Evidence = field(default_factory=Evidence)
     quick: bool = False
     draft: str | None = None
+    draft_source: DraftSource | None = None
     fail_on: Severity = "high"
     thoughts: str | None = None
     agreement_threshold: float | None = None

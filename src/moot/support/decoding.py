@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from contextlib import suppress
+from itertools import dropwhile
 
 from moot.records.errors import UsageError
 
@@ -23,20 +24,32 @@ class DoubtfulEncoding(NotText):
 
 def decode_text(data: bytes, name: str) -> str:
     """The text with LF line ends and no byte-order mark or NUL. Raises NotText, a UsageError."""
-    text = _decode(data, name).replace("\0", "").lstrip("\ufeff").removesuffix("\x1a")
+    text = _decode(data, name)[0].replace("\0", "").lstrip("\ufeff").removesuffix("\x1a")
     return re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text
 
 
-def _decode(data: bytes, name: str) -> str:
+def encode_like(text: str, original: bytes) -> bytes:
+    """In the encoding and with the line ends of a text file; in UTF-8 where that encoding lacks a letter."""
+    old, encoding = _decode(original, "")
+    if 2 * old.count("\r\n") > old.count("\n"):
+        text = text.replace("\n", "\r\n")
+    try:
+        return ("\ufeff" * old.startswith("\ufeff") + text).encode(encoding)
+    except UnicodeError:
+        return text.encode(errors="replace")
+
+
+def _decode(data: bytes, name: str) -> tuple[str, str]:
+    """The text and its encoding."""
     # UTF-8 needs no detection, and chardet would take text that starts with "ID3" or "OTTO" for media.
     if b"\0" not in data and _ISO_2022_JP not in data:
         with suppress(UnicodeError):
-            return data.decode()
+            return data.decode(), "utf-8"
 
     import chardet
 
     sample = data if b"\0" in data or data.isascii() else _lines_near_high_bytes(data)
-    best, *others = chardet.detect_all(
+    guesses = chardet.detect_all(
         sample,
         ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -44,6 +57,7 @@ def _decode(data: bytes, name: str) -> str:
         prefer_superset=True,
         compat_names=False,
     )
+    best, *others = list(dropwhile(lambda each: _mixes_scripts(sample, each["encoding"]), guesses)) or guesses
     cure = "Save or export it as UTF-8 text."
     encoding = best["encoding"] or ""
     text = _read_as(data, encoding)
@@ -61,7 +75,7 @@ def _decode(data: bytes, name: str) -> str:
         best["confidence"] < MIN_CONFIDENCE or any(rival not in (text, None) for rival in rivals)
     ):
         raise DoubtfulEncoding(f"{name} is not UTF-8, and its encoding cannot be told for certain. {cure}")
-    return text
+    return text, encoding
 
 
 def _read_as(data: bytes, encoding: str) -> str | None:
@@ -69,6 +83,15 @@ def _read_as(data: bytes, encoding: str) -> str | None:
         return data.decode(encoding)
     except (UnicodeError, LookupError):
         return None
+
+
+def _mixes_scripts(data: bytes, encoding: str | None) -> bool:
+    """chardet takes the é of a lone "Café" for a Greek letter."""
+    if not encoding or encoding.startswith("utf"):
+        return False
+    words = re.findall(r"[^\W\d_]+", _read_as(data[:10_000], encoding) or "")
+    foreign = [word for word in words if re.search("[\u0370-\u06ff\u0e00-\u0e7f]", word)]
+    return bool(foreign) and all(re.search("[A-Za-z]{2}", word) for word in foreign)
 
 
 def _is_noise(text: str, encoding: str) -> bool:

@@ -4,8 +4,10 @@ import asyncio
 import json
 import time
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from typing import Any
 
+from moot.api.host import Host
 from moot.records.errors import StoreError
 from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, TextArrived, TurnEnded
 from moot.report.dossier import Dossier, dossier_of
@@ -46,6 +48,12 @@ class Notices:
         return hear
 
 
+def shown_dossier(host: Host, id: str) -> Dossier:
+    """Unlike an export, the page shows a draft with its masked values."""
+    dossier = dossier_of(host.runs, id)
+    return replace(dossier, result=host.restored(dossier.result))
+
+
 def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, Any]:
     formats = {
         name: each for name, each in FORMATS.items() if name != "sarif" or has_findings(dossier.result)
@@ -65,9 +73,9 @@ def _in_flight(runs: Runs, notices: Notices, id: str) -> dict[str, Any]:
 class _Watch:
     """Remembers what one page was sent. The first look holds every part, so a reconnect misses nothing."""
 
-    def __init__(self, runs: Runs, notices: Notices, id: str) -> None:
-        self._notices = notices
-        self._runs, self._history, self._id = runs, History(runs), id
+    def __init__(self, host: Host, notices: Notices, id: str) -> None:
+        self._host, self._notices = host, notices
+        self._runs, self._history, self._id = host.runs, History(host.runs), id
         self._progress: tuple[str, int] | None = None
         self._context: dict[str, Any] = {}
         self._sent: dict[str, str] = {}
@@ -83,7 +91,7 @@ class _Watch:
             names: tuple[str, ...] = ("now",)
             self._context |= _in_flight(self._runs, self._notices, self._id)
         else:
-            names, dossier = PARTS, dossier_of(self._runs, self._id)
+            names, dossier = PARTS, shown_dossier(self._host, self._id)
             self._context = page_context(self._runs, self._notices, dossier)
             self._progress, self.running = progress, dossier.result.status == "running"
         parts = {name: render(f"parts/{name}.html", self._context) for name in names}
@@ -92,9 +100,9 @@ class _Watch:
         return changed
 
 
-async def updates(runs: Runs, notices: Notices, id: str) -> AsyncIterator[str]:
+async def updates(host: Host, notices: Notices, id: str) -> AsyncIterator[str]:
     """Server-sent events: `parts`, HTML by name, for as long as the run goes; then `end`."""
-    watch, spoke = _Watch(runs, notices, id), time.monotonic()
+    watch, spoke = _Watch(host, notices, id), time.monotonic()
     yield "retry: 1000\n\n"
     while True:
         try:

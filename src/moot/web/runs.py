@@ -10,17 +10,18 @@ from moot.records.errors import UsageError
 from moot.report.dossier import dossier_of
 from moot.report.exports import format_named
 from moot.store.history import History
-from moot.web.live import Notices, page_context, updates
+from moot.web.live import Notices, page_context, shown_dossier, updates
 from moot.web.rendering import host_of, page
 
 
 def show(request: Request) -> Response:
-    runs = host_of(request).runs
-    return page("run.html", **page_context(runs, notices_of(request), dossier_of(runs, _run_id(request))))
+    host = host_of(request)
+    dossier = shown_dossier(host, _run_id(request))
+    return page("run.html", **page_context(host.runs, notices_of(request), dossier))
 
 
 def events(request: Request) -> Response:
-    stream = updates(host_of(request).runs, notices_of(request), _run_id(request))
+    stream = updates(host_of(request), notices_of(request), _run_id(request))
     return StreamingResponse(stream, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 

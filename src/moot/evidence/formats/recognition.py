@@ -35,6 +35,8 @@ _UNREAD = {
     **dict.fromkeys((".vsd", ".vsdx", ".odg"), ("a drawing", "PDF")),
 }
 DOCUMENT_SUFFIXES = (*_OFFICE.split(), *_PAGES, *_MAIL, ".ipynb", *_UNREAD)
+BINARY_SUFFIXES = frozenset([*_OFFICE.split(), *_UNREAD]) - {".rtf"}
+"""Of the documents that plain text can never be."""
 
 _PAGE_START = re.compile(
     r"\s*(<\?xml[^>]*>\s*)?(<!--(?:(?!-->).)*-->\s*)*<(!doctype\s+html|html[\s>])", re.I | re.S
