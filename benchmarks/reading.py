@@ -1,4 +1,4 @@
-"""How often the reader gets the right answer out of real models' recorded replies."""
+"""How often the reader gets the right answer out of real models' recorded replies, and how fast."""
 
 import gzip
 import json
@@ -27,7 +27,31 @@ HOSTILE = {
     "comments": '"//',
     "spaces": " ",
     "stars": "*",
+    "unclosed fences": "```python\n~~~ a\n````b\n",
+    "backticks": "`",
+    "nested lists": "[",
+    "nested objects": '{"objections":[',
+    "code samples": '{position: "absolute", top: 0} ',
+    "unclosed samples": '{position: \\"',
+    "one long sentence": "there is no bug and nothing says it must not merge and ",
+    "one long word": "a",
+    "blank lines": "\n",
+    "list items": "- a (b) [c d]: e\n",
+    "decisions": "O1: fixed - yes\n",
+    "verdicts": "Verdict: PASS\n",
+    "placeholders": "[the rest of the ",
 }
+SETTINGS = [
+    ("assess", "BODY\nPASS"),
+    ("assess", '</think>{"verdict":"BODY'),
+    ("assess", '{"verdict":"PASS","objections":[BODY'),
+    ("inspect", '{"objections":[]}\nBODY'),
+    ("conclude", '{"position":"a","conclusion":"BODY"}'),
+    ("examine", "O1: refute - BODY"),
+    ("redraft", "BODY"),
+    ("redraft", "A draft.\n=== RESPONSES ===\nBODY"),
+]
+"""Each step, and where in its reply the hostile text stands."""
 
 
 def rows(name):
@@ -74,20 +98,30 @@ def crux_outcomes(questions):
     return outcomes
 
 
-def slowest_hostile():
-    timings = []
-    for name, unit in HOSTILE.items():
-        for opening in ("", '</think>{"verdict":"', '{"verdict":"PASS","objections":['):
-            text = opening + unit * (1_000_000 // len(unit)) + "x"
-            started = time.perf_counter()
-            position(text, "assess")
-            timings.append((time.perf_counter() - started, name))
-    return max(timings)
+def seconds_to_read(text, step):
+    started = time.process_time()
+    position(text, step, ids=["O1"], draft="An earlier draft.")
+    return time.process_time() - started
+
+
+def hostile_timings(size):
+    """The CPU seconds that each kind of reply of this many characters takes, in its slowest setting."""
+    return {
+        name: max(
+            seconds_to_read(setting.replace("BODY", unit * (size // len(unit)) + "x"), step)
+            for step, setting in SETTINGS
+        )
+        for name, unit in HOSTILE.items()
+    }
 
 
 def main():
-    seconds, name = slowest_hostile()
-    print(f"slowest hostile reply of 1 MB: {seconds:.2f} s ({name})")
+    small, large = hostile_timings(96_000), hostile_timings(384_000)
+    for size, timings in (("96 KB", small), ("384 KB", large)):
+        name = max(timings, key=timings.get)
+        print(f"slowest of {len(timings)} hostile replies of {size}: {timings[name]:.2f} s of CPU ({name})")
+    growth, name = max((large[name] / max(small[name], 0.02), name) for name in HOSTILE)
+    print(f"four times the size takes at most {growth:.1f} times as long ({name}); quadratic would be 16")
     if not RECORDED.exists():
         print("recorded replies skipped: ../shared/data is absent")
         return

@@ -35,6 +35,15 @@ OPTIONS = ["Postgres", "Kafka"]
         '<think>{"position":"A"} or {"position":</think>\n{"position":"B"}',
         '{"reasoning": "Models write <think> and </think>\\n<think>", "position": "B"}',
         "Some reasons.\n\n**Position:** B",
+        'Use {position: "absolute", top: 0} for it.\n{"position": "B"}',
+        'Use `{position: "absolute"}`.\n```json\n{"position": "B"}\n```',
+        '{"position": "B"}\nThat is, style={{ position: \'fixed\', zIndex: 10 }}.',
+        '```css\n.a { position: sticky; top: 0 }\n```\n{"position": "B"}',
+        '```js\nconst a = {"position": "top-left", "ms": 3};\n```\n{"position": "B"}',
+        'With {"position": "absolute", "top": 0} it works.\n{"reasoning": "x", "position": "B"}',
+        '{position: pos.x + 1, ...rest} and {answer: 42, id: 1} and {"name": "x" + y}\n{"position": "B"}',
+        'Use {position: "absolute", top: 0}.\nPosition: B',
+        '{position: "B", confidence: 0.9}',
     ],
 )
 def test_a_position_is_read_from_any_layout(text):
@@ -55,6 +64,8 @@ def test_a_position_is_read_from_any_layout(text):
         '{"position": "A"}\n<think>Wait',
         '{"agree": "false", "score": "N/A"}',
         "Position: A\nPosition: B",
+        'Use {position: "absolute", top: 0} for it.',
+        '{position: "A"} {"position": "B"}',
         *(json.dumps({"position": none}) for none in ("", " ", "N/A", "Abstain.", None, "...", [], {})),
     ],
 )
@@ -100,6 +111,14 @@ def test_a_position_that_is_no_single_option_is_unreadable(said):
         ("It lets users BYPASS the check.\n\n**Verdict: REVISE**", "REVISE"),
         ("<think>PASS</think>\nREVISE\n```\nPASS\n```\n> PASS", "REVISE"),
         ("Verdict: REVISE\n[LOW] A typo", "REVISE"),
+        ("[MEDIUM] Too vague.\nREVISE (see above for what would PASS)", "REVISE"),
+        ("[MEDIUM] Too vague.\n\nVerdict: revise - it will pass once that is mended", "REVISE"),
+        ("REVISE\n\n[HIGH] It would not pass an audit.", "REVISE"),
+        ("## Verdict\n\n❌ **REVISE**", "REVISE"),
+        ("It reads well. The verdict is PASS.", "PASS"),
+        ("✅ PASS — no high or medium objection remains.", "PASS"),
+        ('{"verdict": "needs_revision"}', "REVISE"),
+        ('{"verdict": "Approved"}', "PASS"),
         ("Nothing to REVISE.\n\n## PASS", "PASS"),
         ('{"reasoning": "failed before, fixed now", "verdict": "pass"}', "PASS"),
         ('It failed before, fixed now.\n{"verdict": "PASS", "objections": null}', "PASS"),
@@ -123,6 +142,18 @@ def test_a_critics_closing_verdict(text, verdict):
         '{"verdict": "N/A"}',
         '{"verdict": "PASS"}\nREVISE',
         '{"verdict":"PASS","objections":[',
+        *("It does not\nPASS", "I would not say:\nPASS", "Only two of the checks\npass.", "NOT PASS"),
+        *("I ran the examples. Passed.", "Should it go? I will. pass", "Pass: the value to the caller"),
+        *("PASS?", "~~PASS~~", "❌ PASS", "PASS: no", "PASS, once the figures are mended", "PASS / REVISE"),
+        *(
+            "PASS (if you add a source)",
+            "PASS - but only just",
+            "Verdict: REVISE\n\nPASS",
+            "Verdict: no pass",
+        ),
+        *("Verdict: PASS\nOn second thought, the figures are wrong.", "- No source is given\nPASS"),
+        *('{"verdict": "PASS"}\nVerdict: not a PASS', 'This does not pass.\n{"verdict": "PASS"}'),
+        *('{"verdict": "cannot pass"}', '{"verdict": ["PASS", "REVISE"]}', '{"verdict": "conditional pass"}'),
     ],
 )
 def test_no_certain_verdict_is_never_an_approval(text):
@@ -136,7 +167,7 @@ def test_a_reply_cut_anywhere_is_unreadable(step):
         {
             "verdict": "PASS",
             "sample": {"verdict": "PASS", "objections": []},
-            "objections": [{"text": 'a "}" b'}],
+            "objections": [{"text": 'a "}" b', "severity": "high"}],
         }
     )
     assert read(whole, step).objections[0].text == 'a "}" b'
@@ -166,31 +197,9 @@ def test_saying_that_there_is_no_high_issue_raises_none():
     assert read("No [HIGH] issues remain.\n\n[MEDIUM] None.\nPASS", "assess").objections == []
 
 
-def test_no_objection_is_dropped():
-    entries = [
-        {"against": "Answer a", "quote": "x", "text": "wrong", "severity": "BLOCKER"},
-        {"against": "C", "quote": None, "text": "vague", "severity": "spicy"},
-        "bare",
-        "[low] tagged",
-        {"concern": "odd key"},
-        {"quote": "only a quote"},
-        {},
-        "",
-    ]
-    points = read({"objections": entries}, "critique", targets=["A", "B"]).objections
-    assert [(point.against, point.quote, point.text, point.severity) for point in points] == [
-        ("A", "x", "wrong", "high"),
-        (None, None, "vague", "medium"),
-        (None, None, "bare", "medium"),
-        (None, None, "tagged", "low"),
-        (None, None, "odd key", "medium"),
-        (None, "only a quote", "only a quote", "medium"),
-    ]
-
-
 def test_inspect():
     assert read({"objections": []}, "inspect").objections == []
-    reply = {"objections": [{"against": "src/App.py", "text": "x"}]}
+    reply = {"objections": [{"against": "src/App.py", "text": "x", "severity": "low"}]}
     assert read(reply, "inspect").objections[0].against == "src/App.py"
     assert [point.severity for point in read("[HIGH] a leak\n- [LOW] a typo", "inspect").objections] == [
         "high",
@@ -202,39 +211,18 @@ def test_inspect():
 
 
 def test_unescaped_code_in_a_quote_loses_no_objection():
-    text = '{"objections": [{"quote": "row["id"] = f("a", "b")", "text": "one"}, {"text": "two"}]}'
+    text = (
+        '{"objections": [{"quote": "row["id"] = f("a", "b")", "text": "one", "severity": "low"}, '
+        '{"text": "two", "severity": "low"}]}'
+    )
     first, second = read(text, "inspect").objections
     assert (first.quote, second.text) == ('row["id"] = f("a", "b")', "two")
-
-
-@pytest.mark.parametrize(
-    ("step", "stands", "falls", "verdict"),
-    [
-        ("revise", "accept", "rebut", None),
-        ("critique", "maintain", "withdraw", None),
-        ("examine", "confirm", "refute", None),
-        ("assess", "open", "fixed", "REVISE"),
-        ("audit", "objection", "rebuttal", "upheld"),
-    ],
-)
-def test_only_certain_responses_to_known_ids_count(step, stands, falls, verdict):
-    said = [("o1", stands.upper()), ("O2", falls), ("O3", f"partly {falls}"), ("O4", stands), ("O4", falls)]
-    responses = [{"id": id, "decision": decision, "text": "why"} for id, decision in [*said, ("O9", falls)]]
-    reply = {"responses": responses, "position": "x", "objections": [], "verdict": verdict}
-    found = read(reply, step, ids=["O1", "O2", "O3", "O4"]).responses
-    assert [(one.id, one.stands, one.text) for one in found] == [("O1", True, "why"), ("O2", False, "why")]
 
 
 def test_because_counts_as_accepted_unless_rebutted():
     reply = {"position": "x", "because": ["o1", "O2", "O7"], "responses": [{"id": "O2", "decision": "rebut"}]}
     found = read(reply, "revise", ids=["O1", "O2"]).responses
     assert {one.id: one.stands for one in found} == {"O1": True, "O2": False}
-
-
-def test_an_examiner_who_answers_another_question_gives_no_responses():
-    assert read({"objections": ["new"]}, "examine", ids=["O1"]).responses == []
-    with pytest.raises(Unreadable):
-        read({"reasoning": "hm"}, "examine", ids=["O1"])
 
 
 def test_conclude():
@@ -333,10 +321,10 @@ def test_any_reply_is_read_or_unreadable_and_storable(value, slip, at):
         assert not any("\0" in said or "\ud800" in said for said in strings(astuple(reply)))
 
 
-@pytest.mark.parametrize("unit", [*HOSTILE.values(), "[", "9"])
+@pytest.mark.parametrize("unit", [*HOSTILE.values(), "9"])
 def test_a_runaway_reply_is_unreadable(unit):
     with pytest.raises(Unreadable):
-        read('{"verdict": "PASS", "objections": [' + unit * (50_000 // len(unit)), "assess")
+        read('{"verdict": "PASS", "objections": [' + unit * (20_000 // len(unit)), "assess")
 
 
 def test_recorded_replies_of_real_models():

@@ -2,7 +2,7 @@
 
 import json
 
-from moot.judging.reading import Allowed
+from moot.judging.reading import Allowed, Unreadable
 from moot.protocols import all_steps
 
 
@@ -10,3 +10,12 @@ def read(text, step="answer", **allowed):
     return all_steps()[step].reply.read(
         text if isinstance(text, str) else json.dumps(text), Allowed(**allowed)
     )
+
+
+def refusal(text, step, **allowed):
+    """Why the reply is asked for again."""
+    try:
+        reply = read(text, step, **allowed)
+    except Unreadable as unreadable:
+        return unreadable
+    raise AssertionError(f"It was read: {reply}")

@@ -7,11 +7,12 @@ schema for constrained decoding and the reading.
 from moot.judging.reading.citations import Citations
 from moot.judging.reading.drafts import DraftReply
 from moot.judging.reading.objections import Objections
-from moot.judging.reading.parts import Allowed, Position, Rationale, Text, Texts, Verdict
+from moot.judging.reading.parts import Allowed, Position, Rationale, Text, Texts
 from moot.judging.reading.responses import Decision, Responses
 from moot.judging.reading.spec import JsonReply, ReplySpec
 from moot.judging.reading.thinking import without_thinking
 from moot.judging.reading.values import Unreadable
+from moot.judging.reading.verdicts import Verdict
 
 __all__ = [
     "Allowed",

@@ -70,11 +70,14 @@ def _glossed(said: str, options: Sequence[str]) -> str | None:
 
 
 class Labels:
-    """Known labels or ids, matched in any case, and as in "Answer A" or "[O1]"."""
+    """Known labels or ids, matched in any case, and as in "Answer A", "[O1]", or "1" for O1."""
 
     def __init__(self, known: Sequence[str]) -> None:
         self._known = set(known)
         self._by_key = {self._key(label): label for label in known}
+        for label in known:
+            if re.fullmatch(r"O\d+", label):
+                self._by_key.setdefault(label[1:], label)
 
     @staticmethod
     def _key(text: str) -> str:

@@ -5,13 +5,13 @@ from typing import Literal
 from moot.judging.reading import schemas
 from moot.judging.reading.choices import Labels
 from moot.judging.reading.parts import Allowed, Part
-from moot.judging.reading.values import Fields, items_of, meaning
+from moot.judging.reading.values import Fields, items_of
+from moot.judging.reading.wording import Wording
 from moot.records.reply import Citation
 
-_STANCES: dict[str, Literal["supports", "conflicts"]] = {
-    "supports": "supports", "support": "supports", "for": "supports",
-    "conflicts": "conflicts", "conflict": "conflicts", "contradicts": "conflicts", "against": "conflicts",
-}  # fmt: skip
+_STANCE: Wording[Literal["supports", "conflicts"]] = Wording(
+    {"supports": "supports, support, for", "conflicts": "conflicts, conflict, contradicts, against"}
+)
 
 
 class Citations(Part):
@@ -33,7 +33,7 @@ class Citations(Part):
             Citation(
                 id=ids.match(id) or id,
                 quote=entry.text("quote") or None,
-                stance=meaning(entry.get("stance"), _STANCES),
+                stance=_STANCE.of(entry.get("stance")),
             )
             for entry in entries
             if (id := entry.text("id"))

@@ -2,11 +2,11 @@
 
 import re
 
-from moot.judging.reading import prose
+from moot.judging.reading.fragments import SHORTENED, check_whole
 from moot.judging.reading.parts import Allowed
 from moot.judging.reading.responses import Responses
 from moot.judging.reading.spec import ReplySpec
-from moot.judging.reading.values import Fields, Unreadable
+from moot.judging.reading.values import Unreadable
 from moot.records.reply import Reply
 
 _DIVIDER = re.compile(r"^[ \t*#]*+={2,}+ ?RESPONSES ?={2,}+[ \t*\r]*+$", re.I | re.M)
@@ -29,10 +29,16 @@ class DraftReply(ReplySpec):
         draft, answers = _unwrapped(said), ""
         if self._responses and (dividers := list(_DIVIDER.finditer(draft))):
             draft, answers = _unwrapped(draft[: dividers[-1].start()]), draft[dividers[-1].end() :]
+        elif (
+            allowed.draft and SHORTENED.match(last := draft.rpartition("\n")[2]) and last not in allowed.draft
+        ):
+            draft, answers = _unwrapped(draft.removesuffix(last)), last
         if not draft:
             raise Unreadable("the reply holds no draft")
-        lines = Fields({"responses": list(prose.response_lines(answers.splitlines()))})
-        return Reply(draft=draft, responses=self._responses.read(lines, allowed) if self._responses else [])
+        if allowed.draft:
+            check_whole(draft, allowed.draft, answers)
+        responses = self._responses.certain_in(answers.splitlines(), allowed) if self._responses else []
+        return Reply(draft=draft, responses=responses)
 
 
 def _trimmed(text: str) -> str:

@@ -1,25 +1,41 @@
-"""The objections in a reply."""
+"""The objections in a reply's JSON. Each is read whole, or the reply is unreadable."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
-from moot.judging.reading import prose, schemas
+from moot.judging.reading import schemas
 from moot.judging.reading.choices import Labels
 from moot.judging.reading.parts import Allowed, Part
-from moot.judging.reading.values import Fields, Unreadable, items_of, meaning, plain, text_of
-from moot.records.brief import SEVERITIES, Severity
+from moot.judging.reading.severities import SEVERITY, TAG, severity_of
+from moot.judging.reading.tagged import is_harmless, listing_of, says_nothing, tagged
+from moot.judging.reading.values import (
+    Fields,
+    Unreadable,
+    decoded,
+    items_of,
+    line_of,
+    plain,
+    quote_of,
+    text_of,
+)
+from moot.records.brief import SEVERITIES, Severity, at_least
 from moot.records.reply import RawObjection
 
-_SEVERITIES: dict[str, Severity] = {
-    "high": "high", "critical": "high", "blocker": "high", "blocking": "high", "major": "high",
-    "severe": "high", "fatal": "high", "medium": "medium",
-    "low": "low", "minor": "low", "nit": "low", "trivial": "low", "info": "low",
-}  # fmt: skip
-_TEXT = ("text", "objection", "issue", "problem", "description", "message", "comment", "reason")
+MAX_OBJECTIONS = 100
+
+_TEXT = ("text", "objection", "issue", "problem", "description", "message", "comment", "reason", "body")
 _TARGET = ("against", "target", "file", "path")
 _SEVERITY = ("severity", "priority", "level")
-_NOTHING = ("", "none", "null", "n/a")
+_FIX = ("fix", "remedy", "suggestion", "suggestedfix", "recommendation")
+_NOT_TEXT = (*_TARGET, *_SEVERITY, *_FIX, "quote", "line", "title", "id", "confidence", "category", "type")
+# A key such as "issues", "securityConcerns" or "bugsFound", but not "noIssues" or "resolvedIssues".
+_LIST_KEY = re.compile(
+    r"(?!no(?!n|t)|resolved|fixed|addressed|checked|previous|prior|earlier|withdrawn)\w{0,30}?"
+    r"(?:objection|issue|finding|problem|concern|bug|blocker|defect|fault|flaw|error|violation"
+    r"|vulnerabilit(?:y|ie))s?(?<!default)(?<!debug)(?:found|count|list)?|mustfix|requiredchanges"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +49,7 @@ class Objections(Part):
     """A reply without the key has none."""
 
     field = "objections"
+    is_list = True
 
     def schema(self, allowed: Allowed, small: bool) -> schemas.Schema:
         entry = {"against": schemas.one_of(allowed.targets)} if len(allowed.targets) > 1 else {}
@@ -49,62 +66,161 @@ class Objections(Part):
         return schemas.array_of(schemas.object_of(entry), most=most)
 
     def read(self, fields: Fields, allowed: Allowed) -> list[RawObjection]:
-        listed, targets = [*self._listed(fields), *items_of(fields.get("issues"))], Labels(allowed.targets)
-        objections = (self._objection(entry, allowed, targets) for entry in _entries(listed, targets))
-        return [objection for objection in objections if objection.text]
+        targets = Labels(allowed.targets)
+        listed = [self._listed(fields), *_listed_elsewhere(fields)]
+        found = (entry for each in listed for entry in _entries(each, targets))
+        entries = list(islice(found, MAX_OBJECTIONS + 1))
+        if len(entries) > MAX_OBJECTIONS:
+            reason = f"it raises more than {MAX_OBJECTIONS} objections; give only the gravest, each once"
+            raise Unreadable(reason, objects=True)
+        return [
+            self._objection(entry, f"objection {number}", allowed, targets)
+            for number, entry in enumerate(entries, 1)
+        ]
 
-    def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
-        return prose.tagged_objections(said.lines, said.verdicts) or None
+    def is_entry(self, fields: Fields) -> bool:
+        return fields.has("severity")
 
-    def _listed(self, fields: Fields) -> list[object]:
-        value = fields.get("objections")
-        if isinstance(value, list):
-            return value
-        said = plain(text_of(value))
-        if said in ("none", "no objections"):
+    def _listed(self, fields: Fields) -> object:
+        value = decoded(fields.get("objections"))
+        absent = not isinstance(value, list) and (not value or plain(text_of(value)) in ("n/a", "null"))
+        if absent and self.optional:
             return []
-        if said not in ("", "n/a", "null") and not isinstance(value, int):
-            return [value]
-        if not self.optional or value is True:
-            raise Unreadable('"objections" must be a list, empty if you have none')
-        return []
+        if absent or isinstance(value, int):
+            reason = '"objections" must be a list, empty if you have none'
+            raise Unreadable(reason, objects=not absent)
+        return value
 
-    def _objection(self, entry: Fields, allowed: Allowed, targets: Labels) -> RawObjection:
-        quote = entry.text("quote")
-        rest = {
-            key: value for key, value in entry.values.items() if key not in (*_TARGET, *_SEVERITY, "quote")
-        }
-        severity = entry.text(*_SEVERITY)
-        level = meaning(re.split(r"[\s(:,]", severity, maxsplit=1)[0], _SEVERITIES)
-        return RawObjection(
-            text=entry.text(*_TEXT) or text_of(rest) or quote or (severity and "(no reason given)"),
-            severity=level or "medium",
-            title=entry.text("title") or None,
-            fix=entry.text("fix") or None,
-            line=int(line) if (line := entry.text("line")).isdecimal() and len(line) < 10 else None,
-            quote=None if not quote or quote.lower() in _NOTHING else quote,
-            against=self._target(entry.text(*_TARGET), allowed, targets),
-        )
+    def _objection(self, entry: Fields, name: str, allowed: Allowed, targets: Labels) -> RawObjection:
+        try:
+            text, title = _text(entry, name), _words(entry.get("title"))
+            return RawObjection(
+                text=text,
+                severity=_severity(entry, name, text, title),
+                title=title or None,
+                fix=next(filter(None, (_words(entry.get(key)) for key in _FIX)), None),
+                line=line_of(entry.get("line")),
+                quote=quote_of(entry.get("quote")),
+                against=self._target(entry.text(*_TARGET), allowed, targets),
+            )
+        except Unreadable as unreadable:
+            unreadable.objects = any(entry.values.values())
+            raise
 
     def _target(self, written: str, allowed: Allowed, targets: Labels) -> str | None:
         if self.against_files and not allowed.targets:
-            return None if plain(written) in _NOTHING else written
+            return None if plain(written) in ("", "none", "null", "n/a") else written
         return targets.match(written) or targets.match(re.sub(r"\A(?:\./|[ab]/)|:[\d-]{1,20}\Z", "", written))
 
 
+def holds_objections(value: object) -> bool:
+    """Whether there is, at any depth, an object with a severity or a list of faults."""
+    if isinstance(value, list):
+        return any(map(holds_objections, value))
+    if not isinstance(value, dict):
+        return False
+    return any(
+        (key == "severity" and not _is_empty(item))
+        or (key in _SEVERITY and SEVERITY.of(item) in ("high", "medium"))
+        or (_names_a_list(key) and isinstance(item, list | int) and not _is_empty(item))
+        or holds_objections(item)
+        for key, item in Fields(value).values.items()
+    )
+
+
+def _names_a_list(key: str) -> bool:
+    return bool(_LIST_KEY.fullmatch(key) or TAG.exactly(key))
+
+
+def _is_empty(value: object) -> bool:
+    if isinstance(value, list | dict):
+        return all(map(_is_empty, value.values() if isinstance(value, dict) else value))
+    return not value or (isinstance(value, str) and (says_nothing(value) or plain(value) in ("no", "false")))
+
+
+def _listed_elsewhere(fields: Fields) -> Iterator[object]:
+    """What stands under other keys than "objections"."""
+    for key in fields.values:
+        if key in ("objections", "responses") or _is_empty(value := decoded(fields.get(key))):
+            continue
+        is_remark = isinstance(value, str) and (TAG.exactly(key) == "low" or is_harmless(value))
+        if is_remark or not (_names_a_list(key) or holds_objections(value)):
+            continue
+        if isinstance(value, list) and _names_a_list(key):
+            yield {key: value} if TAG.exactly(key) else value
+        elif not (isinstance(value, int) and fields.get("objections")):  # A count of those that are listed.
+            reason = f'"{key[:40]}" reports a fault; put every fault in "objections", with its severity'
+            raise Unreadable(reason, objects=isinstance(value, int) or holds_objections(value))
+
+
 def _entries(value: object, targets: Labels) -> Iterator[Fields]:
-    for entry in items_of(value):
-        if isinstance(entry, list):
+    for entry in map(decoded, value if isinstance(value, list) else [value]):
+        if isinstance(entry, list) and entry:
             yield from _entries(entry, targets)
-        elif not isinstance(entry, dict):
-            text = text_of(entry)
-            severity, said = prose.tagged(text.partition("\n")[0]) or ("", "")
-            rest = text.partition("\n")[2]
-            yield Fields({"severity": severity, "text": f"{said}\n{rest}" if said else text})
-        elif all(meaning(key, _SEVERITIES) or targets.match(key) for key in entry):
+        elif isinstance(entry, str) and entry.strip():
+            yield from _written_out(entry)
+        elif not isinstance(entry, dict) or not entry:
+            raise Unreadable('each item of "objections" must be an object with a "text" and a "severity"')
+        elif all(TAG.exactly(key) or targets.match(key) for key in entry):
             for key, group in entry.items():
-                for fields in _entries(group, targets):
-                    name = "severity" if meaning(key, _SEVERITIES) else "against"
-                    yield Fields(fields.values | {name: fields.text(name) or key})
+                name = "severity" if TAG.exactly(key) else "against"
+                yield from (_with(each, name, key) for each in _entries(items_of(group), targets))
         else:
-            yield Fields(entry)
+            yield from _one_or_grouped(Fields(entry), targets)
+
+
+def _one_or_grouped(entry: Fields, targets: Labels) -> Iterator[Fields]:
+    """An objection, or those of one file, as in {"file": "a.py", "issues": [...]}."""
+    nested = [key for key, value in entry.values.items() if key not in _SEVERITY and holds_objections(value)]
+    if not nested:
+        is_placeholder = not entry.text("quote", "title") and says_nothing(entry.text(*_TEXT) or "unsaid")
+        if not (is_placeholder and SEVERITY.of(entry.get(*_SEVERITY)) in (None, "low")):
+            yield entry
+    elif set(entry.values) <= {*nested, *_TARGET} and not set(nested) & set(_TARGET):
+        for each in _entries([entry.get(key) for key in nested], targets):
+            yield _with(each, "against", entry.text(*_TARGET))
+    else:
+        raise Unreadable(
+            'one objection holds others; give each as its own item of "objections"', objects=True
+        )
+
+
+def _with(entry: Fields, key: str, value: str) -> Fields:
+    return Fields(entry.values | {key: entry.get(key) or value})
+
+
+def _written_out(text: str) -> Iterator[Fields]:
+    """An item that is a string, such as "[HIGH] No source is given"."""
+    listing = listing_of(text.splitlines())
+    if listing.points and not (listing.untagged or listing.loose):
+        yield from map(Fields, listing.entries)
+    elif listing.points:
+        reason = 'an item of "objections" has lines with no severity; give each fault as an object'
+        raise Unreadable(reason, objects=True)
+    elif not says_nothing(text):
+        yield Fields({"text": text})
+
+
+def _words(value: object) -> str:
+    """Text, where the value is text or a collection of it."""
+    return "" if isinstance(value, int | float) else text_of(value)
+
+
+def _text(entry: Fields, name: str) -> str:
+    """Under whichever keys it is given, or else the title."""
+    keys = [key for key in _TEXT if entry.get(key)] or [key for key in entry.values if key not in _NOT_TEXT]
+    said = dict.fromkeys(filter(None, (_words(decoded(entry.get(key))) for key in keys)))
+    if text := "\n".join(said) or _words(entry.get("title")):
+        return text
+    raise Unreadable(f'{name} has no "text"; say in a string what goes wrong')
+
+
+def _severity(entry: Fields, name: str, *texts: str) -> Severity:
+    """It may also be given under a second key, or as a tag on the text. None of those may be graver."""
+    given = [entry.get(key) for key in _SEVERITY if entry.get(key) not in (None, "")]
+    tags = [tag[0] for text in texts if text.startswith("[") and (tag := tagged(text.partition("\n")[0]))]
+    first, *others = [*given, *tags] or [None]
+    severity = severity_of(first, name)
+    if any(other and not at_least(severity, other) for other in map(SEVERITY.of, others)):
+        raise Unreadable(f'{name} is given two severities; give one of "high", "medium" or "low"')
+    return severity

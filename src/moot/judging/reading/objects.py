@@ -14,6 +14,7 @@ from moot.judging.reading.values import Unreadable, as_object
 
 MAX_OBJECTS = 200
 MAX_DEPTH = 40
+LONGEST_SAMPLE = 2000
 
 _NAMES = "position|answer|verdict|objections|responses|reasoning|conclusion|citations|findings|severity"
 _GAP = r"(?:\s++|//[^\n]{0,300}+|/\*[^*]{0,300}+\*/){0,20}+"
@@ -24,6 +25,12 @@ START = rf"\{{(?={_GAP}(?:{_QUOTED_KEY}|(?i:{_NAMES}|rationale))\s*+:)"
 _START = re.compile(START)
 _REPLY_KEY = re.compile(rf"""\b(?:{_NAMES})["'”]?\s*+:""", re.I)
 _SWALLOWED_KEY = re.compile(rf"""(?<!\\)"(?:{_NAMES})"\s*+:""", re.I)
+# Code has bare keys such as `position` and `severity` too.
+_KEY_OF_NO_CODE = re.compile(
+    rf"""["'“](?:{_NAMES})["'”]\s*+:|\b(?:verdict|objections|responses|reasoning|conclusion|findings)\s*+:""",
+    re.I,
+)
+_BRACE = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[{}]')
 _SKIP = re.compile(rf"{_GAP}(?:,{_GAP})?")
 _KEY_AT = re.compile(_KEY)
 _BARE = re.compile(r"""[^,:{}\[\]\n"]++""")
@@ -34,7 +41,7 @@ _QUOTES = {'"': re.compile(r'\\.|"', re.S), "'": re.compile(r"\\.|'", re.S), "�
 _AFTER_STRING = {
     "}": re.compile(
         rf"""{_GAP}(?:,?{_GAP}\}}(?!["'])|,?{_GAP}{_QUOTED_KEY}\s*+:|,{_GAP}\w{{1,40}}+:\s*+["'\[{{]"""
-        rf"""|,{_GAP}(?i:{_NAMES}):)"""
+        rf"""|,{_GAP}(?i:{_NAMES}):|,{_GAP}(?:line|quote|fix|of|confidence):\s*+(?:\d|null))"""
     ),
     "]": re.compile(rf"""[ \t]*+\n\s*+"|{_GAP}(?:,?{_GAP}\](?!["'])|,{_GAP}["'“{{\[])"""),
 }
@@ -58,9 +65,13 @@ def objects_in(text: str) -> Iterator[Span]:
     for _ in range(MAX_OBJECTS):
         if not (match := _START.search(text, at)):
             return
+        sample_end = _end_of_sample(text, match.start())
         try:
-            span = object_at(text, match.start())
+            span = object_at(text[:sample_end], match.start())
         except Broken as broken:
+            if sample_end:
+                at = sample_end
+                continue
             at = max(broken.at, match.end())
             if _REPLY_KEY.search(text, match.start(), at):
                 raise Unreadable("the JSON object is cut off or malformed") from None
@@ -68,6 +79,16 @@ def objects_in(text: str) -> Iterator[Span]:
             at = span.end
             yield span
     raise Unreadable("the reply holds many JSON objects, not one")
+
+
+def _end_of_sample(text: str, start: int) -> int | None:
+    """Where a short object ends that may be code. It is read no further, lest it swallow the reply."""
+    depth = 0
+    for mark in _BRACE.finditer(text, start, start + LONGEST_SAMPLE):
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        if not depth:
+            return None if _KEY_OF_NO_CODE.search(text, start, mark.end()) else mark.end()
+    return None
 
 
 def object_at(text: str, start: int) -> Span:

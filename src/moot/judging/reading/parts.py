@@ -1,14 +1,14 @@
 """The keys that a JSON reply is made of. Each gives its own schema, and reads its own value."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from moot.judging.reading import prose, schemas
 from moot.judging.reading.choices import position_of
 from moot.judging.reading.schemas import Schema
-from moot.judging.reading.values import Fields, Unreadable, meaning, plain, text_of
+from moot.judging.reading.values import Fields, Unreadable, plain, text_of
 from moot.records.codec import camel
 
 TOKENS_FOR_A_CRITERION = 80
@@ -43,6 +43,8 @@ class Part(ABC):
     """Of `Reply`. In camel case it is the JSON key."""
     other_keys: tuple[str, ...] = ()
     """What else models call it, in lower case."""
+    is_list = False
+    """A reply may be its list alone."""
 
     @property
     def key(self) -> str:
@@ -63,6 +65,14 @@ class Part(ABC):
     def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
         """What a reply that ignores JSON gives for the key, if anything."""
         return None
+
+    def is_stated_by(self, line: str) -> bool:
+        """Whether a line of prose belongs to this part, and so is no objection."""
+        return False
+
+    def is_entry(self, fields: Fields) -> bool:
+        """Whether an object is one item of this part's list, given without the key round it."""
+        return False
 
     def small_tokens(self, allowed: Allowed) -> int:
         """Room that a small model needs for it, beyond its usual output limit."""
@@ -140,23 +150,3 @@ class Position(Part):
     def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
         stated = prose.stated_position(said.lines)
         return said.text if stated is None and plain(said.text) in map(plain, allowed.options) else stated
-
-
-class Verdict(Part):
-    field = "verdict"
-
-    def __init__(self, verdicts: Mapping[str, Sequence[str]]) -> None:
-        """Each verdict, with the other words that surely mean it."""
-        self._verdicts = list(verdicts)
-        self.words = {word.lower(): each for each, others in verdicts.items() for word in (each, *others)}
-
-    def schema(self, allowed: Allowed, small: bool) -> Schema:
-        return schemas.one_of(self._verdicts)
-
-    def read(self, fields: Fields, allowed: Allowed) -> str:
-        if verdict := meaning(fields.get("verdict"), self.words):
-            return verdict
-        raise Unreadable(f'"verdict" must be exactly one of {", ".join(self._verdicts)}')
-
-    def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
-        return prose.closing_verdict(said.lines, self.words)

@@ -1,16 +1,51 @@
 """What a reply says about earlier objections."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from moot.judging.reading import prose, schemas
 from moot.judging.reading.choices import Labels
 from moot.judging.reading.parts import Allowed, Part
-from moot.judging.reading.values import Fields, Unreadable, items_of, meaning
-from moot.records.brief import SEVERITIES
+from moot.judging.reading.severities import severity_of
+from moot.judging.reading.values import (
+    Fields,
+    Unreadable,
+    decoded,
+    items_of,
+    line_of,
+    plain,
+    quote_of,
+    text_of,
+)
+from moot.judging.reading.wording import Wording
+from moot.records.brief import SEVERITIES, Severity
 from moot.records.reply import Response
 
 _EXTRAS = ("quote", "line", "of", "severity")
+_ID = ("id", "objectionid", "objection")
+_DECISION = ("decision", "status", "verdict", "action", "ruling")
+_REASON = ("text", "reason", "rebuttal", "reasoning", "explanation", "why", "comment")
+_NO_CHANGE = ("", "null", "none", "n/a", "-", "same", "unchanged", "no change", "keep", "as is")
+
+_FILLER = re.compile(
+    r"\A(?:(?:decision|i am|i'm|i|we|it's|it|this|is|the|an?|now|still) )++"
+    r"|(?: (?:it|this|that|(?:with )?(?:the|this|my) objection"
+    r"|from (?:what i was shown|the diff|this|here)))++\Z"
+)
+_LINE = re.compile(
+    rf"{prose.BULLET}(?:objection )?\[?([a-z]{{1,3}}\d{{1,9}})\b[\]*_]*+(?: ?\((?:high|medium|low)\))?"
+    r"[\s*_:.)–—-]*+(.*)",
+    re.I,
+)
+_MINE = r"mine|my own(?: objection| finding)?|my (?:objection|finding)"
+_ORIGINAL = re.compile(
+    r"(?:(?:duplicate|dupe|dup)(?:[ _-]of|s)?|same as)[ :*_(\[]{1,4}"
+    rf"(?P<of>(?:my (?:own )?)?(?:objection )?#?[a-z]{{0,3}}\d{{1,9}}|{_MINE})\b[)\]]?",
+    re.I,
+)
+_ANY_ID = re.compile(r"\b[A-Z]{1,3}\d{1,9}\b")
 
 
 class Decision(NamedTuple):
@@ -22,14 +57,15 @@ class Decision(NamedTuple):
 
 
 class Responses(Part):
-    """One for each known id. Without a certain decision there is none, so the objection stays open.
+    """At most one for each known id. An objection that gets none stays open.
 
     `small_key` is what a small model's reason is called. `shorthand` is a key that may just list the ids
     which hold. `extras` are the further keys that the step asks for: `quote`, `line`, `of` and `severity`.
     """
 
     field = "responses"
-    other_keys = ("objections", "verdict")
+    other_keys = ("objections", "verdict", "decisions", "rulings")
+    is_list = True
 
     def __init__(
         self,
@@ -40,9 +76,11 @@ class Responses(Part):
     ) -> None:
         self._extras = extras
         self._decisions, self._small_key, self._shorthand = decisions, small_key, shorthand
-        self._words = {
-            word: each for each in decisions for word in filter(None, [each.word, *each.synonyms.split(", ")])
-        }
+        self._wording = Wording(
+            {each: f"{each.word}, {each.synonyms}" for each in decisions},
+            lenient=[each for each in decisions if not each.stands],
+            filler=_FILLER,
+        )
 
     def schema(self, allowed: Allowed, small: bool) -> schemas.Schema | None:
         if not allowed.ids:
@@ -64,44 +102,167 @@ class Responses(Part):
         return schemas.array_of(schemas.object_of(asked), least=1, most=most)
 
     def read(self, fields: Fields, allowed: Allowed) -> list[Response]:
-        ids = Labels(allowed.ids)
-        found: dict[str, Response | None] = {}
-        for entry in _entries(fields.get("responses")):
-            if (id := ids.match(entry.get("id", "objectionid", "objection"))) is None:
-                continue
-            decision = meaning(entry.get("decision", "status", "verdict", "action"), self._words)
-            if decision is None:
-                continue
-            response = Response(
-                id=id,
-                stands=decision.stands,
-                text=entry.text("text", "reason", "rebuttal"),
-                decision=decision.word,
-                quote=entry.text("quote") or None,
-                line=int(line) if (line := entry.text("line")).isdecimal() and len(line) < 10 else None,
-                of=Labels([*allowed.ids, *allowed.own_ids]).match(entry.get("of")),
-                severity=meaning(entry.get("severity"), {each: each for each in SEVERITIES}),
+        ids, found, unplaced = _ids(allowed), dict[str, Response](), False
+        for entry in _entries(self._listed(fields), allowed):
+            if (id := ids.match(entry.get(*_ID))) is None:
+                unplaced = True
+                if entry.get("severity") and "severity" not in self._extras:
+                    raise Unreadable('a new objection stands in "responses"; put it in "objections"')
+            elif id in allowed.ids:
+                response = self._response(id, entry, allowed)
+                if decided(found.setdefault(id, response)) != decided(response):
+                    raise Unreadable(f"it gives two different decisions on {id}; give one")
+        for id in map(ids.match, items_of(self._shorthand and fields.get(self._shorthand))):
+            if id and id in allowed.ids:
+                found.setdefault(id, Response(id=id, stands=True, decision=self._decisions[0].word))
+        # What could not be placed may have been meant for any objection that has no decision.
+        if silent := [id for id in (allowed.ids if unplaced else allowed.required) if id not in found]:
+            raise Unreadable(
+                f'it gives no decision on {", ".join(silent)}; give one in "responses", with its "id"'
             )
-            earlier = found.setdefault(id, response)
-            if earlier and earlier.stands != response.stands:
-                found[id] = None
-        for id in filter(None, map(ids.match, items_of(self._shorthand and fields.get(self._shorthand)))):
-            found.setdefault(id, Response(id=id, stands=True, decision=self._decisions[0].word))
-        if silent := [id for id in allowed.required if not found.get(id)]:
-            raise Unreadable(f"it gives no decision on {', '.join(silent)}")
-        return [response for response in found.values() if response]
+        return list(found.values())
+
+    def certain_in(self, lines: list[str], allowed: Allowed) -> list[Response]:
+        """Those of the lines that are clear. The others are left out, so use it only to close nothing."""
+        ids, by_id = _ids(allowed), dict[str | None, list[str]]()
+        for line in filter(None, map(_LINE.match, lines)):
+            by_id.setdefault(ids.match(line[1]), []).append(line.string)
+        found = []
+        for id in filter(None, by_id):
+            with suppress(Unreadable):
+                found += self.read(Fields({"responses": by_id[id]}), Allowed(ids=[id]))
+        return found
 
     def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
-        lines = list(prose.response_lines(said.lines))
-        return lines if self.read(Fields({"responses": lines}), allowed) else None
+        ids = _ids(allowed)
+        return [line for line in said.lines if (match := _LINE.match(line)) and ids.match(match[1])] or None
+
+    def is_stated_by(self, line: str) -> bool:
+        return bool((match := _LINE.match(line)) and match[1][0] in "Oo" and self._wording.of(match[2]))
+
+    def is_entry(self, fields: Fields) -> bool:
+        return fields.has(*_ID) and fields.has(*_DECISION)
+
+    def _listed(self, fields: Fields) -> list[object]:
+        listed = items_of(decoded(fields.get("responses", "decisions", "rulings")))
+        if fields.has("responses") or listed:
+            return listed
+        if self.is_entry(fields):
+            return [fields.values]
+        return [
+            each
+            for each in items_of(fields.get("objections"))
+            if isinstance(each, dict) and self.is_entry(Fields(each))
+        ]
+
+    def _response(self, id: str, entry: Fields, allowed: Allowed) -> Response:
+        decision, remark, original = self._decision(id, entry)
+        text = entry.text(*_REASON) or remark
+        of = None
+        if "of" in self._extras:
+            decision, named = self._as_explained(decision, text, id, allowed)
+            given = [entry.text("of", "duplicateof"), original, named]
+            of = _original(id, given, text, allowed) if decision.word == "duplicate" else None
+        elif not decision.stands and (other := self._wording.exactly(text)) and other.stands:
+            raise Unreadable(f'the "decision" on {id} and its "text" disagree')
+        return Response(
+            id=id,
+            stands=decision.stands,
+            text=text,
+            decision=decision.word,
+            quote=quote_of(entry.get("quote")),
+            line=line_of(entry.get("line")),
+            of=of,
+            severity=self._proposed(id, entry),
+        )
+
+    def _decision(self, id: str, entry: Fields) -> tuple[Decision, str, str]:
+        """With the remark after it, and what it is said to duplicate."""
+        given = [entry.get(key) for key in _DECISION if entry.get(key) is not None]
+        found = self._stated(given[0]) if given else None
+        if not found:
+            words = ", ".join(f'"{each.word}"' for each in self._decisions)
+            raise Unreadable(f'the "decision" on {id} must be exactly one of {words}')
+        if any(other and other[0] != found[0] for other in map(self._stated, given[1:])):
+            raise Unreadable(f"it gives two different decisions on {id}; give one")
+        return found
+
+    def _stated(self, value: object) -> tuple[Decision, str, str] | None:
+        if not isinstance(value, str):
+            return (decision, "", "") if (decision := self._wording.of(value)) else None
+        original = _ORIGINAL.search(value, 0, 80)
+        if original:
+            value = f"{value[: original.start()]}duplicate{value[original.end() :]}"
+            # In "confirm, duplicate of O2", the second says more.
+            if (before := self._wording.exactly(value[: original.start()])) and before.word == "confirm":
+                value = value[original.start() :]
+        found = self._wording.leading(value)
+        return (*found, original["of"] if original else "") if found else None
+
+    def _as_explained(self, decision: Decision, text: str, id: str, allowed: Allowed) -> tuple[Decision, str]:
+        """An examiner's reason may be its real decision: "I cannot tell", or "duplicate of mine"."""
+        if not (stated := self._stated(text)):
+            return decision, ""
+        other, remark, original = stated
+        if other.word == "unsure" and not remark and decision.word != "duplicate":
+            return other, ""
+        if original and decision.word in ("confirm", "duplicate") and _named(original, allowed) - {id}:
+            return other, original
+        if not remark and not decision.stands and other.stands:
+            raise Unreadable(f'the "decision" on {id} and its "text" disagree')
+        return decision, ""
+
+    def _proposed(self, id: str, entry: Fields) -> Severity | None:
+        value = entry.get("severity")
+        if "severity" not in self._extras or plain(text_of(value)) in _NO_CHANGE:
+            return None
+        return severity_of(value, f"the response on {id}")
 
 
-def _entries(value: object) -> Iterator[Fields]:
-    for entry in items_of(value):
-        if isinstance(entry, str):
-            yield from map(Fields, prose.response_lines(entry.splitlines()))
-        elif isinstance(entry, dict) and (fields := Fields(entry)).has("id", "objectionid", "objection"):
+def decided(response: Response) -> object:
+    """What two responses must share to be the same ruling."""
+    return response.decision, response.of, response.severity
+
+
+def _ids(allowed: Allowed) -> Labels:
+    return Labels([*allowed.ids, *allowed.own_ids])
+
+
+def _named(written: str, allowed: Allowed) -> set[str]:
+    """The ids that "O2" or "mine" could mean."""
+    if re.fullmatch(_MINE, said := plain(written)):
+        return set(allowed.own_ids)
+    id = _ids(allowed).match(said.removeprefix("my ").removeprefix("own "))
+    return {id} if id else set()
+
+
+def _original(id: str, given: list[str], text: str, allowed: Allowed) -> str:
+    """The one objection that all the mentions fit; without any, the only other id in the reason."""
+    mentions = [_named(each, allowed) for each in given if plain(each) not in _NO_CHANGE]
+    known = {*allowed.ids, *allowed.own_ids}
+    fitting = known.intersection(*mentions) - {id}
+    if not mentions or len(fitting) > 1:
+        fitting &= set(_ANY_ID.findall(text))
+    if len(fitting) != 1:
+        raise Unreadable(f'{id} is called a duplicate, so its "of" must be the id of one other objection')
+    return fitting.pop()
+
+
+def _entries(listed: list[object], allowed: Allowed) -> Iterator[Fields]:
+    """One that cannot be made out has no id."""
+    for entry in map(decoded, listed):
+        if isinstance(entry, list):
+            yield from _entries(entry, allowed)
+        elif isinstance(entry, str):
+            for line in map(_LINE.match, filter(str.strip, entry.splitlines())):
+                yield Fields({"id": line[1], "decision": line[2]} if line else {})
+        elif not isinstance(entry, dict):
+            yield Fields({})
+        elif (fields := Fields(entry)).has(*_ID):
             yield fields
-        elif isinstance(entry, dict):
+        elif fields.has(*_DECISION, "severity"):
+            only = len(listed) == len(allowed.ids) == 1
+            yield Fields({**entry, "id": allowed.ids[0]}) if only else fields
+        else:
             for id, said in entry.items():
                 yield Fields({**said, "id": id} if isinstance(said, dict) else {"id": id, "decision": said})

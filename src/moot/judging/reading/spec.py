@@ -5,12 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from moot.judging.reading import prose, schemas
+from moot.judging.reading import prose, schemas, unlisted
+from moot.judging.reading.layout import Layout, layout_of
 from moot.judging.reading.objections import Objections
-from moot.judging.reading.objects import objects_in
-from moot.judging.reading.parts import Allowed, Part, Text, Verdict
+from moot.judging.reading.parts import Allowed, Part, Text
+from moot.judging.reading.responses import Responses, decided
+from moot.judging.reading.tagged import Listing, listing_of
 from moot.judging.reading.thinking import without_thinking
 from moot.judging.reading.values import Fields, Unreadable, plain
+from moot.judging.reading.verdicts import Verdict
 from moot.records.reply import Reply
 from moot.records.text import storable
 
@@ -52,7 +55,7 @@ class JsonReply(ReplySpec):
         self._parts, self._small = parts, small or parts
         self._deciding, self._prose = deciding, prose
         self._read_parts = {part.field: part for part in (_REASONING, *self._small, *parts)}
-        self._verdicts = deciding.words if isinstance(deciding, Verdict) else {}
+        self._objections = next((part for part in parts if isinstance(part, Objections)), None)
 
     def schema(self, allowed: Allowed, *, small: bool) -> schemas.Schema:
         offered = {part.key: part.schema(allowed, small) for part in (self._small if small else self._parts)}
@@ -62,26 +65,47 @@ class JsonReply(ReplySpec):
         return usual + sum(part.small_tokens(allowed) for part in self._small)
 
     def _read(self, said: str, allowed: Allowed) -> Reply:
-        objects, around = _split(said, self._deciding.keys)
-        rest = prose.Prose(around, self._verdicts)
-        return self._from_objects(objects, rest, allowed) if objects else self._from_prose(rest, allowed)
+        try:
+            layout = layout_of(said, self._deciding)
+            if layout.answers:
+                return self._from_objects(layout, allowed)
+            return self._from_prose(layout.around, allowed)
+        except Unreadable as unreadable:
+            unreadable.objects = bool(self._objections) and (
+                unreadable.objects or unlisted.plainly_objects(said, allowed)
+            )
+            raise
 
-    def _from_objects(self, objects: list[Fields], around: prose.Prose, allowed: Allowed) -> Reply:
-        *earlier, reply = (self._from_fields(fields, allowed) for fields in objects)
+    def _from_objects(self, layout: Layout, allowed: Allowed) -> Reply:
+        *earlier, reply = (self._from_fields(fields, allowed) for fields in layout.answers)
         if any(_decided(other) != _decided(reply) for other in earlier):
             raise Unreadable("the reply holds JSON objects that disagree; give exactly one")
-        if prose.closing_verdict(around.lines, self._verdicts) not in (None, reply.verdict):
+        stated = self._deciding.in_prose(layout.around, allowed) if reply.verdict else None
+        if stated not in (None, reply.verdict):
             raise Unreadable("the verdict in the JSON object differs from the one outside it")
-        if isinstance(part := self._read_parts.get("objections"), Objections) and not reply.objections:
-            outside = Fields({"objections": part.in_prose(around, allowed) or []})
-            return replace(reply, objections=part.read(outside, allowed))
+        if isinstance(responses := self._read_parts.get("responses"), Responses):
+            self._check_responses(responses, layout, reply, allowed)
+        if not self._objections:
+            return reply
+        listing = self._listing(layout.around)
+        if reply.objections:
+            unlisted.check_restated(listing, reply)
+        else:
+            reply = replace(reply, objections=self._objections.read(_as_fields(listing), allowed))
+        unlisted.check_beside_json(layout, listing, reply, self._holds_back(reply))
         return reply
 
     def _from_prose(self, said: prose.Prose, allowed: Allowed) -> Reply:
         found = {part.key: part.in_prose(said, allowed) for part in self._read_parts.values()}
+        listing = self._listing(said) if self._objections else None
+        if listing:
+            found["objections"] = listing.entries or None
         if found[self._deciding.key] is None:
             raise Unreadable(f'the reply holds no JSON object with "{self._deciding.key}"')
-        return self._from_fields(Fields(found | {self._prose.key: said.text}), allowed)
+        reply = self._from_fields(Fields(found), allowed)
+        if listing:
+            unlisted.check_prose(said, listing, reply, self._holds_back(reply))
+        return replace(reply, **dict[str, Any]({self._prose.field: said.text.strip()}))
 
     def _from_fields(self, fields: Fields, allowed: Allowed) -> Reply:
         values: dict[str, Any] = {
@@ -89,23 +113,32 @@ class JsonReply(ReplySpec):
         }
         return Reply(**values)
 
+    def _check_responses(self, part: Responses, layout: Layout, reply: Reply, allowed: Allowed) -> None:
+        closed = {response.id for response in reply.responses if not response.stands}
+        for outside in part.certain_in(layout.around.lines, allowed):
+            if outside.stands and outside.id in closed:
+                raise Unreadable(f"it gives two different decisions on {outside.id}; give one")
+        unanswered = part is self._deciding and allowed.ids and not reply.responses
+        if unanswered and any(fields.text(*part.other_keys) for fields in layout.answers):
+            raise Unreadable('the reply must hold "responses", with a decision on each objection')
 
-def _split(text: str, deciding: tuple[str, ...]) -> tuple[list[Fields], str]:
-    """The objects that hold the deciding key, and the prose around them."""
-    objects, around, at = [], [], 0
-    for span in objects_in(text):
-        quoted = text[text.rfind("\n", 0, span.start) + 1 : span.start].lstrip().startswith(">")
-        fields = Fields(span.value)
-        if len(span.value) == 1 and not fields.has(*deciding):
-            (inner,) = span.value.values()
-            fields = Fields(inner) if isinstance(inner, dict) else fields
-        if fields.has(*deciding) and not quoted:
-            objects.append(fields)
-            around.append(text[at : span.start])
-            at = span.end
-    return objects, "".join([*around, text[at:]])
+    def _listing(self, said: prose.Prose) -> Listing:
+        def is_taken(line: str) -> bool:
+            return prose.is_verdict_label(line) or any(part.is_stated_by(line) for part in self._parts)
+
+        return listing_of(["" if line and is_taken(line) else line for line in said.lines])
+
+    def _holds_back(self, reply: Reply) -> bool:
+        """Whether this reading already keeps the work from passing."""
+        if isinstance(self._deciding, Verdict) and reply.verdict != self._deciding.approval:
+            return True
+        return any(objection.severity == "high" for objection in reply.objections)
+
+
+def _as_fields(listing: Listing) -> Fields:
+    return Fields({"objections": listing.entries})
 
 
 def _decided(reply: Reply) -> object:
-    stands = {response.id: response.stands for response in reply.responses}
-    return plain(reply.position or ""), reply.verdict, reply.objections, stands
+    rulings = {response.id: decided(response) for response in reply.responses}
+    return plain(reply.position or ""), reply.verdict, reply.objections, rulings

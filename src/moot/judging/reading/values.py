@@ -1,17 +1,17 @@
 """Loosely typed JSON values, to the text and lists that a reply holds."""
 
+import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
-from typing import TypeVar
+from collections.abc import Iterable
+from contextlib import suppress
 
 from moot.records.text import storable
-
-T = TypeVar("T")
 
 CONTRADICTED = object()
 """Stands for the value of a key that one object gives twice, differently."""
 
+_LINE = re.compile(r"(?:lines? |l)?(\d{1,9})(?: ?[-–;] ?l?\d{1,9})?", re.I)
 _WRAPPING = " \"'`*_“”‘’«»「」"
 
 
@@ -79,5 +79,21 @@ def plain(text: str) -> str:
     return folded.lstrip(_WRAPPING).rstrip(_WRAPPING + ".!,;:。")
 
 
-def meaning(value: object, words: Mapping[str, T]) -> T | None:
-    return words.get(plain(text_of(value)).strip("[]"))
+def decoded(value: object) -> object:
+    """A list or an object that was written as a string of JSON. Any other value is returned as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(ValueError):
+            return json.loads(value, strict=False, object_pairs_hook=as_object)
+    return value
+
+
+def line_of(value: object) -> int | None:
+    """The first line in 12, "L12" or "12-14". It only chooses among a quote's places, so it may be lost."""
+    found = _LINE.fullmatch(text_of(value))
+    return int(found[1]) if found else None
+
+
+def quote_of(value: object) -> str | None:
+    """A list is taken as the quote's lines."""
+    quote = "\n".join(text_of(item) for item in items_of(value) if not isinstance(item, bool)).strip()
+    return None if quote.lower() in ("", "none", "null", "n/a") else quote
