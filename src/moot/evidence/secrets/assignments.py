@@ -12,6 +12,7 @@ _NAME_END = re.compile(
     r"(?:p(?:ass|w|sk|epper|at\b)|s(?:ecret|alt|ig\b)|token|key|auth|c(?:red|ookie)|bearer|dockerconfigjson)"
     r"""[\w.-]{0,60}+(?=[\s"'`\\\[\]:=>(<*|?,])"""
 )
+_MEMBER = re.compile(r"::[~A-Za-z_]")
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _LOOK_BACK = 80
 _LOOK_AHEAD = 100
@@ -21,7 +22,7 @@ _LONG_VALUE = re.compile(r"[0-9A-Z][^\s\"']{5}")
 _QUOTED = r"""(?:[brNL@]|(?:\[\]byte|Secret\w{0,6}|String::from)\()?(?P<quote>\\?["']|`)
     (?P<quoted>(?:(?!(?P=quote))[^\n\\]|(?!(?P=quote))\\.|(?<!\W[brNL])\b'\b){4,}+)(?P=quote)"""
 _IN_A_WORD = r"""[^\s"'`()\[\]{}<>,;\\=:]"""
-_BARE = rf"(?P<bare>(?:(?!&){_IN_A_WORD}){{4,}}+={{0,2}}+)(?![(\[{{<:=\w])"
+_BARE = rf"(?P<bare>(?:(?!&){_IN_A_WORD}){{4,}}+={{0,2}}+)(?![(\[{{<:=\w]|(?<=-)>)"
 _VALUE = rf"(?:{_QUOTED}|{_BARE})"
 _SIGN = r"""(?:\\?["'])?(?:\[\d{0,4})?\]?(?::[ ]?[\w&\[\]<>|?' ]{1,24}?(?=[ ]=))?
     (?P<sign>[ \t]{0,40}+(?:=>|[:?]?=(?!=)|<-|(?<![ ]):|:(?![a-z]))[ \t]{0,40}+)"""
@@ -157,7 +158,7 @@ def assigned_secrets(text: str) -> Iterator[Secret]:
         if least is Look.GENERATED and not _LONG_VALUE.search(text, found.end(), found.end() + _LOOK_AHEAD):
             continue
         before, end = text[max(start - _LOOK_BACK, 0) : start], found.end()
-        if is_map_key(written, text[end]):
+        if is_map_key(written, text[end]) or _MEMBER.match(text, end):
             continue
         name = _Name(written, end, least, before, text.startswith((' = "', " = '", '="', "='"), end))
         if match := _assigned(text, name, has_sections) or _joined(text, name):

@@ -36,7 +36,7 @@ _ABOUT = _words(
     chars characters charset algorithm algo alg hash hasher digest encoder encoding encryption method mode
     scheme backend provider manager class ref arn prefix suffix version fingerprint thumbprint input
     selector form page view template env var column attribute property server alias address icon event limit
-    strength"""
+    strength replace split contains includes"""
 )
 # Before it, these make the name that of a label, an action or a message.
 _INTERFACE = _words(
@@ -48,7 +48,8 @@ _INTERFACE = _words(
 )
 _NOT_A_LOGIN = _words(
     """low high band all first second third last next single multi one two render shadow depth compiler num
-    n total count test tests by proxy fastcgi uwsgi grpc forward backward must should did boarding"""
+    n total count test tests by proxy fastcgi uwsgi grpc forward backward must should did boarding
+    kee proton nord"""
 )
 _NOT_SECRET = _words(
     """public pub publishable site cache primary foreign partition sort row idempotency page next

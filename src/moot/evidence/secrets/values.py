@@ -20,7 +20,7 @@ _REFERENCE = re.compile(
     | \A(?: [$%@:]\(?[A-Za-z_][A-Za-z_.:>-]*+\d?\)?[s%]? | \$\d | %\w )\Z       # a variable
     | \A\$(?: [A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++\Z | [A-Za-z_]{3,}+/[a-z]{3} )    # with digits, or in a path
     | \A(?: \{.*\} | <.*> | \[.*\] | __\w+__ | @[a-z._-]+@ | %\d\$\w )\Z       # a slot to fill
-    | \$\{ | \A\$\( | \{\{ | \#\{ | <[%?] | \{\$?\w*\}                          # a template
+    | \$\{ | \A\$\( | \{\{ | \#\{ | <[%?] | \{(?:\$|\w:)?\w*\}                  # a template
     | \A(?: \.{0,2}/[a-z][\w.-]*+(?:/|\Z) | ~/ | [A-Z]:\\ | [\w+.-]+:// )       # a path or a URL
     | \A(?:env|file|classpath|vault|arn|npm|@): | \AENC[(\[]                      # kept elsewhere"""
 )
@@ -30,7 +30,7 @@ _PLACEHOLDER = re.compile(
       | string | text | bytes | bool(?:ean)? | number | object | value
       | (?:en|dis)abled | warn | deny | allow )\Z
     | \.\.\. | … | \*\*\* | xxxx | (?:\b|_)xxx(?:\b|_) | (?:\A|[\W_])your | example | placeholder | redacted
-    | (?:change|replace)[-_ ]?(?:me|this) | [-_ ]here\Z
+    | (?:change|replace)[-_ ]?(?:me|this) | [-_ ]here\Z | \A(?:api|auth|access)[-_]?(?:key|token)\Z
     | \A(?:generate|get|insert|enter|put|paste)[-_ ](?:an?|the)[-_ ]"""
 )
 # Digits that belong to a name, a quantity or a version do not make a password.
@@ -40,14 +40,18 @@ _TERM = re.compile(
 )
 _QUANTITY = re.compile(
     r"[~^<>=v-]{0,2}\d+(?:\.\d+)+(?:[-+e][\w.-]+)?|0x[0-9a-fA-F]{1,8}|\d+(?:_\d{3})+|\d+(?:[smhd%]|ms|px|k?Hz)"
+    r"|\d+\.(?:second|minute|hour|day|week|month|year)s?|\d{4}-\d\d-\d\d(?:T[\d:.+-]+Z?)?"
 )
 _CODE = re.compile(
     r"""(?x)\A[\#.][a-z]+(?:[-_][a-z]+)*\Z | \A\#[A-Z]+\Z                       # a selector or a keyword
     | \A\^.*\$\Z | \[[aA0]-[zZ9] | \A\*\. | \A[a-z]*\.\*[a-z]*(?:/|\Z)          # a pattern
     | \A[a-z_]+(?::[\d,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+\Z                         # rules: required|min:8
     | \A[a-z_/]+\#[a-z_]+\Z | \A[\w.+-]+@[a-z-]+\.[a-z.]{2,8}\Z                 # a route or an address
+    | &(?:apos|quot|amp|lt|gt|nbsp)\Z | \A[a-z]+\$/\Z                           # markup, the end of a pattern
     | \.(?:txt|json|ya?ml|pem|key|html?|php|js|py)\Z                            # a file"""
 )
+# A letter outside ASCII, as Java's properties files and some JSON write it.
+_ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5}")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _DIGIT_BESIDE_LETTER = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)")
 _HEX = re.compile(r"(?i)(?=.*\d)(?=.*[a-f])(?:0x)?[0-9a-f]{8}[0-9a-f-]{8,}")
@@ -58,6 +62,8 @@ _SIGN = re.compile(r"[!@#$%^&*+=~].*\w|\w[@#$%^&*]|\w!!|\w=\Z")
 
 
 def look_of(value: str) -> Look:
+    if _ESCAPED_LETTER.search(value) and not re.search(r"\d", _ESCAPED_LETTER.sub("", value)):
+        return Look.HARMLESS
     if len(value) > _LONGEST_CHOSEN:
         start = value[:_LONGEST_CHOSEN]
         is_data = " " not in start and not _REFERENCE.search(value[:20]) and _is_generated(start)
