@@ -41,6 +41,25 @@ def test_masked_versions_differ_exactly_where_the_real_ones_do(new):
     assert "hunter" not in "".join(masked)
 
 
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ("low_pass: {}", "0.25", "2500"),
+        ("band_pass = {}", "440.0", "88000"),
+        ("HIGH_PASS={}", "1200", "16000"),
+        ("hashedPassword = {}", "sha256Hash", "md5Hash"),
+        ("  stored_password = {}", "argon2Digest", "sha1Digest"),
+        ("this.password = {};", "bcrypt12Hash", "crc32Sum"),
+        ('"showPassword": "{}"', "Anzeigen", "Einblenden"),
+        ("hide_password: {}", "Masquer", "cacher"),
+        ("'forgotPassword' => '{}',", "Glemt", "Unohtuiko"),
+    ],
+)
+def test_a_change_to_a_look_alike_is_shown_as_it_is(line, old, new):
+    versions = line.format(old), line.format(new)
+    assert mask_versions(*versions) == versions
+
+
 def test_the_marks_of_a_change_say_nothing_of_the_values():
     expected = settings(dev="[masked]"), settings(dev="[masked-2]")
     assert mask_versions(settings(dev=ONE), settings(dev=TWO)) == expected

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from moot.evidence.secrets.marks import Secret
-from moot.evidence.secrets.names import is_any_key, is_map_key, is_telling, least_look
+from moot.evidence.secrets.names import in_full, is_any_key, is_map_key, is_telling, least_look
 from moot.evidence.secrets.values import Look, look_of, without_terms, words_of
 
 _NAME_END = re.compile(
@@ -120,6 +120,7 @@ _FORMS = (
 _TRANSLATION = re.compile(
     r"(?i)passwort|kennwort|wachtwoord|wagwoord|passord|adgangskode|kodeord|salasana|senha|contrase|palavra"
     r"|mot de passe|heslo|haslo|geslo|lozinka|zaporka|parol|sandi\b|laluan|pasahitz|cyfrinair|nenosiri|geheim"
+    r"|\Ase[cg]re[dt]o\Z"
 )
 _EXPRESSION = re.compile(
     r"[!*&@$-]{0,2}[A-Za-z_]\w*+(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*+)*+(?:[(\[<].*)?[,;)]|[\w.:>$@?&-]*+[(\[<{].*"
@@ -128,6 +129,7 @@ _EXPRESSION = re.compile(
 _MESSAGE_KEY = re.compile(r"(?:\w+\.){0,3}(?:validations?|errors?|messages?|labels?|forms?)\.[A-Za-z_.]+\Z")
 _BOAST = re.compile(r"(?i)(?:my|super|top|very)[-_]?(?:super|secret|secure|strong|pass)")
 _VARIABLE = re.compile(r"_*[A-Za-z]+(?:_[A-Za-z]+)*_?\d?")
+_SNAKE_CASE = re.compile(r"[a-z]++(?:_[a-z0-9]++)++")
 _SECTION = re.compile(r"(?m)^\[[\w .:\"-]+\]\r?$")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -160,6 +162,8 @@ def assigned_secrets(text: str) -> Iterator[Secret]:
         before, end = text[max(start - _LOOK_BACK, 0) : start], found.end()
         if is_map_key(written, text[end]) or _MEMBER.match(text, end):
             continue
+        if least_look(in_full(written, before)) is None:
+            continue
         name = _Name(written, end, least, before, text.startswith((' = "', " = '", '="', "='"), end))
         if match := _assigned(text, name, has_sections) or _joined(text, name):
             span = match.span(_group(match))
@@ -174,6 +178,8 @@ def _group(match: re.Match[str]) -> str:
 def _assigned(text: str, name: _Name, has_sections: bool) -> re.Match[str] | None:
     """`name = value`. A value without quotes is data in a config file and a variable in code."""
     lead = name.before.rpartition("\n")[2]
+    if lead.endswith("${"):
+        return None
     if _SETTING_START.fullmatch(lead) and (match := _SETTING.match(text, name.end)):
         least = _least_for_setting(name, match["sign"], match["bare"], lead, has_sections)
         return match if least and _is_secret(name, match["bare"], least) else None
@@ -222,7 +228,7 @@ def _is_expression(value: str) -> bool:
 
 
 def _is_code(value: str) -> bool:
-    if _is_expression(value):
+    if _is_expression(value) or (_SNAKE_CASE.fullmatch(value) and is_telling(value.rpartition("_")[2])):
         return True
     if not _VARIABLE.fullmatch(without_terms(value)) or look_of(value) is Look.GENERATED:
         return False
@@ -249,7 +255,9 @@ def _is_secret(name: _Name, value: str, least: Look) -> bool:
     if look < max(least, name.least):
         return False
     if look is Look.GENERATED:
-        return not (is_any_key(name.text, name.before) and (_UUID.fullmatch(value) or len(value) < 24))
+        return not (
+            is_any_key(in_full(name.text, name.before)) and (_UUID.fullmatch(value) or len(value) < 24)
+        )
     if look >= Look.MIXED:
         return value.isascii() or any(map(str.isdigit, value))
     return not _is_label(name, value) and not _is_name(name.text, value)

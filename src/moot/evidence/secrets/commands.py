@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from moot.evidence.secrets.marks import Secret
 from moot.evidence.secrets.values import Look, look_of
 
-_ARGUMENT = r"""(?P<quote>["'])?(?P<value>(?(quote)[^\n"']{1,200}+|(?!-)[^\s"'`;|&]{1,200}+))"""
+_ARGUMENT = r"""(?P<quote>["'])?(?P<value>(?(quote)(?![ ])[^\n"']{1,200}+|(?!-)[^\s"'`;|&]{1,200}+))"""
 
 
 def _command(program: str, flag: str, value: str = _ARGUMENT) -> str:

@@ -100,9 +100,14 @@ def is_map_key(name: str, following: str) -> bool:
     )
 
 
-def is_any_key(name: str, before: str) -> bool:
+def in_full(name: str, before: str) -> str:
+    """Prose says what kind of key it is in a word of its own: "Access key", "public key"."""
+    if name.lower() == "key" and before.endswith(" "):
+        return f"{before[:-1].rpartition(' ')[2]} {name}"
+    return name
+
+
+def is_any_key(name: str) -> bool:
     """Whether the name could as well be that of a key in a map or a list, which is often an id."""
     words = words_of(name)
-    if name.lower() == "key" and before.endswith(" "):  # In prose: "Access key"
-        words = words_of(before)[-1:] + words
     return words[-1] in ("key", "keys") and not name.isupper() and not _SECRET_KEYS.intersection(words)

@@ -18,19 +18,20 @@ _LONGEST_CHOSEN = 200
 _REFERENCE = re.compile(
     r"""(?x)\[masked
     | \A(?: [$%@:]\(?[A-Za-z_][A-Za-z_.:>-]*+\d?\)?[s%]? | \$\d | %\w )\Z       # a variable
-    | \A\$(?: [A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++\Z | [A-Za-z_]{3,}+/[a-z]{3} )    # with digits, or in a path
+    | \A\$(?: [A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++/?\Z | [A-Za-z_]{3,}+/[a-z]{3} )  # with digits, or in a path
     | \A(?: \{.*\} | <.*> | \[.*\] | __\w+__ | @[a-z._-]+@ | %\d\$\w )\Z       # a slot to fill
     | \$\{ | \A\$\( | \{\{ | \#\{ | <[%?] | \{(?:\$|\w:)?\w*\}                  # a template
     | \A(?: \.{0,2}/[a-z][\w.-]*+(?:/|\Z) | ~/ | [A-Z]:\\ | [\w+.-]+:// )       # a path or a URL
-    | \A(?:env|file|classpath|vault|arn|npm|@): | \AENC[(\[]                      # kept elsewhere"""
+    | \A(?:env|file|classpath|vault|arn|npm|@): | \AENC[(\[] | \A%env\(         # kept elsewhere"""
 )
 _PLACEHOLDER = re.compile(
     r"""(?xi)\A(?: \W*+ | (.)\1*+ | pass(?:word|wd|phrase)? | pwd | secret | user(?:name)? | none | null
       | undefined | true | false | test | required | optional | empty | hidden | hashed | default | todo
       | string | text | bytes | bool(?:ean)? | number | object | value
-      | (?:en|dis)abled | warn | deny | allow )\Z
+      | (?:en|dis)abled | warn | deny | allow | ngModel | x-oauth-basic
+      | \W++(?:removed|hidden|masked)\W++ )\Z
     | \.\.\. | … | \*\*\* | xxxx | (?:\b|_)xxx(?:\b|_) | (?:\A|[\W_])your | example | placeholder | redacted
-    | (?:change|replace)[-_ ]?(?:me|this) | [-_ ]here\Z | \A(?:api|auth|access)[-_]?(?:key|token)\Z
+    | (?:change|replace)[-_ ]?(?:me|this) | [-_ ]here\Z | \A(?:x-)?(?:api|auth|access)[-_]?(?:key|token)\Z
     | \A(?:generate|get|insert|enter|put|paste)[-_ ](?:an?|the)[-_ ]"""
 )
 # Digits that belong to a name, a quantity or a version do not make a password.
@@ -46,8 +47,9 @@ _CODE = re.compile(
     r"""(?x)\A[\#.][a-z]+(?:[-_][a-z]+)*\Z | \A\#[A-Z]+\Z                       # a selector or a keyword
     | \A\^.*\$\Z | \[[aA0]-[zZ9] | \A\*\. | \A[a-z]*\.\*[a-z]*(?:/|\Z)          # a pattern
     | \A[a-z_]+(?::[\d,]+)?(?:\|[a-z_]+(?::[\w,]+)?)+\Z                         # rules: required|min:8
-    | \A[a-z_/]+\#[a-z_]+\Z | \A[\w.+-]+@[a-z-]+\.[a-z.]{2,8}\Z                 # a route or an address
+    | \A[a-z_/]+\#[a-z_]+\Z | \A[\w.+-]+@\d*[a-z][a-z0-9-]*\.[a-z.]{2,8}\Z      # a route or an address
     | &(?:apos|quot|amp|lt|gt|nbsp)\Z | \A[a-z]+\$/\Z                           # markup, the end of a pattern
+    | \A\#[0-9a-fA-F]{6}\Z | \Asha\d{1,3}: | \A(?i:fk|idx|uniq)_                # a colour, a digest, an index
     | \.(?:txt|json|ya?ml|pem|key|html?|php|js|py)\Z                            # a file"""
 )
 # A letter outside ASCII, as Java's properties files and some JSON write it.
