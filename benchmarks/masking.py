@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 from benchmarks.masking_set import PARTS, cases
-from moot.evidence.secrets import is_secret_file, mask_secrets
+from moot.evidence.secrets import is_secret_file, mask_secrets, mask_versions
 
 TARGET_SHARE = 0.95
 TARGET_S = 2.0
@@ -27,6 +27,7 @@ REPEATED = (
     "://a:", "curl ", "mysql -u ", "eyJ", "sk-", "-----BEGIN PRIV" + "ATE KEY-----", "login(",
     'DB_PASSWORD="Summer2024!"\n',
 )  # fmt: skip
+NEVER_ENDED = ('password = "', "token: ", "postgres://app:", "mysql -p", "<password>", "eyJ")
 
 
 def betterleaks(program, folder):
@@ -62,10 +63,13 @@ def score(part, maskers, scanners, show):
         secrets = [ok for ok, case in zip(right, labelled, strict=True) if case.secret]
         harmless = [ok for ok, case in zip(right, labelled, strict=True) if not case.secret]
         share = sum(secrets) / len(secrets)
+        adds = zip(right, rights["moot"], labelled, strict=True)
+        added = sum(ok and not ours for ok, ours, case in adds if case.secret)
         print(
             f"{part}, {name}: {sum(secrets)} of {len(secrets)} secrets, {share:.1%} "
             f"(target {TARGET_SHARE:.0%}: {'met' if share >= TARGET_SHARE else 'MISSED'}); "
             f"{harmless.count(False)} of {len(harmless)} look-alikes"
+            + ("" if name == "moot" else f"; finds {added} that moot misses")
         )
     for case, right in zip(labelled, rights["moot"], strict=True):
         if show and not right:
@@ -104,16 +108,34 @@ def survey(folder, scanners, show):
 def speed():
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     samples = {"Python's library": "".join(path.read_text("utf-8", "replace") for path in library)}
+    samples["The same on one line"] = samples["Python's library"].replace("\n", " ")
     samples |= {f"{piece!r} repeated": piece * (SIZE // len(piece)) for piece in REPEATED}
+    samples |= {f"{start!r} never ended": start + "a1B2" * (SIZE // 4) for start in NEVER_ENDED}
+    samples["Different passwords"] = "".join(f"DB_PASSWORD=winter{number}\n" for number in range(SIZE // 20))
     for name, text in samples.items():
-        half, whole = (cpu_seconds(text[:size]) for size in (SIZE // 2, SIZE))
-        verdict = "met" if whole < TARGET_S else "MISSED"
-        print(f"{name}: 1 MB in {half:.2f} s, 2 MB in {whole:.2f} s (target {TARGET_S:.0f} s: {verdict})")
+        report_speed(name, mask_secrets, text)
+    report_speed("A diff that changes them all", mask_a_change, samples["Different passwords"])
 
 
-def cpu_seconds(text):
+def mask_a_change(text):
+    return mask_versions(text[: len(text) // 2], text[len(text) // 2 :])
+
+
+def report_speed(name, mask, text):
+    """Ten times the text takes ten times as long if masking is linear, and a hundred times if quadratic."""
+    tenth, whole = (cpu_seconds(mask, text[:size]) for size in (SIZE // 10, SIZE))
+    verdict = "met" if whole < TARGET_S else "MISSED"
+    growth = f"{whole / tenth:.0f} times as long as 0.2 MB"
+    print(f"{name}: 2 MB in {whole:.2f} s (target {TARGET_S:.0f} s: {verdict}), {growth}")
+
+
+def cpu_seconds(mask, text):
+    return min(timed(mask, text) for _ in range(2))
+
+
+def timed(mask, text):
     started = time.process_time()
-    mask_secrets(text)
+    mask(text)
     return time.process_time() - started
 
 

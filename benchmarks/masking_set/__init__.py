@@ -17,7 +17,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-PARTS = ("tuned",)
+PARTS = ("tuned", "held_out")
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {
     "hex": "0123456789abcdef",
