@@ -3,12 +3,17 @@
 import base64
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
 
 import moot
+from moot.api.launch import Launcher
+from moot.api.material import Sources
+from moot.batch.identity import run_id
+from moot.batch.rows import Row
 from moot.cli.main import build_app
 from tests.support.cli import moot_cli
 from tests.support.documents import saved
@@ -101,6 +106,18 @@ def test_a_mark_of_the_users_own_is_written(refine, stage):
     Path("out.md").write_text("Old.")
     stage.play({})
     assert refine(output="out.md")[0].exit_code == 0 and Path("out.md").read_text() == SOURCE.read_text()
+
+
+def test_a_mark_is_only_a_word_where_nothing_was_masked(refine, stage):
+    stage.play({"draft": "Logs show [masked] for a key."})
+    assert refine(given=())[0].exit_code == 0 and SOURCE.read_text() == "Logs show [masked] for a key.\n"
+
+
+async def test_a_batch_row_keeps_the_id_that_it_had_with_unnumbered_marks(stage):
+    brief = await Launcher().brief("refine", "Mend it", {"draft": SETUP, "models": stage.models()}, Sources())
+    released = replace(brief, draft=SETUP.replace(VALUE, "[masked]"), draft_source=None)
+    row = Row(2, {}, Path())
+    assert brief.draft != released.draft and run_id("b", row, brief) == run_id("b", row, released)
 
 
 @pytest.mark.parametrize("text", [SETUP, SETUP.replace(f":{VALUE}", "")])

@@ -16,6 +16,7 @@ from moot.mcp.tools import Tools
 from moot.settings import Settings
 from tests.support.cast import AGREEABLE
 from tests.support.cli import moot_cli
+from tests.support.documents import saved
 from tests.support.drafts import MENDED, SETUP, VALUE, has_leaked, revising
 from tests.support.fake_clis import FakeClis
 from tests.support.mcp_clients import until
@@ -161,3 +162,11 @@ async def test_a_drafts_values_come_back_even_from_a_later_server(connect, stage
         again = await agent.call("get_run", id=first.data["id"], resume=True)
         assert again.data["conclusion"] == MENDED.strip()
     assert not has_leaked(stage, home)
+
+
+async def test_documents_are_read_as_a_draft_and_as_evidence(connect, stage):
+    Path("My Contract.docx").write_bytes(saved("contract.docx"))
+    Path("budget.xlsx").write_bytes(saved("budget.xlsx"))
+    async with connect() as agent:
+        await agent.call("refine", task="Mend it", draft="My Contract.docx", files=["budget.xlsx"])
+    assert "[deleted by Supplier: " in stage.calls[0].user and "Hosting | $1,200.50" in stage.calls[0].user

@@ -16,7 +16,7 @@ from moot.cli.output import tell
 from moot.evidence.formats import extract
 from moot.evidence.formats.recognition import BINARY_SUFFIXES, is_document
 from moot.evidence.reading import read_content
-from moot.evidence.secrets.marks import MARK
+from moot.evidence.secrets.marks import MARK, has_mark
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.evidence import Receipt
@@ -67,7 +67,8 @@ class Destination:
         old_text, source = _text_of(old), brief.draft_source
         # Without a source the run is from 0.1.0, whose draft may hold marks that nothing can undo.
         own = result.drafts[0] if source else ""
-        if strays := set(re.findall(MARK, text)) - set(re.findall(MARK, f"{old_text}\n{own}")):
+        strays = set(re.findall(MARK, text)) - set(re.findall(MARK, f"{old_text}\n{own}"))
+        if strays and has_mark(brief.to_json()):
             return f"The text has {min(strays)} in place of a secret. Copy the value in by hand."
         if old != self._before:
             return "It was edited during the run."
