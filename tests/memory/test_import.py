@@ -6,6 +6,7 @@ import sqlite3
 import time
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -238,6 +239,9 @@ def test_a_document_may_be_larger_than_a_note_if_its_text_is_not(database):
         "Date: Wed, 4 Mar 2020 10:00:00 +0100",
         "Date: Wed Mar  4 10:00:00 UTC 2020",
         "Date: 20200304",
+        "---\npublished: true\npubDate: 2020-03-04\n---",
+        "---\nupdated: 2021-01-01\ncreated: 2020-03-04\n---",
+        "Datum: 4.3.2020",
         "x" * 580 + "\n\nDate: March 4th, 2020",
     ],
     ids=lambda opening: opening[-24:],
@@ -271,8 +275,21 @@ def test_a_date_that_is_not_certain_is_named_and_never_today(database, name, ope
         lambda data: base64.encodebytes(data).decode(),
         lambda data: f"%%\n## Drawing\n```compressed-json\n{base64.b64encode(data).decode()}\n\nab\n```\n%%",
         lambda data: f'# Drawing\n```json\n{{\n\t"type": "excalidraw", "elements": {list(data)}}}\n```',
+        lambda data: f"![](data:image/png;base64,{quote(base64.b64encode(data), safe='')})",
+        lambda data: base64.urlsafe_b64encode(data).decode(),
+        lambda data: "> " + base64.encodebytes(data).decode().strip().replace("\n", "\n> "),
+        lambda data: f'<path d="M{" L".join(f"{byte}.5,7" for byte in data)}"/>',
     ],
-    ids=["image of 2.7 MB", "wrapped", "packed drawing", "plain drawing"],
+    ids=[
+        "image of 2.7 MB",
+        "wrapped",
+        "packed drawing",
+        "plain drawing",
+        "escaped",
+        "URL-safe",
+        "quoted",
+        "SVG",
+    ],
 )
 def test_a_note_is_its_words_without_embedded_data(database, embed):
     write({"n.md": f"Before.\n\n{embed(random.Random(1).randbytes(10_000))}\n\nNo broker."})

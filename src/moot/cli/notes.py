@@ -57,7 +57,7 @@ def add(
 
 def import_(
     paths: Annotated[
-        list[Path], typer.Argument(help="Folders, or Markdown, text, CSV and JSON Lines files.")
+        list[Path], typer.Argument(help="Folders, documents, or Markdown, text, CSV and JSON Lines files.")
     ],
     json: JsonFlag = False,
 ) -> None:

@@ -8,17 +8,20 @@ PASSAGE_CHARS = 500
 _BREAKS = [re.compile(pattern) for pattern in (r"\n(?=#{1,6} )", r"\n\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
 # On one line, or wrapped over many.
 _BASE64 = re.compile(
-    r"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{60,}+(?:\s++[A-Za-z0-9+/]{60,}+)*+(?:(?:\s++[A-Za-z0-9+/]++)?==?(?!\w))?"
+    r"(?<![\w+/-])[\w+/-]{60,}+(?:[\s>]++[\w+/-]{60,}+)*+(?:(?:[\s>]++[\w+/-]++)?==?(?!\w))?", re.ASCII
 )
 _EXCALIDRAW_SHAPES = re.compile(
     r"^#+ Drawing\n+```(?:compressed-json|json(?=\n\{\s*+\"type\": ?\"excalidraw))\n[^`]*+```", re.M
+)
+_INLINE_DRAWING = re.compile(
+    r"(?:(?<=;base64,)[\w+/=%-]{200,}+|(?<=\sd=\")[-\d\s.,MmLlHhVvCcSsQqTtAaZze]{200,}+)", re.ASCII
 )
 _SHORTEST_BASE64 = 200
 
 
 def without_encoded_data(text: str) -> str:
     """An embedded image or drawing can be most of a note, and would be recalled in place of its words."""
-    return _BASE64.sub(_elided, _EXCALIDRAW_SHAPES.sub("", text))
+    return _BASE64.sub(_elided, _INLINE_DRAWING.sub("…", _EXCALIDRAW_SHAPES.sub("", text)))
 
 
 def _elided(found: re.Match[str]) -> str:

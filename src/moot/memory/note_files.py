@@ -31,6 +31,11 @@ _DATE_LINE = re.compile(
     r"\**(?: ?:| = )(.*)",
     re.M | re.I,
 )
+_OTHER_DATE_LINE = re.compile(
+    r"^[-*> #+:]*+(?:pub(?:lish(?:ed)?)?(?:[-_ ]?(?:at|on|date))?|posted|written|datum|fecha|日付|日期"
+    r"|(?:last[-_ ]?)?(?:updated|modified|mod)(?:[-_ ]?(?:at|on))?)\**(?: ?[:：]| = )(.*\d.*)",
+    re.M | re.I,
+)
 
 
 def origin_of(path: Path) -> str:
@@ -84,10 +89,10 @@ def _stated_date(opening: str, file_name: str) -> tuple[str | None, str | None]:
     """The first date of a page that can be read, and the first before it that cannot."""
     given = [value for line in _DATE_LINE.findall(opening) if (value := line.strip(" \t*:\"'"))]
     unread = None
-    for value in given + [file_name] * looks_dated(file_name):
+    for value in [*given, *[file_name] * looks_dated(file_name), *_OTHER_DATE_LINE.findall(opening)]:
         if stated := read_date(value):
             return stated, unread
-        unread = unread or value
+        unread = unread or value.strip()
     return None, unread
 
 
