@@ -60,7 +60,7 @@ def test_bad_rows_are_all_named_by_line_before_anything_is_spent(batch, sheet, s
     assert (done.code, done.out, stage.calls) == (2, "", [])
     for complaint in (
         "lines 3, 8: There is no kind 'duel'",
-        "line 4: One --option",
+        "line 4: the column options has one choice",
         "line 5: Cannot read",
         "line 6: The question is empty",
         "line 7: There is nothing to review",
@@ -142,3 +142,9 @@ def test_a_protocols_own_columns_are_used_and_any_other_is_named(batch, sheet, s
     done = batch(sheet("question,kind,Draft,criteria,Owner\nMend it,refine,note.md,Brevity|Tact,Ann\n"))
     assert done.column("conclusion") == ["We ship soon."]
     assert "- Tact" in stage.calls[0].user and "Owner" in done.err
+
+
+def test_a_decimal_comma_is_read_and_a_bad_cell_is_named_by_its_column(batch, sheet):
+    rows = "question;kind;agreement_threshold\nGo?;challenge;0,85\nGo?;challenge;n/a"
+    done = batch(sheet(rows))
+    assert "line 3: Bad value for the column agreement_threshold" in done.err and "line 2" not in done.err

@@ -84,6 +84,8 @@ async def test_a_callers_mistake_names_cause_and_cure(stage, question, options, 
     ("config", "words"),
     [
         ("panel = [", "not valid TOML"),
+        ("rounds =\xa02", "no-break spaces"),
+        ("```toml\nrounds = 2\n```", "Remove the ```"),
         ("round = 2", "round is not a setting"),
         ("rounds = 0", "rounds in .*config.toml"),
         ('[seats.x]\nmodel = "local"\napi_key = "hunter2"', "api_key is not a setting"),

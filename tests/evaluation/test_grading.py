@@ -89,7 +89,9 @@ def test_every_format_gives_the_same_questions(tmp_path):
 
 def test_bad_rows_are_all_named(tmp_path):
     (tmp_path / "q.csv").write_text("question,gold,options\nOne?,z,x|y\nTwo?,x,x|y\nThree?,x,x\n")
-    with pytest.raises(UsageError, match=r"line 2: The gold 'z' is none.*\n  line 4: One --option"):
+    with pytest.raises(
+        UsageError, match=r"line 2: The gold 'z' is none.*\n  line 4: the column options has one"
+    ):
         read_questions(tmp_path / "q.csv")
 
 
@@ -163,3 +165,34 @@ def test_letter_columns_beside_options_are_named_as_unused(tmp_path):
 def test_the_context_is_part_of_what_a_question_is(tmp_path):
     one, two = (questions_in(tmp_path, {"question": "Q?", "gold": 1, "context": text})[0] for text in "ab")
     assert one.id != two.id
+
+
+@pytest.mark.parametrize(
+    ("written", "gold"), [("1\xa0250", "1250"), ("1'250.5", "1250.5"), ("-1.250,50 €", "-1250.5")]
+)
+def test_a_number_as_a_spreadsheet_shows_it(tmp_path, written, gold):
+    (tmp_path / "q.csv").write_text(f"question;answer\nHow much?;{written}", encoding="utf-8")
+    [question] = read_questions(tmp_path / "q.csv")
+    assert (question.form, question.gold) == ("number", gold)
+
+
+@pytest.mark.parametrize("written", ["(12.5)", "12.5-", "2,5", "1 250"])
+def test_a_gold_that_is_nearly_a_number_is_named(tmp_path, written):
+    warnings = []
+    questions_in(tmp_path, f"question\tanswer\nHow much?\t{written}", warnings)
+    assert f"graded as text: {written!r} (line 2)" in warnings[0]
+
+
+@pytest.mark.parametrize(("row", "cause"), [("Total,19", "spreadsheet's total"), ("Q?,#DIV/0!", "'s error")])
+def test_what_a_spreadsheet_adds_is_no_question(tmp_path, row, cause):
+    with pytest.raises(UsageError, match=f"line 3: .*{cause}"):
+        questions_in(tmp_path, f"question,answer\nHow many?,19\n{row}")
+
+
+def test_choices_as_labels_and_texts(tmp_path):
+    row, warnings = (
+        {"question": "Q?", "choices": {"text": ["x", "y"], "label": ["A", "B"]}, "answerKey": "B"},
+        [],
+    )
+    [question] = questions_in(tmp_path, row, warnings)
+    assert (question.options, question.gold, warnings) == (["A) x", "B) y"], "B) y", [])

@@ -65,6 +65,8 @@ def _evidence(brief: Brief, options: Options, sources: Sources) -> Evidence:
     files, reference = options.get(FILES.name) or (), options.get(REFERENCE.name) or ()
     diff, is_subject = diff_option(options), protocol_named(brief.kind).judges_evidence is not None
     if not (files or diff or sources.uploads):
+        if is_subject and sources.within == []:
+            raise UsageError(f"There is nothing to {brief.kind}. Paste its text, or add files.")
         if is_subject:
             raise UsageError(
                 f"There is nothing to {brief.kind}. Name files or folders, or use ", DIFF.named, "."

@@ -84,7 +84,7 @@ class Batch:
                 launcher = self.launcher()
                 brief = await self._brief(launcher, row)
             except UsageError as error:
-                faults.setdefault(str(error), []).append(row.line)
+                faults.setdefault(error.worded(row.name_of), []).append(row.line)
             else:
                 first = run_id(self.name, row, brief)
                 id = run_id(self.name, row, brief, copies[first])

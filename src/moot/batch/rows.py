@@ -1,6 +1,7 @@
 """A batch file's rows, as the arguments of runs. Its columns come from the registry."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from moot.protocols import DEFAULT_PROTOCOL, all_options, protocol_named
 from moot.protocols.options import EXCLUDE, FILES, REFERENCE, Option
 from moot.protocols.spec import ProtocolSpec
-from moot.records.errors import UsageError
+from moot.records.errors import OptionName, UsageError
 from moot.support.tables import as_list, read_table, unused_warning
 
 
@@ -57,6 +58,10 @@ class Row:
                 options[option.name] = _joined(shared, own) if shared else own
         return options
 
+    def name_of(self, option: OptionName) -> str:
+        """For an error: by its column if the row gave it, else by its flag."""
+        return f"the column {option.keyword}" if option.keyword in self.cells else option.flag
+
     def _value(self, option: Option) -> Any:
         """Numbers and flags stay text here: the API checks and converts them."""
         cell = self.cells.get(option.name)
@@ -66,6 +71,8 @@ class Row:
             return as_list(cell)
         if option.type == "flag" and isinstance(cell, bool):
             return str(cell)
+        if option.type == "number":  # As a spreadsheet writes it where the comma is the decimal mark.
+            return re.sub(r"\A(-?0),(?=\d+\Z)|\A(-?\d+),(?=\d\d?\Z)", r"\1\2.", self._text(option.name))
         return self._text(option.name).lower() if option.type == "choice" else self._text(option.name)
 
     def _text(self, name: str) -> str:

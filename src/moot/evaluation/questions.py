@@ -13,20 +13,24 @@ from moot.evaluation.grading import Form, as_number, spelling
 from moot.judging.reading.choices import position_of
 from moot.judging.reading.values import Unreadable, plain
 from moot.protocols.debate import DEBATE
-from moot.records.errors import UsageError
-from moot.records.text import storable
+from moot.records.errors import OptionName, UsageError
+from moot.records.text import some_of, storable
 from moot.support.tables import Table, TableRow, as_list, bad_rows, read_table, unused_warning
 
 _LETTERS = ascii_uppercase[:20]
 _COLUMNS = {
     "question": ("prompt", "input", "problem"),
-    "gold": ("answer", "expected", "target", "correct answer"),
+    "gold": ("answer", "expected", "target", "correct answer", "answer key"),
     "options": ("choices",),
     "context": ("background", "passage"),
     **{letter: (f"option {letter}", f"choice {letter}", f"answer {letter}") for letter in _LETTERS},
+    "S": (),  # Headings are compared without spaces, so "option S" would be "options".
 }
 _THOUSANDS_OR_DECIMAL = re.compile(r"([-−]?[$€£¥]? ?[1-9]\d{0,2})([.,])(\d{3})( ?[%€])?")
-_DECIMAL_COMMA = re.compile(r"[-−]?[$€£¥]?(?:\d+|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?: ?%)?")
+_DECIMAL_COMMA = re.compile(r"[-−]?[$€£¥]?(?:\d+|\d{1,3}(?:[. \xa0\u202f]\d{3})+),\d+(?:\s?[%€])?")
+_GROUPED = re.compile(r"[-−]?[$€£¥]?[1-9]\d{0,2}(?:['’\xa0\u202f]\d{3})+(?:\.\d+)?")
+_NEARLY_A_NUMBER = re.compile(r"\(?[-−]?[$€£¥]? ?\d[\d.,'’\s]*[%€]?[-)]?")
+_SHEET_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|#{3,})")
 _INDEX = re.compile(r"(\d\d?)(?:\.0)?")
 _YES_OR_NO = ("true", "false", "yes", "no")
 _HOW_TO_ANSWER: dict[Form, str] = {
@@ -67,13 +71,17 @@ def read_questions(path: Path, warnings: list[str] | None = None) -> list[Questi
         try:
             question = _question(row, habits)
         except UsageError as error:
-            faults.append(f"line {row.line}: {error}")
+            faults.append(f"line {row.line}: {error.worded(_column_name)}")
             continue
         shown = json.dumps([question.asked, question.options, *filter(None, [question.context])])
         seen[shown] += 1
         questions.append(replace(question, id=sha256(f"{shown}{seen[shown]}".encode()).hexdigest()[:16]))
     if faults:
         raise bad_rows(path, faults)
+    nearly = [each for each in questions if each.form == "text" and _NEARLY_A_NUMBER.fullmatch(each.gold)]
+    if nearly and warnings is not None:
+        golds = some_of([f"{each.gold[:40]!r} (line {each.line})" for each in nearly], 5)
+        warnings.append(f"{path}: graded as text: {golds}. If a number is meant, write it as -1234.5.")
     strays = {letter for row in table if not _has_option_columns(row) for letter in _letters_of(row)}
     if (unused := table.unused + sorted(strays)) and warnings is not None:
         warnings.append(
@@ -86,6 +94,7 @@ def read_questions(path: Path, warnings: list[str] | None = None) -> list[Questi
 class _Habits:
     """What the file as a whole says about how its golds are written."""
 
+    from_a_sheet: bool
     semicolons: bool
     """Spreadsheets write them where the comma is the decimal mark."""
     decimal_commas: bool
@@ -96,6 +105,7 @@ class _Habits:
 def _habits_of(table: Table) -> _Habits:
     golds = [(str(row.values["gold"]), _options_of(row)) for row in table]
     return _Habits(
+        from_a_sheet=table.delimiter is not None,
         semicolons=table.delimiter == ";",
         decimal_commas=table.delimiter is not None
         and any(
@@ -113,6 +123,12 @@ def _question(row: TableRow, habits: _Habits) -> Question:
         raise UsageError("The question must be text, and the gold a single answer.")
     options, context = _options_of(row), _context_of(row)
     gold = storable(str(known)).rpartition("#### ")[2].strip()  # Where GSM8K's solutions put the number.
+    if not options and _SHEET_ERROR.fullmatch(gold) and habits.from_a_sheet:
+        raise UsageError(
+            f"The gold is {gold}, a spreadsheet's error. Mend the cell, or give the row options."
+        )
+    if habits.from_a_sheet and plain(text) in ("total", "grand total", "sum"):
+        raise UsageError(f"{text!r} is a spreadsheet's total, not a question. Remove the row.")
     if not options and plain(gold) in _YES_OR_NO:
         options = ["Yes", "No"]
     if options or context:
@@ -129,6 +145,10 @@ def _question(row: TableRow, habits: _Habits) -> Question:
     return question
 
 
+def _column_name(option: OptionName) -> str:
+    return f"the column {option.keyword if option.keyword in _COLUMNS else 'context'}"
+
+
 def _letters_of(row: TableRow) -> list[str]:
     return [letter for letter in _LETTERS if letter in row.values]
 
@@ -141,6 +161,8 @@ def _options_of(row: TableRow) -> list[str]:
     listed = row.values.get("options")
     if _has_option_columns(row):
         listed = {letter: row.values[letter] for letter in _letters_of(row)}
+    if isinstance(listed, dict) and listed.keys() == {"label", "text"}:  # As in ARC and OpenBookQA.
+        listed = dict(zip(as_list(listed["label"]), as_list(listed["text"]), strict=False))
     if isinstance(listed, dict):
         listed = [f"{letter}) {option}" for letter, option in listed.items()]
     return as_list(listed)
@@ -160,8 +182,8 @@ def _with_decimal_point(gold: str, habits: _Habits) -> str:
             f"{mark!r} may mark thousands or decimals. Write {whole}{rest} or {whole}.{rest}0."
         )
     if habits.semicolons and _DECIMAL_COMMA.fullmatch(gold):
-        return re.sub(r"[.\s]", "", gold).replace(",", ".")
-    return gold
+        return re.sub(r"[.\s€]", "", gold).replace(",", ".")
+    return re.sub(r"['’\s]", "", gold) if _GROUPED.fullmatch(gold) else gold
 
 
 def _option_for(gold: str, options: list[str], may_be_place: bool) -> str:

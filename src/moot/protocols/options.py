@@ -78,9 +78,8 @@ def seat_option(role: str, help: str, *, besides: tuple[str, ...] = ()) -> Optio
 def _check_choices(choices: list[str]) -> None:
     if len(choices) == 1:
         raise UsageError(
-            "One ",
             CHOICES.named,
-            " leaves nothing to decide. Give two or more, or none for an open question.",
+            " has one choice, so there is nothing to decide. Give two or more, or none for an open question.",
         )
     if len({choice.casefold() for choice in choices}) < len(choices):
         raise UsageError("Two options are the same. Give each ", CHOICES.named, " once.")

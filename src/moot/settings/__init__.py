@@ -139,7 +139,12 @@ def _read_config(path: Path) -> Config:
     try:
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}. Mend that line.") from error
+        cure = "Mend that line."
+        if text.lstrip().startswith("```"):
+            cure = "Remove the ``` lines round it."
+        elif any(pasted in text for pasted in "\xa0“”"):
+            cure = "Mend that line: text from a web page may have no-break spaces or curly quotes."
+        raise UsageError(f"{path} is not valid TOML: {error}. {cure}") from error
     if isinstance(seats := data.get("seats"), dict):
         data["seats"] = {k: {"model": v} if isinstance(v, str) else v for k, v in seats.items()}
 

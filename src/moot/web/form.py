@@ -13,7 +13,7 @@ from moot.api.host import Host
 from moot.api.material import Sources
 from moot.api.panel import panel_specs
 from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options
-from moot.protocols.options import MODELS, SHARED, Option
+from moot.protocols.options import FILES, MODELS, SHARED, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
 from moot.store.history import History
@@ -63,6 +63,8 @@ def _fields() -> dict[Option, str]:
 
 
 def _label(name: OptionName) -> str:
+    if name.keyword == FILES.name:
+        return "“Evidence”"
     return next((f"“{option.title}”" for option in _fields() if option.name == name.keyword), name.flag)
 
 

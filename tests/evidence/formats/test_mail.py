@@ -114,3 +114,8 @@ def test_an_encrypted_message_is_refused():
 )
 def test_text_that_only_resembles_mail_stays_text(text):
     assert extract(text.encode(), "stdin") == Extracted(text)
+
+
+def test_spaces_after_a_header_leave_no_attachment_encoded():
+    data = attach(message(), saved("budget.xlsx"), "budget.xlsx").as_bytes().replace(b"\n", b" \n")
+    assert "Hosting | $1,200.50" in extract(data.replace(b"\n \n", b"\n\n"), "offer.eml").text

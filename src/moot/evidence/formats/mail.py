@@ -103,6 +103,8 @@ def _is_in_the_body(part: EmailMessage) -> bool:
 def _content(part: EmailMessage) -> bytes:
     if part.is_multipart():  # Such as a report of failed delivery.
         return b"\n".join(inner.as_bytes() for inner in cast(list[EmailMessage], part.get_payload()))
+    if encoding := part.get("Content-Transfer-Encoding"):  # With a space after it, Python decodes nothing.
+        part.replace_header("Content-Transfer-Encoding", str(encoding).strip())
     return cast(bytes, part.get_payload(decode=True))
 
 

@@ -111,6 +111,7 @@ def _zipped_kind(data: bytes, name: str) -> str | None:
     except Exception:  # zipfile has a different error for each flaw.
         if re.search(rb"word/document|xl/workbook|ppt/presentation|mimetypeapplication/vnd\.oasis", data):
             raise damaged(name, "it cannot be unpacked, and may be cut short") from None
+        refuse_if_named_as_document(name)
         return None
     if any(part.endswith(".iwa") for part in parts):
         raise unreadable(name, "a Pages, Numbers or Keynote file", ".docx, .xlsx or .pptx")
