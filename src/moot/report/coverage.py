@@ -29,8 +29,7 @@ def cure_for_context(result: Result) -> str:
     unseen = {name for turn in result.rounds for name in turn.unseen}
     by_server = any(turn.cut_by_server for turn in result.rounds)
     too_long = any(each.missing and (by_server or each.name in unseen) for each in result.evidence)
-    told = any("larger context" in each for each in result.warnings)
-    return _LARGER_SEAT if too_long and not told else ""
+    return _LARGER_SEAT if too_long else ""
 
 
 def warnings_of(result: Result) -> list[str]:
