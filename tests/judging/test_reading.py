@@ -239,6 +239,8 @@ def test_conclude():
 def test_audit_referee_and_advocate():
     audit = read({"findings": ["a", {"claim": "b", "why": "c"}], "verdict": "Rejected."}, "audit")
     assert (audit.verdict, audit.findings) == ("rejected", ["a", "claim: b; why: c"])
+    with pytest.raises(Unreadable):
+        read('This conclusion must be rejected.\n{"verdict": "upheld"}', "audit")
     assert read("Same.", "referee").verdict == "same"
     with pytest.raises(Unreadable):
         read({"verdict": "not the same"}, "referee")

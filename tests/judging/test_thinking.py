@@ -7,6 +7,7 @@ from moot.judging.reading import without_thinking
 from moot.judging.reading.thinking import MARKS
 from moot.seats.streaming import StreamedReply
 from tests.support.listener import Heard
+from tests.support.replies import read
 
 ANSWER = "# Plan\n\nUse Postgres."
 LEADING = [
@@ -17,6 +18,9 @@ LEADING = [
     "<thought>\nsecret\n</thought>\n\nANSWER",
     "<Thought>secret</Thought><thought>more secret</thought>ANSWER",
     "<reasoning> the secret </reasoning>\nANSWER",
+    "<thoughts>secret</thoughts>\nANSWER",
+    "<scratchpad>\nsecret\n</scratchpad>\nANSWER",
+    "<|inner_prefix|>secret<|inner_suffix|>ANSWER",
     "[THINK]secret[/THINK]ANSWER",
     "◁think▷secret◁/think▷ANSWER",
     "<seed:think>secret</seed:think>ANSWER",
@@ -44,6 +48,12 @@ def test_leading_thinking_is_a_sign_of_life_and_never_text(layout, size):
     assert whole == without_thinking(text) == ANSWER
     assert "".join(heard.deltas) == ANSWER
     assert heard.calls.count("alive") + len(heard.deltas) == len(range(0, len(text), size))
+
+
+@pytest.mark.parametrize("layout", LEADING)
+def test_thinking_is_no_part_of_a_redraft(layout):
+    text = layout.replace("ANSWER", f"{ANSWER}\n=== RESPONSES ===\nO1: fixed")
+    assert read(text, "redraft", ids=["O1"], draft="A plan.").draft == ANSWER
 
 
 def test_a_block_may_end_with_the_other_spelling():

@@ -25,7 +25,10 @@ class Found(NamedTuple):
 
 
 _GO = r"merged?|ship(?:ped)?|land(?:ed)?|approved?|released?|deploy(?:ed)?|publish(?:ed)?|pass|go (?:in|out)"
-_THE_WORK = r"(?:this|it|that|(?:this|the|these) (?:pr|mr|changes?|patch|diff|commit|branch|code|draft|text))"
+_THE_WORK = (
+    r"(?:this|it|that|(?:this|the|these) (?:pr|mr|changes?|patch|diff|commit|branch|code|draft|text"
+    r"|conclusion))"
+)
 # In "must not merge adjacent ranges", merging is what the code does.
 _AND_NO_MORE = (
     rf"(?: {_THE_WORK})?(?= ?(?:[^\w\s]|\Z)| (?:until|unless|as|because|since|without|yet|in|before|while|"
@@ -39,8 +42,12 @@ _VETO = re.compile(
     r"|not (?:a pass|approved|approving|lgtm)|nack|no-go|unmergeable|unacceptable"
     r"|request(?:ing)? changes(?= ?(?:[^\w\s]|\Z)| (?:on|until|because)\b)"
     r"|changes (?:are )?(?:requested|required)"
-    r"|needs? (?:(?:more|major|substantial|a) )?(?:work|rework|revision|rewrite|fixing)"
-    r"|(?:must|needs? to|has to|have to|should) be (?:fixed|reverted|rejected|blocked|reworked|rewritten)"
+    r"|(?:must|has to|have to) be fixed|(?:must|needs to|has to|should) be (?:reverted|reworked)"
+    rf"|{_THE_WORK} (?:must|should) be (?:rejected|blocked){_AND_NO_MORE}"
+    r"|\A(?:reject|block)(?:ed)?(?: this)?\Z"
+    rf"|not (?:think|believe) (?:that )?(?:{_THE_WORK}|we) (?:should|can|is (?:safe|ready) to) "
+    rf"(?:be )?(?:{_GO})"
+    rf"|{_THE_WORK} is not (?:ok|okay|safe|correct){_AND_NO_MORE}"
     rf"|(?:fix|fixed|address|addressed|resolved?)\b.{{0,60}}? before "
     rf"(?:\w+ ){{0,3}}?(?:{_GO}|merging|shipping)"
     rf"|i (?:would |must |strongly |am )?(?:object|reject|block|veto)(?:ing)?(?: to)?{_AND_NO_MORE}"
@@ -66,16 +73,18 @@ _FAULT = re.compile(
     rf"|{_GRAVE} (?:[\w-]+ )?(?:{_FAULTS}|issues?|problems?|concerns?|errors?)"
     r"|(?:found|have|there (?:is|are)) (?:an?|one|two|three|four|five|several|some|many|[1-9]\d?) "
     r"(?:[\w-]+ )?(?:issue|problem|objection|concern)s?"
+    rf"|\A(?:{_THE_WORK} )?(?:still )?needs (?:\w+ )?(?:work|rework|revision|rewrite|fixing)"
+    r"|(?:should|needs? to) be fixed|(?:will|would) (?:break|take down) production"
     r"|(?:is|are) (?:\w+ )?(?:vulnerable|broken|exploitable|injectable|insecure)"
     r"|(?:loses|corrupts|destroys|leaks) (?:[\w']+ ){0,2}(?:data|passwords?|secrets?|credentials|keys?))\b"
 )
 _POSSIBLE = re.compile(
-    rf"\b(?:{_A_FAULT}|crash(?:es)?|breaks|broken|wrong(?:ly)?"
+    rf"\b(?:{_A_FAULT}|crash(?:es)?|breaks(?! out| early)|(?:will|would) break|broken|wrong(?:ly)?"
     r"|incorrect(?:ly)?|unsafe|insecure|dangerous|vulnerable|misleading|unsupported|inverted|bypass(?:es|ed)?"
     r"|corrupts?|loses|wipes|destroys|hangs|unescaped|unsanitized|unsanitised|unauthenticated|hard-?coded"
     r"|attackers?|anyone can|any user can|(?:is|are) (?:lost|missing|false)|fails to|will fail|always fails"
     r"|forgets|infinite loop|divi(?:des|sion) by zero|plain ?text|the (?:problem|issue) is|my concern"
-    r"|no longer works?|does not work"
+    r"|no longer works?|does not work|anyone (?:logs|gets)|(?:deletes|drops|erases) (?:every|all)"
     r"|never (?:closed|closes|checked|checks|released|terminates|ends|validated))\b"
 )
 _NEGATED = re.compile(r"\b(?:no|not|cannot|nothing|none|never|neither|nor|without|free of|zero|non)\b")
@@ -84,32 +93,41 @@ _NOT_CURRENT = re.compile(
     r"\b(?:fix(?:es|ed|ing)|fix for|mend(?:s|ed)|resolve[sd]|address(?:es|ed)|correct(?:s|ed)|prevent\w*"
     r"|avoid\w*|(?:guard|protect)\w* against|eliminate[sd]|closes|handle[sd]|rejects|rule[sd] out"
     r"|(?:removes|replaces) the|old|earlier|previous(?:ly)?|original(?:ly)?|used to|pre-existing"
-    r"|(?:check|look|search|scann|test|review)(?:ed|ing))\b"
+    r"|(?:check|look|search|scann|test|review)(?:ed|ing) (?:\w+ ){0,3}for|before (?:this|the)"
+    r"|whether|if|when|so that|to stop)\b"
 )
+_QUESTION = re.compile(r"(?:is|are|does|could|can) (?:there|it|this)\b")
 _MENDED = re.compile(
-    r"\b(?:is|are|was|were|been) (?:now |all )?(?:fixed|gone|resolved|addressed|corrected|mended|removed"
-    r"|prevented|handled|avoided|covered|ruled out)\b"
+    r"\A was\b|\b(?:is|are|was|were|been) (?:now |all )?(?:fixed|gone|resolved|addressed|corrected|mended"
+    r"|removed|prevented|handled|avoided|covered|ruled out)\b"
 )
-_ALL_CLEAR = re.compile(
+_NO_FAULT = re.compile(
     r"\b(?:(?:no|not (?:\w+ ){1,2}?any|not (?:find|see) an?|without|zero) (?:[\w-]+ ){0,3}?"
     r"(?:issue|problem|fault|bug|objection|concern|defect|regression|finding|blocker)s?"
     r"|nothing (?:\w+ ){0,2}?(?:wrong|object|flag|raise|report|fix|concern|stands|blocks)"
-    r"|found (?:nothing|none)"
-    r"|(?:looks?|seems?|appears?|is|are|reads) (?:all )?"
-    r"(?:good|fine|correct|sound|clean|solid|safe|right|well)"
-    r"|lgtm|all good|(?<!not )(?:safe|ready|good) to (?:merge|go|ship))\b"
+    r"|found (?:nothing|none)|lgtm|all good|(?<!not )(?:safe|ready|good) to (?:merge|go|ship))\b"
+)
+_PRAISE = re.compile(
+    r"\b(?:looks?|seems?|appears?|is|are|reads) (?:all )?"
+    r"(?:good|fine|correct|sound|clean|clear|complete|accurate|solid|safe|right|well)\b"
 )
 _SENTENCE_END = re.compile(r"[.!?;](?=\s|\Z)|\n")
 _TURN = re.compile(r"\b(?:but|however|although|though|except|unfortunately|that said|apart from)\b")
-_NEW_CLAUSE = re.compile(r", (?:so|which|and (?:it|this|the))\b|: | [-–] |—")
+_NEW_CLAUSE = re.compile(r", (?:so|which|and the)\b| and (?=it |this |found )|: | [-–] |—")
 _CODE = re.compile(r"`[^`\n]{1,200}+`")
 
 
 def complaint_in(text: str) -> Found:
-    """The gravest thing that the text says against the work."""
-    cleared = says_all_clear(text)
+    """The gravest thing that the text says against the work.
+
+    Words of a fault count for less where the text says that it found none, or goes on to praise the work.
+    """
+    clauses = list(_clauses(text))
+    none_found = bool(_NO_FAULT.search(_folded(text)))
+    last_praise = max((at for at, (clause, _) in enumerate(clauses) if _PRAISE.search(clause)), default=-1)
     gravest = Found(Complaint.NONE)
-    for clause, after_a_but in _clauses(text):
+    for at, (clause, after_a_but) in enumerate(clauses):
+        cleared = none_found or at <= last_praise
         if (veto := _VETO.search(clause)) and not _NO_VETO.search(clause, 0, veto.start()):
             return Found(Complaint.VETO, veto[0])
         if fault := _asserted(_FAULT, clause):
@@ -120,7 +138,8 @@ def complaint_in(text: str) -> Found:
 
 
 def says_all_clear(text: str) -> bool:
-    return bool(_ALL_CLEAR.search(_folded(text)))
+    folded = _folded(text)
+    return bool(_NO_FAULT.search(folded) or _PRAISE.search(folded))
 
 
 def has_a_but(text: str) -> bool:
@@ -132,7 +151,8 @@ def _asserted(pattern: re.Pattern[str], clause: str) -> str | None:
         return None
     words = found[0].removeprefix("no longer").removeprefix("never").removeprefix("does not")
     negated = _NEGATED.search(clause, 0, found.start()) or _NEGATED.search(words)
-    past = _NOT_CURRENT.search(clause, 0, found.start()) or _MENDED.search(clause, found.end())
+    negated = negated or _QUESTION.match(clause)
+    past = _NOT_CURRENT.search(clause, 0, found.start()) or _MENDED.search(clause[found.end() :])
     return None if negated or past else found[0]
 
 

@@ -128,6 +128,13 @@ def holds_objections(value: object) -> bool:
     )
 
 
+def _is_weighed(value: object) -> bool:
+    """Whether there is, at any depth, an object with a severity."""
+    if isinstance(value, dict):
+        return Fields(value).has("severity", "priority") or any(map(_is_weighed, value.values()))
+    return isinstance(value, list) and any(map(_is_weighed, value))
+
+
 def _names_a_list(key: str) -> bool:
     return bool(_LIST_KEY.fullmatch(key) or TAG.exactly(key))
 
@@ -171,7 +178,7 @@ def _entries(value: object, targets: Labels) -> Iterator[Fields]:
 
 def _one_or_grouped(entry: Fields, targets: Labels) -> Iterator[Fields]:
     """An objection, or those of one file, as in {"file": "a.py", "issues": [...]}."""
-    nested = [key for key, value in entry.values.items() if key not in _SEVERITY and holds_objections(value)]
+    nested = [key for key, value in entry.values.items() if key not in _SEVERITY and _is_weighed(value)]
     if not nested:
         is_placeholder = not entry.text("quote", "title") and says_nothing(entry.text(*_TEXT) or "unsaid")
         if not (is_placeholder and SEVERITY.of(entry.get(*_SEVERITY)) in (None, "low")):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Collection
 
 from moot.judging.reading.values import Unreadable
 from moot.judging.reading.wording import Wording
@@ -16,17 +17,24 @@ _NAMES: dict[Severity, str] = {
     "info, informational, suggestion, optional, nice to have, p3, p4, p5, sev4, sev5, s4, 低",
 }
 _GRAVER = re.compile(r"\b(?:high(?:er)?|medium|critical|(?<!a )blocker|major|severe|p[01])\b", re.I)
+_TOPICS = ("style", "info", "informational", "optional")
 
 
-def _wording(nouns: str) -> Wording[Severity]:
+def _wording(nouns: str, without: Collection[str] = ()) -> Wording[Severity]:
+    names = {
+        severity: ", ".join(name for name in listed.split(", ") if name not in without)
+        for severity, listed in _NAMES.items()
+    }
     filler = re.compile(rf"\A(?:{nouns}) | (?:{nouns})\Z")
-    return Wording(_NAMES, lenient=("medium", "low"), filler=filler, suspect=_GRAVER)
+    return Wording(names, lenient=("medium", "low"), filler=filler, suspect=_GRAVER)
 
 
 SEVERITY = _wording("severity|priority|sev|risk|impact|level|issue")
 """As the value of a key."""
-TAG = _wording("(?:(?:severity|priority) )?(?:issue|objection|finding|problem|bug)s?|severity|priority")
-"""As a label in prose, where "High level:" and "Low risk:" are no objections."""
+TAG = _wording(
+    "(?:(?:severity|priority) )?(?:issue|objection|finding|problem|bug)s?|severity|priority", _TOPICS
+)
+"""As a label in prose, where "High level:", "Low risk:" and "Style:" are no objections."""
 
 
 def severity_of(value: object, whose: str) -> Severity:

@@ -86,8 +86,10 @@ class JsonReply(ReplySpec):
         if isinstance(responses := self._read_parts.get("responses"), Responses):
             self._check_responses(responses, layout, reply, allowed)
         if not self._objections:
+            if isinstance(self._deciding, Verdict) and not self._holds_back(reply):
+                unlisted.check_no_veto(layout.around)
             return reply
-        listing = self._listing(layout.around)
+        listing = self._listing(layout.around, beside_json=True)
         if reply.objections:
             unlisted.check_restated(listing, reply)
         else:
@@ -97,7 +99,7 @@ class JsonReply(ReplySpec):
 
     def _from_prose(self, said: prose.Prose, allowed: Allowed) -> Reply:
         found = {part.key: part.in_prose(said, allowed) for part in self._read_parts.values()}
-        listing = self._listing(said) if self._objections else None
+        listing = self._listing(said, beside_json=False) if self._objections else None
         if listing:
             found["objections"] = listing.entries or None
         if found[self._deciding.key] is None:
@@ -122,11 +124,12 @@ class JsonReply(ReplySpec):
         if unanswered and any(fields.text(*part.other_keys) for fields in layout.answers):
             raise Unreadable('the reply must hold "responses", with a decision on each objection')
 
-    def _listing(self, said: prose.Prose) -> Listing:
+    def _listing(self, said: prose.Prose, *, beside_json: bool) -> Listing:
         def is_taken(line: str) -> bool:
             return prose.is_verdict_label(line) or any(part.is_stated_by(line) for part in self._parts)
 
-        return listing_of(["" if line and is_taken(line) else line for line in said.lines])
+        lines = ["" if line and is_taken(line) else line for line in said.lines]
+        return listing_of(lines, beside_json=beside_json)
 
     def _holds_back(self, reply: Reply) -> bool:
         """Whether this reading already keeps the work from passing."""

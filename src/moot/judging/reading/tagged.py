@@ -13,6 +13,8 @@ _BULLET = re.compile(BULLET)
 _ITEM = re.compile(r"\s*+(?:[-*•+]\s|\(?\d{1,3}[.)]\s|\|)")
 _TITLED = re.compile(r"\s*+#|.*\*\*\Z")
 _LABEL = re.compile(r"\W{0,6}?[\[(]([^\[\]()]{1,40})[\])]|([^:]{1,60}?)(?::(?!\S*/)|\s[-–]\s|—|\*\*\s|\Z)")
+_SHOUTED = re.compile(r"(HIGH|MEDIUM|LOW|CRITICAL|BLOCKER|MAJOR|MINOR|P[0-3]) (?!AND |OR |and |or )")
+_LOG_LINE = re.compile(rf"{BULLET}(?:error|warning)[*_]*+:", re.I)
 _PLACE = re.compile(r"\s*+\([^()]{1,60}\)[*_]*+\Z")
 # After a label or at the end of the line, but not as in "No [HIGH] issues remain".
 _INSIDE = re.compile(
@@ -24,6 +26,7 @@ _DETAIL = re.compile(
     r"(?:suggested )?fix|remedy|quote|file|line|location|where|why|impact|example|evidence|reason|details?"
 )
 _NOTHING = re.compile(
+    r"(?:(?:i )?(?:found|have|see) |there (?:is|are) )?"
     r"(?:none|nothing|n/a|null|nil|0|no(?: \w+)? (?:issue|objection|problem|fault|finding|concern|bug)s?)"
     r"(?: (?:were )?(?:found|identified|noted|remains?|raised|to report))?|"
 )
@@ -40,10 +43,13 @@ def tagged(line: str) -> tuple[Severity, str] | None:
     said = _BULLET.sub("", line, count=1) if line[:1] not in "[(" else line
     if label := _LABEL.match(said):
         name, rest = label[1] or label[2], said[label.end() :].lstrip(" \t*_:–—-").rstrip("* ")
+        rest = rest.replace("** ", " ", rest.count("**") % 2)  # The end of a bold title.
         if severity := TAG.exactly(name):
             return severity, rest
         if (place := _PLACE.search(name)) and (severity := TAG.exactly(name[: place.start()])):
             return severity, f"{rest} {place[0].strip(' *_')}" if rest else ""
+    if (shouted := _SHOUTED.match(said)) and (severity := TAG.exactly(shouted[1])):
+        return severity, said[shouted.end() :]
     for match in _INSIDE.finditer(said):
         if severity := TAG.exactly(match[1] or match[2]):
             return severity, f"{said[: match.start()]}{said[match.end() :]}".strip(" -*")
@@ -75,7 +81,8 @@ class Listing:
         return [{"severity": severity, "text": text} for severity, text in texts if not says_nothing(text)]
 
 
-def listing_of(lines: list[str]) -> Listing:
+def listing_of(lines: list[str], *, beside_json: bool = False) -> Listing:
+    """Beside JSON, a line that begins "Error:" may be a program's output, so it has no certain severity."""
     listing = Listing()
     heading: Severity | None = None
     point: _Point | None = None
@@ -85,7 +92,7 @@ def listing_of(lines: list[str]) -> Listing:
             after_blank = True
             continue
         indent, is_item = len(line) - len(line.lstrip()), bool(_ITEM.match(line))
-        if tag := tagged(text):
+        if (tag := tagged(text)) and not (beside_json and _LOG_LINE.match(text)):
             point = _Point(tag[0], [tag[1]], indent, titled=bool(_TITLED.match(text)))
             listing.points.append(point)
             heading = None if tag[1] or is_item else tag[0]
@@ -121,7 +128,7 @@ def _label_of(text: str) -> str | None:
     if not label or not said[label.end() :].strip("*_ "):
         return None
     name = bare(label[1] or label[2])
-    return name if label[1] or len(name.split()) <= 2 else None
+    return name if label[1] or (len(name.split()) <= 2 and name not in ("summary", "overall")) else None
 
 
 def _continues(point: _Point, text: str, indent: int, after_blank: bool) -> bool:

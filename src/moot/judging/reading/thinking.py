@@ -30,6 +30,9 @@ MARKS = (
     Marks("<thinking>", "</thinking>", stray_closer="</think>", prefilled=True, any_case=True),
     Marks("<thought>", "</thought>", prefilled=True, ordinary=True, any_case=True),  # EXAONE Deep
     Marks("<reasoning>", "</reasoning>", ordinary=True, any_case=True),
+    Marks("<thoughts>", "</thoughts>", ordinary=True, any_case=True),
+    Marks("<scratchpad>", "</scratchpad>", ordinary=True, any_case=True),
+    Marks("<|inner_prefix|>", "<|inner_suffix|>"),  # Apertus
     Marks("[THINK]", "[/THINK]", ordinary=True),  # Magistral
     Marks("◁think▷", "◁/think▷"),  # Kimi
     Marks("<seed:think>", "</seed:think>", prefilled=True),  # Seed-OSS

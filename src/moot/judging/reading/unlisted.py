@@ -5,9 +5,11 @@ objection is a ground for asking again; otherwise anything is that may be one.
 """
 
 import re
+from itertools import pairwise
 
 from moot.judging.reading.complaints import Complaint, complaint_in
 from moot.judging.reading.layout import Layout
+from moot.judging.reading.objects import START
 from moot.judging.reading.parts import Allowed
 from moot.judging.reading.prose import Prose, labelled_verdicts
 from moot.judging.reading.severities import SEVERITY
@@ -25,8 +27,9 @@ _LISTED = re.compile(
 _WEIGHED = re.compile(r"""["'“]severity["'”]\s*+:\s*+["'“]?([\w -]{1,20}+)""", re.I)
 _LOG_LEVELS = ("error", "warning", "warn", "info")
 _UNCLEAR_TAG = re.compile(
-    r"[\W\d]{0,8}?(?:\[[^\[\]]{2,20}\](?![(\[])|(?:sev ?\d|bug|issue|problem)\W{0,3}:)", re.I
+    r"[\W\d]{0,8}?(?:\[[^\[\]]{2,20}\](?![(\[])|(?:sev ?\d|bug|issue|problem|error|warning)\W{0,3}:)", re.I
 )
+_LIST_HEADING = re.compile(r"(?:issues|problems|bugs|concerns|faults|blockers)(?: found)?", re.I)
 _WORD = re.compile(r"\w{3,}")
 
 _RULING_KEYS = ("verdict", "decision", "recommendation", "status", "result", "outcome", "overall", "action")
@@ -52,7 +55,10 @@ _RULING = Wording(
 def plainly_objects(said: str, allowed: Allowed) -> bool:
     """Whether a reply that could not be read raises a new objection."""
     prose = Prose(said)
-    if _holds_json_objections(said) or listing_of(prose.lines).entries:
+    if (
+        _holds_json_objections(said)
+        or listing_of(prose.lines, beside_json=bool(re.search(START, said))).entries
+    ):
         return True
     # Where earlier objections are open, a complaint may be about one of those.
     return not allowed.ids and complaint_in("\n".join(prose.lines)).complaint >= Complaint.FAULT
@@ -87,6 +93,8 @@ def check_beside_json(layout: Layout, listing: Listing, reply: Reply, holds_back
     for line in [*listing.untagged, *listing.loose]:
         if _UNCLEAR_TAG.match(line) and not is_harmless(line):
             raise _unlisted(line, plainly=False)
+    if not reply.objections and (listed := _under_a_list_heading(layout.around.lines)):
+        raise _unlisted(listed, plainly=False)
     for other in (layout.around.quoted, *map(str.splitlines, remarks)):
         grave = [entry for entry in listing_of(other).entries if entry["severity"] == "high"]
         if grave and any(line.lstrip("> -*").startswith(("[", "High", "Critical")) for line in other):
@@ -99,8 +107,17 @@ def check_beside_json(layout: Layout, listing: Listing, reply: Reply, holds_back
         for line in [*verdicts, *(line for line in listing.loose if line.isupper())]:
             if _RULING.of(line) is False:
                 raise _unlisted(line, plainly=True)
-    if layout.may_be_quoted:
+    if layout.may_be_quoted and not reply.objections:
         raise Unreadable(f"the JSON object may be a quotation rather than your answer; {_CURE}")
+
+
+def check_no_veto(around: Prose) -> None:
+    """For an approving verdict in a step that lists no objections."""
+    complaint, words = complaint_in("\n".join(around.lines))
+    if complaint == Complaint.VETO:
+        raise Unreadable(
+            f"it says {_shown(words)}, but its verdict approves; reply with one JSON object alone"
+        )
 
 
 def check_prose(said: Prose, listing: Listing, reply: Reply, holds_back: bool) -> None:
@@ -121,6 +138,13 @@ def check_prose(said: Prose, listing: Listing, reply: Reply, holds_back: bool) -
         raise Unreadable(f"the line {_shown(doubtful[0])} has no certain severity; {_CURE}")
     if not holds_back:
         _check_complaints([*listing.loose, *labelled_verdicts(said.lines)], reply)
+
+
+def _under_a_list_heading(lines: list[str]) -> str | None:
+    """The first line below a heading such as "Issues:", unless it says that there are none."""
+    pairs = pairwise(filter(str.strip, lines))
+    below = (line for heading, line in pairs if _LIST_HEADING.fullmatch(heading.strip("#*_: ")))
+    return next((line for line in below if not is_harmless(line.strip())), None)
 
 
 def _check_complaints(texts: list[str], reply: Reply) -> None:
