@@ -142,6 +142,8 @@ def test_a_critics_closing_verdict(text, verdict):
         '{"verdict": "N/A"}',
         '{"verdict": "PASS"}\nREVISE',
         '{"verdict":"PASS","objections":[',
+        '{"verdict": "PASS", "objections": [] "quote": "x", "text": "No source"}',
+        '{"verdict": "PASS", "objections" [{"text": "No source", "sevrity": "high"}]}',
         *("It does not\nPASS", "I would not say:\nPASS", "Only two of the checks\npass.", "NOT PASS"),
         *("I ran the examples. Passed.", "Should it go? I will. pass", "Pass: the value to the caller"),
         *("PASS?", "~~PASS~~", "❌ PASS", "PASS: no", "PASS, once the figures are mended", "PASS / REVISE"),

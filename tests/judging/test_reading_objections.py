@@ -285,4 +285,6 @@ def test_a_garbled_clean_reply_may_be_clean_the_second_time(text):
 def test_a_critic_cannot_pass_beside_objections_that_stand_elsewhere():
     assert refusal(f'{json.dumps({"objections": [HIGH]})}\n{{"verdict": "PASS"}}', "assess").objects
     assert refusal(f"{json.dumps({'objections': [HIGH]})}\nPASS", "assess").objects
+    assert refusal({"verdict": "PASS", "objctions": [{"text": "No source.", "sevrity": "high"}]}, "assess")
+    assert refusal('{"verdict": "PASS"}, {"text": "No source.", "sevrity": "high"}]}', "assess")
     assert refusal({"verdict": "PASS", "responses": [HIGH]}, "assess")

@@ -1,6 +1,7 @@
 """Whether free text objects to the work. It is only ever a ground for asking again, never for a reading.
 
-The patterns are English. Every gap in them is bounded, which keeps the time linear.
+The patterns are English. Every gap in them is bounded, which keeps the time linear. The long ones
+are compiled at their first use, so that they add nothing to the time that moot takes to start.
 """
 
 import re
@@ -34,7 +35,7 @@ _AND_NO_MORE = (
     rf"(?: {_THE_WORK})?(?= ?(?:[^\w\s]|\Z)| (?:until|unless|as|because|since|without|yet|in|before|while|"
     r"like|now|at all|to (?:main|master|prod)|into (?:main|master))\b)"
 )
-_VETO = re.compile(
+_VETO = (
     r"\b(?:(?:(?:must|should|can|could|do|does|will|would|may) ?not|never|unable to|refuse to|no way to)"
     rf"(?: (?:yet|be|safely|recommend|in good conscience)){{0,2}} (?:{_GO}|merging|shipping){_AND_NO_MORE}"
     r"|(?:not (?:yet )?(?:ready|safe|fit|ok|okay)|unsafe|unfit) (?:to|for) (?:be )?"
@@ -67,7 +68,7 @@ _FAULTS = (
 )
 _A_FAULT = rf"{_FAULTS}(?! (?:fix|test|check|report|guard|protection|track))"
 _GRAVE = r"(?:critical|serious|severe|major|fatal|grave|blocking|high-severity|high severity)"
-_FAULT = re.compile(
+_FAULT = (
     r"\b(?:(?:there (?:is|are)|found|see|spotted|has|have|contains?|introduces?|causes?|allows?|is|open to) "
     rf"(?:[\w-]+ ){{0,3}}?{_A_FAULT}"
     rf"|{_GRAVE} (?:[\w-]+ )?(?:{_FAULTS}|issues?|problems?|concerns?|errors?)"
@@ -78,7 +79,7 @@ _FAULT = re.compile(
     r"|(?:is|are) (?:\w+ )?(?:vulnerable|broken|exploitable|injectable|insecure)"
     r"|(?:loses|corrupts|destroys|leaks) (?:[\w']+ ){0,2}(?:data|passwords?|secrets?|credentials|keys?))\b"
 )
-_POSSIBLE = re.compile(
+_POSSIBLE = (
     rf"\b(?:{_A_FAULT}|crash(?:es)?|breaks(?! out| early)|(?:will|would) break|broken|wrong(?:ly)?"
     r"|incorrect(?:ly)?|unsafe|insecure|dangerous|vulnerable|misleading|unsupported|inverted|bypass(?:es|ed)?"
     r"|corrupts?|loses|wipes|destroys|hangs|unescaped|unsanitized|unsanitised|unauthenticated|hard-?coded"
@@ -101,7 +102,7 @@ _MENDED = re.compile(
     r"\A was\b|\b(?:is|are|was|were|been) (?:now |all )?(?:fixed|gone|resolved|addressed|corrected|mended"
     r"|removed|prevented|handled|avoided|covered|ruled out)\b"
 )
-_NO_FAULT = re.compile(
+_NO_FAULT = (
     r"\b(?:(?:no|not (?:\w+ ){1,2}?any|not (?:find|see) an?|without|zero) (?:[\w-]+ ){0,3}?"
     r"(?:issue|problem|fault|bug|objection|concern|defect|regression|finding|blocker)s?"
     r"|nothing (?:\w+ ){0,2}?(?:wrong|object|flag|raise|report|fix|concern|stands|blocks)"
@@ -123,12 +124,12 @@ def complaint_in(text: str) -> Found:
     Words of a fault count for less where the text says that it found none, or goes on to praise the work.
     """
     clauses = list(_clauses(text))
-    none_found = bool(_NO_FAULT.search(_folded(text)))
+    none_found = bool(re.search(_NO_FAULT, _folded(text)))
     last_praise = max((at for at, (clause, _) in enumerate(clauses) if _PRAISE.search(clause)), default=-1)
     gravest = Found(Complaint.NONE)
     for at, (clause, after_a_but) in enumerate(clauses):
         cleared = none_found or at <= last_praise
-        if (veto := _VETO.search(clause)) and not _NO_VETO.search(clause, 0, veto.start()):
+        if (veto := re.search(_VETO, clause)) and not _NO_VETO.search(clause, 0, veto.start()):
             return Found(Complaint.VETO, veto[0])
         if fault := _asserted(_FAULT, clause):
             gravest = max(gravest, Found(Complaint.POSSIBLE if cleared else Complaint.FAULT, fault))
@@ -139,15 +140,15 @@ def complaint_in(text: str) -> Found:
 
 def says_all_clear(text: str) -> bool:
     folded = _folded(text)
-    return bool(_NO_FAULT.search(folded) or _PRAISE.search(folded))
+    return bool(re.search(_NO_FAULT, folded) or _PRAISE.search(folded))
 
 
 def has_a_but(text: str) -> bool:
     return bool(_TURN.search(text.lower()))
 
 
-def _asserted(pattern: re.Pattern[str], clause: str) -> str | None:
-    if not (found := pattern.search(clause)):
+def _asserted(pattern: str, clause: str) -> str | None:
+    if not (found := re.search(pattern, clause)):
         return None
     words = found[0].removeprefix("no longer").removeprefix("never").removeprefix("does not")
     negated = _NEGATED.search(clause, 0, found.start()) or _NEGATED.search(words)

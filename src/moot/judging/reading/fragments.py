@@ -34,11 +34,9 @@ _KEPT = (
     r"|as (?:it was|they were)|as in the (?:original|draft|previous)|omitted"
     r"|not shown|not repeated|(?:needs?|have|has) no changes?)"
 )
-_SAYS_SO = re.compile(
-    rf"\b{_REST} {_KEPT}\b|\bno changes? to the {_REST}|\bonly the (?:changed|revised) {_PART}"
-)
+_SAYS_SO = rf"\b{_REST} {_KEPT}\b|\bno changes? to the {_REST}|\bonly the (?:changed|revised) {_PART}"
 _ABOUT_THE_DRAFT = re.compile(r"\b(?:sections?|chapters?|paragraphs?|draft|document)\b")
-_STANDS_IN = re.compile(
+_STANDS_IN = (
     rf"(?:(?:the|all|keep|insert|your) ){{0,2}}(?:{_REST}|(?:\w+ ){{0,2}}{_PART})? ?"
     rf"(?:{_KEPT}|(?:goes )?here|continues)"
     r"(?: (?:as before|as above|here|below|for brevity|from .{1,40}))?"
@@ -93,10 +91,10 @@ def _placeholders(text: str, shrank: bool) -> list[tuple[str, str]]:
     found = []
     for line in filter(str.strip, text.splitlines()):
         asides = [_words(aside[aside.lastindex or 0]) for aside in _ASIDE.finditer(line.rstrip())]
-        said = _SAYS_SO.search(_words(line))
-        if stand_in := next(filter(_STANDS_IN.fullmatch, asides), None):
+        said = re.search(_SAYS_SO, _words(line))
+        if stand_in := next((aside for aside in asides if re.fullmatch(_STANDS_IN, aside)), None):
             found.append((stand_in, line))
-        elif said and (shrank or _ABOUT_THE_DRAFT.search(said[0]) or any(map(_SAYS_SO.search, asides))):
+        elif said and (shrank or _ABOUT_THE_DRAFT.search(said[0]) or any(said[0] in each for each in asides)):
             found.append((said[0], line))
         elif _GAP.fullmatch(line) and (shrank or "[" in line):
             found.append(("...", line))

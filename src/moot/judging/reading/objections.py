@@ -84,7 +84,7 @@ class Objections(Part):
     def _listed(self, fields: Fields) -> object:
         value = decoded(fields.get("objections"))
         absent = not isinstance(value, list) and (not value or plain(text_of(value)) in ("n/a", "null"))
-        if absent and self.optional:
+        if absent and self.optional and not _has_other_entries(fields):
             return []
         if absent or isinstance(value, int):
             reason = '"objections" must be a list, empty if you have none'
@@ -133,6 +133,15 @@ def _is_weighed(value: object) -> bool:
     if isinstance(value, dict):
         return Fields(value).has("severity", "priority") or any(map(_is_weighed, value.values()))
     return isinstance(value, list) and any(map(_is_weighed, value))
+
+
+def _has_other_entries(fields: Fields) -> bool:
+    """Where "objections" is missing, any other list of objects may be it, misspelt."""
+    return any(
+        isinstance(value, list) and not _names_a_list(key) and any(isinstance(item, dict) for item in value)
+        for key, value in fields.values.items()
+        if key != "responses"
+    )
 
 
 def _names_a_list(key: str) -> bool:

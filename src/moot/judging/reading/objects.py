@@ -24,7 +24,7 @@ _KEY = rf"(?:{_QUOTED_KEY}|\w{{1,40}}+)\s*+:"
 START = rf"\{{(?={_GAP}(?:{_QUOTED_KEY}|(?i:{_NAMES}|rationale))\s*+:)"
 _START = re.compile(START)
 _REPLY_KEY = re.compile(rf"""\b(?:{_NAMES})["'”]?\s*+:""", re.I)
-_SWALLOWED_KEY = re.compile(rf"""(?<!\\)"(?:{_NAMES})"\s*+:""", re.I)
+_SWALLOWED_KEY = re.compile(rf"""(?<!\\)"(?:{_NAMES}|text|quote|decision)"\s*+:""", re.I)
 # Code has bare keys such as `position` and `severity` too.
 _KEY_OF_NO_CODE = re.compile(
     rf"""["'“](?:{_NAMES})["'”]\s*+:|\b(?:verdict|objections|responses|reasoning|conclusion|findings)\s*+:""",

@@ -25,6 +25,7 @@ _LISTED = re.compile(
     r"""\b(?:objections|issues|findings)["'”]?\s*+:\s*+\[\s*+(?:\{\s*+["'“\w]|["'“](?!none|no |n/a))""", re.I
 )
 _WEIGHED = re.compile(r"""["'“]severity["'”]\s*+:\s*+["'“]?([\w -]{1,20}+)""", re.I)
+_LOOSE_MEMBER = re.compile(r'^[^`\n]*?"(?:text|quote)"\s*+:', re.M)
 _LOG_LEVELS = ("error", "warning", "warn", "info")
 _UNCLEAR_TAG = re.compile(
     r"[\W\d]{0,8}?(?:\[[^\[\]]{2,20}\](?![(\[])|(?:sev ?\d|bug|issue|problem|error|warning)\W{0,3}:)", re.I
@@ -84,6 +85,9 @@ def check_beside_json(layout: Layout, listing: Listing, reply: Reply, holds_back
         raise Unreadable(f"there are objections outside the JSON object; {_CURE}", objects=True)
     if holds_back:
         return
+    has_loose_quote = any(fields.has("quote") for fields in layout.answers)
+    if has_loose_quote or _LOOSE_MEMBER.search("\n".join(layout.around.lines)):
+        raise Unreadable(f'a part of an objection stands outside "objections"; {_CURE}')
     remarks = [
         text_of(value)
         for fields in layout.answers
@@ -122,7 +126,9 @@ def check_no_veto(around: Prose) -> None:
 
 def check_prose(said: Prose, listing: Listing, reply: Reply, holds_back: bool) -> None:
     """In a reply with no JSON, each line must be part of an objection, or be unable to hold one."""
-    if _holds_json_objections(said.text):
+    if _holds_json_objections(said.text) or (
+        reply.objections and _LOOSE_MEMBER.search("\n".join(said.lines))
+    ):
         raise Unreadable(f"its JSON is not in the form asked for; {_CURE}", objects=True)
     doubtful = [line for line in listing.untagged if not is_harmless(line)]
     if reply.objections:

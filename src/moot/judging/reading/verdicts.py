@@ -27,7 +27,9 @@ class Verdict(Part):
             {each: ", ".join([each, *words]) for each, words in verdicts.items()},
             lenient=[self.approval],
             filler=re.compile(r"\A(?:final )?verdict "),
-            suspect=re.compile(rf"\?|\b(?:{'|'.join([_CONDITIONS, *map(re.escape, others)])})\b", re.I),
+            suspect=re.compile(
+                rf"[?{{}}\"]|\b(?:{'|'.join([_CONDITIONS, *map(re.escape, others)])})\b", re.I
+            ),
         )
 
     def schema(self, allowed: Allowed, small: bool) -> schemas.Schema:
