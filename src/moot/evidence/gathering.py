@@ -56,7 +56,7 @@ def gather(
     if not any(item.role == "subject" and not item.withheld for item in items):
         # A lock file that was named, with nothing else to judge, is what the question is about.
         items = [replace(i, role="subject") if i.named and i.role == "generated" else i for i in items]
-    if not to_review and all(item.withheld for item in items):
+    if not to_review and all(item.withheld and not item.withheld.cure for item in items):
         # With nothing else to go on, the images in a folder or a diff are what the question is about.
         items = [as_missing_if_binary(item) for item in items]
     evidence = pack(items, allow_secrets)
