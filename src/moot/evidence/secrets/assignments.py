@@ -221,8 +221,8 @@ def _least_for_setting(name: _Name, sign: str, value: str, lead: str, has_sectio
 
 
 def _is_expression(value: str) -> bool:
-    """A token with a dot in it only looks like an attribute."""
-    parts = value.split(".") if re.fullmatch(r"[\w.]+", value) else []
+    """A token with a dot in it only looks like an attribute, and base64 only like a path."""
+    parts = value.split(".") if re.fullmatch(r"[\w.]+|/[\w+/]+=*", value) else []
     is_token = any(len(part) >= 16 and look_of(part) is Look.GENERATED for part in parts)
     return not is_token and bool(_EXPRESSION.fullmatch(value))
 

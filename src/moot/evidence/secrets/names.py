@@ -14,6 +14,11 @@ _PASSWORD = re.compile(
     r"\w*(?:password|passwd|passphrase|secret)|pass(?:code)?|pwd?|psk|masterauth"
     r"|(?:require|store|key|ssh|db|pg|root|admin|user|bind|smtp|ftp|mysql|sql|auth)(?:pass|pwd?)"
 )
+# Run together with a word that is not known, as in `controlpass`.
+_COMPOUND = re.compile(
+    r"(?!(?:by|com|sur|sub|over|under|tres|encom|render|low|high|band|multi|ask|kee|last|one)pass)\w+pass"
+    r"|\w{3,}salt"
+)
 _TOKEN = re.compile(r"\w*token|(?:api|access|secret|private|auth|app|license|master)key")
 _OTHER = _words(
     """key keys pat dockerconfigjson auth authorization credential credentials creds cookie bearer salt pepper
@@ -75,6 +80,8 @@ def least_look(name: str) -> Look | None:
         if word == "pass" and (previous in _NOT_A_LOGIN or not is_sure):
             return Look.GENERATED if name.isupper() else None
         return Look.PLAIN if is_sure and name not in ("PASS", "PWD", "OLDPWD") else Look.MIXED
+    if _COMPOUND.fullmatch(word) and is_sure:
+        return Look.MIXED
     if _NOT_SECRET.intersection(before[-2:]) and previous not in _SECRET_KEYS:
         return None
     if is_sure and (word == "secretkey" or (previous, word) == ("secret", "key")):
@@ -87,7 +94,7 @@ def least_look(name: str) -> Look | None:
 
 
 def is_telling(word: str) -> bool:
-    return word in _OTHER or bool(_PASSWORD.fullmatch(word) or _TOKEN.fullmatch(word))
+    return word in _OTHER or any(kind.fullmatch(word) for kind in (_PASSWORD, _TOKEN, _COMPOUND))
 
 
 def is_map_key(name: str, following: str) -> bool:

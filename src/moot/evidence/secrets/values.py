@@ -57,6 +57,7 @@ _ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5}
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _DIGIT_BESIDE_LETTER = re.compile(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)")
 _HEX = re.compile(r"(?i)(?=.*\d)(?=.*[a-f])(?:0x)?[0-9a-f]{8}[0-9a-f-]{8,}")
+_BASE64_LIKE_A_PATH = re.compile(r"(?=(?:[^A-Z]*+[A-Z]){4})/[A-Za-z0-9+/]{19,}+={0,2}")
 _ONE_CASE = re.compile(r"(?:[a-z0-9]{6}\.)?[a-z0-9]{16,}|[A-Z0-9]{16,}")
 _UNPRONOUNCEABLE = re.compile(r"(?i)[jqxz].*[jqxz]|[b-df-hj-np-tv-xz]{6}")
 _STRONG = re.compile(r"(?=.*[a-z])(?=.*\d)(?=.*(?:[!@#$^&*]|%(?![\dsd])))[A-Za-z0-9][\w!@#$%^&*+.-]{6,}")
@@ -70,6 +71,8 @@ def look_of(value: str) -> Look:
         start = value[:_LONGEST_CHOSEN]
         is_data = " " not in start and not _REFERENCE.search(value[:20]) and _is_generated(start)
         return Look.GENERATED if is_data else Look.HARMLESS
+    if _BASE64_LIKE_A_PATH.fullmatch(value) and _is_generated(value):
+        return Look.GENERATED
     if len(value) < 4 or _REFERENCE.search(value) or _PLACEHOLDER.search(value):
         return Look.HARMLESS
     if _QUANTITY.fullmatch(value) or _CODE.search(value):
