@@ -230,6 +230,7 @@ def _is_expression(value: str) -> bool:
 def _is_code(value: str) -> bool:
     if _is_expression(value) or (_SNAKE_CASE.fullmatch(value) and is_telling(value.rpartition("_")[2])):
         return True
+    value = value.removeprefix("!")
     if not _VARIABLE.fullmatch(without_terms(value)) or look_of(value) is Look.GENERATED:
         return False
     words = words_of(value)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from moot.evidence.secrets.values import Look, words_of
+from moot.evidence.secrets.values import Look, look_of, words_of
 
 
 def _words(text: str) -> frozenset[str]:
@@ -67,7 +67,8 @@ def least_look(name: str) -> Look | None:
     """The look from which a value under this name is a secret, or None if it never is."""
     words = [word for word in words_of(name) if not word.isdigit()]
     telling = [at for at, word in enumerate(words) if is_telling(word)]
-    if not telling:
+    # Base64 spells `pw` or `key` now and then.
+    if not telling or any(look_of(run) is Look.GENERATED for run in re.findall("[A-Za-z0-9]{24,}", name)):
         return None
     before, word, after = words[: telling[-1]], words[telling[-1]], words[telling[-1] + 1 :]
     if [word, *after] == ["secret", "id"] and {"role", "approle", "vault"}.intersection(before):
