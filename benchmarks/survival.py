@@ -1,4 +1,4 @@
-"""The whole fault matrix, 100 seeded kills, and what one hung seat costs."""
+"""The whole fault matrix, damaged replies, 100 seeded kills, and what one hung seat costs."""
 
 import asyncio
 import json
@@ -13,10 +13,12 @@ from moot.records.result import EXIT_CODES
 from tests.support.cast import Cast
 from tests.support.cli import moot_cli
 from tests.support.faults import MatrixScript, kill_and_resume, lively_debate, matrix, outcome, run_cases
+from tests.support.garbling import RUNS, overstated, run_trials
 from tests.support.vendor_server import Hang, Say, VendorServer
 
 KILLS = 100
-COMMANDS = 24
+COMMANDS = 32
+SEEDS = 200
 GRACE = 2
 
 
@@ -30,16 +32,32 @@ def fault_matrix(server, home):
 
     wrong = 0
     for number in random.Random(1).sample(range(len(cases)), COMMANDS):
-        _, step, who, wire = cases[number]
-        models = [part for seat in "abc" for part in ("-m", f"{wire}:{seat}-{number}")]
-        done = moot_cli("debate", "Which queue?", *models, "--turn-timeout", 3, "--rounds", 1)
-        expected = EXIT_CODES["failed" if (step, who) == ("answer", "all") else "partial"]
+        case = cases[number]
+        subject, keywords = case.request(number)
+        flags = [part for model in keywords.pop("models") for part in ("-m", model)]
+        flags += [part for name, value in keywords.items() for part in (f"--{name}", value)]
+        done = moot_cli(
+            case.kind, *(subject if case.kind == "review" else [subject]), *flags, "--turn-timeout", 3
+        )
+        expected = EXIT_CODES[case.status]
         wrong += done.returncode != expected or "sk-fake" in done.stdout + done.stderr
     report(f"Wrong exit codes or leaked keys in {COMMANDS} of them, run as commands", wrong, target=0)
     report(
         "Keys in the store",
         sum(path.read_bytes().count(b"sk-fake") for path in Path(home).iterdir()),
         target=0,
+    )
+
+
+def damaged_replies(server, home):
+    trials = [(name, seed) for name in RUNS for seed in range(SEEDS)]
+    outcomes = asyncio.run(run_trials(server, trials, home))
+    passes, damaged = overstated(trials, outcomes), sum(bool(replies) for _, replies in outcomes)
+    report(
+        f"Passes among {damaged} runs with damaged replies",
+        len(passes),
+        target=0,
+        note=str(passes[:3]) * bool(passes),
     )
 
 
@@ -75,6 +93,7 @@ def main():
         os.environ.update(server.env())
         asyncio.run(hung_seat(server))
         fault_matrix(server, home)
+        damaged_replies(server, home)
         kills(server)
 
 

@@ -6,6 +6,8 @@ import json
 import random
 import time
 from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
 
 import moot
 from tests.support.cast import Cast, respond, step_of
@@ -42,16 +44,97 @@ FAULTS = {
     "no credit": (Fail(402, "Your credit balance is too low"), {"NO_CREDIT"}),
     "retired": (Fail(404, "The model does not exist"), {"MODEL_NOT_FOUND"}),
 }
-STEPS = ("answer", "critique", "revise", "referee", "conclude", "audit")
-WHO = ("one", "chair", "all")
 WIRES = ("openai", "anthropic", "google")
-_HOLDER = {"referee": "c", "conclude": "a", "audit": "b"}
+QUERY = 'rows = db.run("SELECT * FROM t WHERE n = " + name)'
+GUARD = "name = db.escape_for_sql(name)"
+
+# By protocol and step, the seats that are struck in turn: one that takes it, the chair, and all that take it.
+STRUCK = {
+    "debate": {
+        "answer": ("b", "a", "abc"),
+        "critique": ("b", "a", "abc"),
+        "revise": ("b", "a", "abc"),
+        "referee": ("c", "abc"),
+        "conclude": ("a", "abc"),
+        "audit": ("b", "bc"),
+    },
+    "review": {
+        "inspect": ("a", "b", "abc"),
+        "requote": ("a",),
+        "examine": ("b", "c", "bc"),
+        "defend": ("a",),
+    },
+    "refine": {"draft": ("a",), "assess": ("b",), "redraft": ("a",)},
+    "challenge": {"challenge": ("a",), "advocate": ("b",), "referee": ("b", "ab")},
+}
+# With these, nothing is left that could be returned.
+FATAL = {("answer", "abc"), ("inspect", "abc"), ("draft", "a"), ("challenge", "a")}
+EARNED = {"debate": "consensus", "review": "passed", "refine": "passed", "challenge": "consensus"}
+
+
+def _assess(call):
+    if responses := respond(call.user, "fixed"):
+        return {"responses": responses, "verdict": "PASS"}
+    return {
+        "objections": [{"severity": "high", "quote": "first draft", "text": "Thin."}],
+        "verdict": "REVISE",
+    }
+
+
+# Each protocol takes every one of its steps, and earns its verdict.
+HEALTHY = {
+    ("c", "answer"): {"position": "Stay on Postgres"},
+    "referee": {"verdict": "same"},
+    ("a", "inspect"): {
+        "objections": [{"severity": "high", "quote": "os.system(name)", "text": "Injection."}]
+    },
+    "requote": lambda call: {"responses": respond(call.user, "maintain", quote=QUERY)},
+    ("b", "examine"): lambda call: {"responses": respond(call.user, "refute", quote=GUARD)},
+    ("c", "examine"): lambda call: {"responses": respond(call.user, "unsure")},
+    "defend": lambda call: {"responses": respond(call.user, "withdraw")},
+    "assess": _assess,
+    "challenge": {"position": "Stay on Postgres"},
+}
+
+
+class Case(NamedTuple):
+    kind: str
+    fault: str | None
+    step: str
+    seats: str
+    wire: str
+
+    @property
+    def status(self):
+        if not self.fault:
+            return EARNED[self.kind]
+        return "failed" if (self.step, self.seats) in FATAL else "partial"
+
+    def request(self, number):
+        """The subject and the keywords."""
+        seats = "abc" if self.kind in ("debate", "review") else "ab"
+        models = {"models": [f"{self.wire}:{seat}-{number}" for seat in seats]}
+        if self.kind == "review":
+            Path("app.py").write_text(f"def find(name):\n    {GUARD}\n    {QUERY}\n")
+            return ["app.py"], models
+        thoughts = {"thoughts": "We stay on Postgres for another year."} if self.kind == "challenge" else {}
+        return "Which queue?", models | thoughts | {"rounds": 2 if self.kind == "refine" else 1}
 
 
 def matrix():
-    """Every case in which the fault can strike: by default the chair neither referees nor audits."""
-    cases = itertools.product(FAULTS, STEPS, WHO, WIRES)
-    return [case for case in cases if not (case[2] == "chair" and case[1] in ("referee", "audit"))]
+    """Every case in which a fault can strike. Any text is a draft, so none is unreadable."""
+    return [
+        Case(kind, fault, step, seats, wire)
+        for kind, steps in STRUCK.items()
+        for step, struck in steps.items()
+        for fault, seats, wire in itertools.product(FAULTS, struck, WIRES)
+        if not (fault == "unreadable" and step in ("draft", "redraft"))
+    ]
+
+
+def controls():
+    """The same runs with no fault. They show that it is the fault which costs the verdict."""
+    return [Case(kind, None, "", "", "openai") for kind in STRUCK]
 
 
 class MatrixScript:
@@ -59,23 +142,17 @@ class MatrixScript:
 
     def __init__(self, cases):
         self.cases = cases
-        self.healthy = Cast(
-            {("c", "answer"): {"position": "Stay on Postgres"}, "referee": {"verdict": "same"}}
-        )
+        self.healthy = Cast(HEALTHY)
 
     def __call__(self, call):
         seat, _, number = call.model.partition("-")
-        fault, step, who, _ = self.cases[int(number)]
+        case = self.cases[int(number)]
         call.model = seat
-        if step_of(call.user) == step and seat in struck(step, who):
-            reply = FAULTS[fault][0]
+        if step_of(call.user) == case.step and seat in case.seats:
             # Another vendor's key is unknown to this seat, so each wire echoes its own.
-            return Fail(401, f"Bad key sk-fake-{call.wire}-0123456789") if fault == "401" else reply
+            echo = Fail(401, f"Bad key sk-fake-{call.wire}-0123456789")
+            return echo if case.fault == "401" else FAULTS[case.fault][0]
         return self.healthy(call)
-
-
-def struck(step, who):
-    return {"one": _HOLDER.get(step, "b"), "chair": "a", "all": "abc"}[who]
 
 
 async def run_cases(cases, at_once=48):
@@ -88,25 +165,24 @@ async def run_cases(cases, at_once=48):
             async with slots:
                 problems.extend(await _run_case(number, case, turn_timeout))
 
-        chosen = [each for each in enumerate(cases) if isinstance(FAULTS[each[1][0]][0], Hang) == hung]
+        chosen = [each for each in enumerate(cases) if (each[1].fault in ("hung", "keep-alive")) == hung]
         await asyncio.gather(*(run(*each) for each in chosen))
     return problems
 
 
 async def _run_case(number, case, turn_timeout):
     """Returns what is wrong with the case's result, if anything."""
-    fault, step, who, wire = case
-    models = [f"{wire}:{seat}-{number}" for seat in "abc"]
-    result = await moot.debate("Which queue?", models=models, turn_timeout=turn_timeout, rounds=1)
+    subject, keywords = case.request(number)
+    result = await getattr(moot, case.kind)(subject, turn_timeout=turn_timeout, **keywords)
     errors = {name[0]: each.error.code for name, each in result.providers.items() if each.error}
-    expected_status = "failed" if (step, who) == ("answer", "all") else "partial"
-    expected_seats = set(struck(step, who)) - ({"a"} if (step, who) == ("audit", "all") else set())
+    codes = FAULTS[case.fault][1] if case.fault else set()
+    lone_fault = case.kind == "debate" and len(case.seats) == 1
     problems = {
-        f"status {result.status}": result.status != expected_status,
-        f"errors {errors}": set(errors) != expected_seats or not set(errors.values()) <= FAULTS[fault][1],
-        "the answer was lost": bool(result.conclusion) != (expected_status == "partial"),
-        "nobody stood in": who != "all" and result.audit.verdict != "upheld",
-        "too confident": (result.confidence or 0) > 0.6,
+        f"status {result.status}": result.status != case.status,
+        f"errors {errors}": set(errors) != set(case.seats) or not set(errors.values()) <= codes,
+        "the answer was lost": bool(result.conclusion) == (case.status == "failed"),
+        "nobody stood in": lone_fault and result.audit.verdict != "upheld",
+        "too confident": bool(case.fault) and (result.confidence or 0) > 0.6,
         "a key leaked": "sk-fake" in result.to_json(),
     }
     return [f"{case}: {problem}" for problem, present in problems.items() if present]
