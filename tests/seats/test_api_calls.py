@@ -214,6 +214,15 @@ async def test_the_cache_breakpoint_follows_the_stable_text(server, spec, mark):
     assert stable["text"] == "Question\n\nEvidence" and mark in stable
     assert rest["text"] == "Task" and mark not in rest
 
+    await ask(server, spec, stable=("Question",), rest=("Task",), sequel=(("A", "Go on"), ("B", "Answer")))
+    parts = server.calls[1].body["messages"][-1]["content"]
+    assert [(part["text"], mark in part) for part in parts] == [
+        ("Question", True),
+        ("Task", False),
+        ("A\n\nGo on", False),
+        ("B\n\nAnswer", True),
+    ]
+
 
 async def test_cached_tokens_are_part_of_the_input(server):
     usage = {"input_tokens": 5, "cache_read_input_tokens": 70, "cache_creation_input_tokens": 20}

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 
 from moot.engine.budget import cost_of
-from moot.engine.foresight import foreseen_receipts, warning_of
+from moot.engine.foresight import foreseen_receipts, notice_of_project, warning_of
+from moot.engine.looking import allowance_of
 from moot.engine.ports import Completion, Price, Traits
 from moot.engine.prompts import Prompts
 from moot.protocols import protocol_named
 from moot.records.brief import Brief
 from moot.records.result import Estimate, Plan
+from moot.records.text import some_of
 from moot.records.turn import Usage
 from moot.support.tokens import usual_tokens
 
@@ -17,8 +19,11 @@ PEER_TOKENS = 600
 """What a prompt shows of each other seat's work."""
 
 
-def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Plan:
-    """Assumes that every round is used, that nothing is retried or cached, and replies of a usual length."""
+def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts, *, is_open: bool = True) -> Plan:
+    """Assumes that every round is used, that nothing is retried, cached or looked up, and usual replies.
+
+    `is_open` is whether the process that would drive the run may read its project.
+    """
     protocol = protocol_named(brief.kind)
     planned = protocol.estimate(brief)
     texts = [each.value_in(brief) or "" for each in protocol.own_options if "text" in each.type]
@@ -43,8 +48,23 @@ def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Pl
         seats=estimates,
         usage=Usage.total(each.usage for each in estimates),
         evidence=receipts,
-        warnings=[*brief.warnings, *brief.evidence.warnings, *filter(None, [warning_of(receipts)])],
+        warnings=[
+            *brief.warnings,
+            *brief.evidence.warnings,
+            *filter(None, [warning_of(receipts), _of_lookups(brief, traits, is_open)]),
+        ],
+        repo=brief.project.path if brief.project and is_open else None,
     )
+
+
+def _of_lookups(brief: Brief, traits: Mapping[str, Traits], is_open: bool) -> str | None:
+    notice = notice_of_project(brief, is_open=is_open)
+    if not (notice and is_open):
+        return notice
+    steps = max((allowance_of(each).steps for each in traits.values() if each.looks_up), default=0)
+    without = some_of([name for name, each in traits.items() if not each.looks_up], 8)
+    calls = f" Each step of look-ups is one more call, up to {steps} a turn, and is not in this estimate."
+    return notice + calls * bool(steps) + f" {without} can look nothing up." * bool(without)
 
 
 def _tokens(*texts: str) -> int:

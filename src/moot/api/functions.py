@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from moot.api.keywords import ChallengeOptions, DebateOptions, LimitOptions, RefineOptions, ReviewOptions
+from moot.api.keywords import ChallengeOptions, DebateOptions, RefineOptions, ResumeOptions, ReviewOptions
 from moot.api.launch import Launcher
 from moot.records.events import OnEvent
 from moot.records.result import Plan, Result
@@ -117,7 +117,7 @@ async def run(
     return await _run(kind, question, options, on_event, dry_run)
 
 
-async def resume(id: str, *, on_event: OnEvent | None = None, **limits: Unpack[LimitOptions]) -> Result:
+async def resume(id: str, *, on_event: OnEvent | None = None, **limits: Unpack[ResumeOptions]) -> Result:
     """Continue a run that is not running. Finished turns are reused; failed ones are tried again."""
     launcher = Launcher(on_event)
     result = await (await launcher.resume(id, limits)).drive()

@@ -14,7 +14,11 @@ class LimitOptions(TypedDict, total=False):
     budget: float | None
 
 
-class _SharedOptions(LimitOptions, total=False):
+class ResumeOptions(LimitOptions, total=False):
+    repo: str | Path | None
+
+
+class _SharedOptions(ResumeOptions, total=False):
     rounds: int | None
     models: Sequence[str] | None
     context: str | None
@@ -50,6 +54,7 @@ class RefineOptions(_WithFiles, total=False):
 
 class ReviewOptions(_SharedOptions, total=False):
     staged: bool | None
+    no_repo: bool | None
     reference: Sequence[str | Path] | None
     fail_on: Severity | None
 

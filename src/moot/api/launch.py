@@ -5,6 +5,7 @@ All bad input is refused here, before any model is called.
 
 import asyncio
 import secrets
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
@@ -16,8 +17,9 @@ from moot.api.drafts import DRAFT, DraftValues, values_from_file, with_draft
 from moot.api.estimate import estimate
 from moot.api.history import result_of
 from moot.api.material import Sources, with_earlier_run, with_material, with_recalled
-from moot.api.options import Options, check_limits, check_options, check_question
+from moot.api.options import Options, check_limits, check_options, check_question, check_values
 from moot.api.panel import Seating, check_prices, panel_specs, traits_of
+from moot.api.project import Permission, permission_to_resume, with_project
 from moot.engine.budget import Budget
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import Prompts
@@ -25,7 +27,7 @@ from moot.engine.run import Broadcast, Replay, Run
 from moot.engine.throttle import Throttle
 from moot.protocols import protocol_named
 from moot.protocols.floor import Memory
-from moot.protocols.options import FOLLOW, RECALL, ROUNDS
+from moot.protocols.options import FOLLOW, RECALL, REPO, ROUNDS
 from moot.protocols.spec import ProtocolSpec
 from moot.records.brief import Brief, Limits
 from moot.records.errors import SeatError, UsageError, about_field
@@ -63,6 +65,7 @@ class Launcher:
         # A copy, since seats tell which run they belong to by the identity of their settings.
         self._settings = replace(settings) if settings else Settings.load()
         self.values = DraftValues()
+        self._permission = Permission()
         self._emit = Broadcast(on_event and partial(self._tell, on_event))
         self._budget, self._throttle = budget, throttle
         self._for_workers = for_workers
@@ -76,7 +79,8 @@ class Launcher:
         self, kind: str, question: str, given: Mapping[str, Any], sources: Sources | None = None
     ) -> Plan:
         brief = await self.brief(kind, question, given, sources or Sources())
-        return estimate(brief, traits_of(brief, self._settings), self._prompts(brief))
+        traits = traits_of(brief, self._settings)
+        return estimate(brief, traits, self._prompts(brief), is_open=not self._for_workers)
 
     async def start(
         self, kind: str, question: str, given: Mapping[str, Any], sources: Sources | None = None
@@ -86,9 +90,15 @@ class Launcher:
     async def resume(
         self, id: str, given: Mapping[str, Any], within: Sequence[Path] | None = None
     ) -> Run | Replay:
-        """`within` holds the only folders from which the draft's masked values may be read again."""
-        self.values = await asyncio.to_thread(values_from_file, self._stored_brief(id, given), within)
-        return self.replay(id, given) or self.open(self.stored(id, given), resumed=True)
+        """`within` holds the only folders that may be read, for the draft's masked values or by seats."""
+        limits = {name: value for name, value in given.items() if name != REPO.name}
+        brief, folder = (
+            self._stored_brief(id, limits),
+            check_values([REPO], {REPO.name: given.get(REPO.name)}, "resume"),
+        )
+        self.values = await asyncio.to_thread(values_from_file, brief, within)
+        self._permission = permission_to_resume(brief, folder.get(REPO.name), within)
+        return self.replay(id, limits) or self.open(self.stored(id, limits), resumed=True)
 
     def replay(self, id: str, given: Mapping[str, Any]) -> Replay | None:
         """A run that has its verdict needs no seat or key, and new prompts or limits must not reopen it."""
@@ -125,7 +135,11 @@ class Launcher:
         )
         if not self._for_workers:
             self._open_seats(brief)  # A missing key is told before any file is read, and in a dry run too.
+        began_ns = time.time_ns()
         brief = await with_material(self._priced(brief), options, sources)
+        brief, self._permission = await asyncio.to_thread(
+            with_project, brief, options, sources, self._settings, began_ns
+        )
         if (draft := options.get(DRAFT)) is not None:
             allow_secrets = bool(options.get("allow_secrets"))
             brief, self.values = await asyncio.to_thread(
@@ -175,6 +189,7 @@ class Launcher:
                 earlier=earlier,
                 budget=self._budget or own,
                 throttle=self._throttle,
+                workspace=self._permission.workspace_for(brief),
             )
 
         return make_run

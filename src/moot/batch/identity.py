@@ -9,7 +9,7 @@ from pathlib import Path
 from moot.batch.rows import Row, real_path
 from moot.evidence.secrets.marks import MARK, MASK
 from moot.protocols import protocol_named
-from moot.protocols.options import REFERENCE
+from moot.protocols.options import REFERENCE, REPO
 from moot.records.brief import Brief
 
 _ALWAYS_IN_THE_ID = ("context", "options", "criteria", "quick")
@@ -67,6 +67,8 @@ def _further(brief: Brief) -> list[object]:
     ]
     if consulted := [each.name for each in brief.evidence.documents if each.role == "reference"]:
         further.append([REFERENCE.name, consulted])
+    if brief.project and brief.project.given:
+        further.append([REPO.name, brief.project.path])
     return further + [brief.follows] * bool(brief.follows)
 
 

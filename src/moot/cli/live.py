@@ -15,8 +15,18 @@ from rich.text import Text
 
 from moot.cli.output import tell
 from moot.protocols import all_steps
-from moot.records.events import Event, Notice, Retrying, RunStarted, TextArrived, TurnEnded, TurnStarted
+from moot.records.events import (
+    Event,
+    LookedUp,
+    Notice,
+    Retrying,
+    RunStarted,
+    TextArrived,
+    TurnEnded,
+    TurnStarted,
+)
 from moot.report.coverage import unseen_in
+from moot.report.lookups import summary_of
 from moot.report.progress import describe, doing, gist, prose_so_far, seat_with_roles, step_label
 from moot.report.text import one_line
 
@@ -74,6 +84,11 @@ class LiveView:
                 self._downloads[event.text] = event
                 if done >= total:
                     del self._downloads[event.text]
+            case LookedUp():
+                line = Text.assemble(
+                    "  ", self._seat(event.seat), (one_line(summary_of(event.lookups)), "dim")
+                )
+                self._console.print(line, no_wrap=True, overflow="ellipsis")
             case Notice() | Retrying():
                 self._console.print(Text(describe(event) or "", "yellow"))
 

@@ -11,7 +11,7 @@ from typer.core import TyperCommand
 from moot.cli import flags
 from moot.cli.output import JsonFlag
 from moot.protocols import PROTOCOLS
-from moot.protocols.options import LIMITS
+from moot.protocols.options import ON_RESUME
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
 
@@ -45,7 +45,7 @@ def register(app: typer.Typer) -> None:
         app.command(protocol.name, help=protocol.summary, cls=None if protocol.judges_evidence else _OneText)(
             command
         )
-    app.command()(flags.with_parameters(resume, map(flags.parameter_for, LIMITS)))
+    app.command()(flags.with_parameters(resume, map(flags.parameter_for, ON_RESUME)))
 
 
 def _parameters(protocol: ProtocolSpec) -> Iterator[inspect.Parameter]:

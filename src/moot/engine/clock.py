@@ -53,6 +53,10 @@ class Clock:
         for deadline in self.deadlines:
             deadline.rearm()
 
+    def paced(self, seconds: float) -> None:
+        """A turn of several calls took this long in all."""
+        self._recent.append(seconds)
+
     def end_for(self, step: StepSpec) -> float:
         if step.gives_way:
             return self.end - min(self.limits.timeout / 3, CLOSING_STEPS * self._pace)

@@ -1,7 +1,11 @@
-"""Makes a prompt fit a seat's context, openly: the oldest rounds give way first, then the last documents."""
+"""Makes a prompt fit a seat's context, openly: it says what gave way.
+
+First go earlier turns' look-ups, then the oldest rounds, then this turn's look-ups, then the last documents.
+"""
 
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import chain
 from typing import NamedTuple
 
 from moot.engine.ports import Traits
@@ -10,6 +14,7 @@ from moot.records.text import some_of
 from moot.support.tokens import BYTES_PER_TOKEN
 
 CUT_MARK = "[The rest was cut to fit your context.]"
+RESULTS_DROPPED = "[The results of this step no longer fit your context.]"
 NAMES_TOLD = 5
 NAME_CHARS = 80
 
@@ -27,7 +32,12 @@ class Prompt:
     question: str
     evidence: tuple[Block, ...]
     history: tuple[str, ...] = ()
+    looked_up: tuple[str, ...] = ()
+    """What earlier turns looked up, the least needed first."""
     task: str = ""
+    sequel: tuple[tuple[str, ...], ...] = ()
+    """As in a `Request`."""
+    lookups_dropped: bool = False
     rounds_dropped: int = 0
     unseen: tuple[str, ...] = ()
     """The documents that were cut or left out."""
@@ -38,12 +48,17 @@ class Prompt:
 
     @property
     def blocks(self) -> tuple[str, ...]:
-        return (self.system, *self.stable, *self.history, self.task)
+        return (self.system, *self.stable, *self.looked_up, *self.history, self.task, *chain(*self.sequel))
 
     @property
     def size(self) -> int:
         """In bytes, which is also the most tokens that any tokenizer can make of it."""
         return sum(map(_size, self.blocks))
+
+    def ending_with(self, text: str) -> "Prompt":
+        if self.sequel:
+            return replace(self, sequel=(*self.sequel, (text,)))
+        return replace(self, task=f"{self.task}\n\n{text}")
 
     @property
     def digest(self) -> str:
@@ -53,7 +68,10 @@ class Prompt:
     def warnings(self) -> list[str]:
         rounds = ["the oldest rounds were left out of a prompt to fit its context."]
         evidence = ["the evidence was cut to fit its context, so it did not see all of it."]
-        return rounds * bool(self.rounds_dropped) + evidence * bool(self.unseen)
+        lookups = ["some of what had been looked up was left out of a prompt to fit its context."]
+        return (
+            lookups * self.lookups_dropped + rounds * bool(self.rounds_dropped) + evidence * bool(self.unseen)
+        )
 
 
 def output_limit(wanted: int, context_tokens: int | None) -> int:
@@ -73,8 +91,14 @@ def never_fits(prompt: Prompt, traits: Traits) -> tuple[str, ...]:
 
 def fit(prompt: Prompt, tokens: int) -> Prompt:
     room = tokens * BYTES_PER_TOKEN
+    while prompt.looked_up and prompt.size > room:
+        prompt = replace(prompt, looked_up=prompt.looked_up[1:], lookups_dropped=True)
     while prompt.history and prompt.size > room:
         prompt = replace(prompt, history=prompt.history[1:], rounds_dropped=prompt.rounds_dropped + 1)
+    for at, (*results, last) in enumerate(prompt.sequel):
+        if results and prompt.size > room:
+            sequel = (*prompt.sequel[:at], (RESULTS_DROPPED, last), *prompt.sequel[at + 1 :])
+            prompt = replace(prompt, sequel=sequel, lookups_dropped=True)
     if prompt.size <= room:
         return prompt
 

@@ -3,14 +3,15 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
-from moot.engine.journal import Journal
+from moot.engine.context import RunContext
 from moot.engine.ports import Seat
 from moot.engine.reuse import as_read_today
-from moot.engine.turn import RunContext, TurnTaker
+from moot.engine.turn import TurnTaker
 from moot.protocols.floor import Ask, Memory, Referee
 from moot.protocols.scoring import score, transcript_of
 from moot.protocols.spec import StepSpec
@@ -30,15 +31,15 @@ class LiveFloor:
         seats: Mapping[str, Seat],
         entailment: Referee,
         memory: Memory | None,
-        journal: Journal,
         context: RunContext,
         unready: Mapping[str, SeatError],
     ) -> None:
         self.brief, self.entailment, self.memory = brief, entailment, memory
-        self.transcript = transcript_of(brief, spent=journal.spent)
-        self._seats, self._journal, self._context = seats, journal, context
+        self.transcript = transcript_of(brief, spent=context.journal.spent)
+        self._seats, self._journal, self._context = seats, context.journal, context
         self._faults = dict(unready)
         """Seats that failed to get ready, or were lost: their turns fail without a call."""
+        self._chats = {name: asyncio.Lock() for name in seats}
         self._lost: set[str] = set()
         self._limit: Stop | None = None
         self.tasks: dict[str, asyncio.Task[Turn]] = {}
@@ -110,14 +111,15 @@ class LiveFloor:
         ).reply
 
     def _task_for(self, ask: Ask) -> asyncio.Task[Turn]:
-        taker = TurnTaker(self._context, self._seats[ask.seat], ask)
+        seat = self._seats[ask.seat]
+        rests_on = self.transcript.before(ask.step.name, ask.round) if ask.rests_on is None else ask.rests_on
+        taker = TurnTaker(self._context, seat, ask, rests_on)
 
         async def take() -> Turn:
-            turn = await taker.take(self._faults.get(ask.seat))
-            await self._journal.save(turn, taker.held)
-            return turn
+            # Between two calls of a blind answer, a chat must not be shown another turn's peers.
+            async with self._chats[ask.seat] if seat.traits.chats and taker.may_look else nullcontext():
+                return await taker.take(self._faults.get(ask.seat))
 
-        rests_on = self.transcript.before(ask.step.name, ask.round) if ask.rests_on is None else ask.rests_on
         earlier = self._journal.finished(ask.name, taker.prompt_hash, rests_on)
         return self._once(ask.name, earlier and as_read_today(earlier, ask), take)
 

@@ -34,3 +34,13 @@ def warning_of(receipts: list[Receipt]) -> str | None:
         f"This run can be no more than partial, since the seats will not see all of {reasons}. "
         f"{cure}, or set it aside with --exclude."
     )
+
+
+def notice_of_project(brief: Brief, *, is_open: bool) -> str | None:
+    if not (project := brief.project) or protocol_named(brief.kind).is_idle(brief):
+        return None
+    if not is_open:
+        return f"{project.path} is not open to this process, so seats can look up nothing more in it."
+    files = "tracked files" if project.commit else "files"
+    opened = f"Seats may read and search the {files} of {project.path}, with secrets masked."
+    return opened if project.given else f"{opened} --no-repo keeps them to the diff."

@@ -9,7 +9,7 @@ from functools import partial
 from moot.engine.ports import Lease
 from moot.engine.reuse import FinishedTurns
 from moot.records.errors import LeaseLost, StoreError
-from moot.records.events import Event, LiveTurn, Retrying, TextArrived, TurnEnded, TurnStarted
+from moot.records.events import Event, LiveTurn, LookedUp, Retrying, TextArrived, TurnEnded, TurnStarted
 from moot.records.result import Result
 from moot.records.turn import Turn
 
@@ -23,7 +23,8 @@ class Journal:
         self._lease = lease
         self.spent = list(earlier)
         """Every turn ever taken for this run."""
-        self.finished = FinishedTurns(earlier).find
+        turns = FinishedTurns(earlier)
+        self.finished, self.begun = turns.find, turns.begun
         self._backlog: list[Callable[[], None]] = []
         self._writing = asyncio.Lock()
         self._failure: StoreError | None = None
@@ -65,6 +66,8 @@ class Journal:
     def observe(self, event: Event) -> None:
         """Follow the turns in flight, so that other processes can show them."""
         match event:
+            case TurnStarted(name=name) if name in self._live and self._live[name].looked_up:
+                self._live[name] = replace(self._live[name], text="", note="")
             case TurnStarted(name=name):
                 self._live[name] = LiveTurn(
                     name=name, step=event.step, round=event.round, seat=event.seat, started_at=time.time()
@@ -74,6 +77,9 @@ class Journal:
                 self._live[name] = replace(self._live[name], text=text)
             case Retrying(name=name) if name in self._live:
                 self._live[name] = replace(self._live[name], note=event.reason)
+            case LookedUp(name=name) if name in self._live:
+                looked_up = [*self._live[name].looked_up, *(each.gist for each in event.lookups)]
+                self._live[name] = replace(self._live[name], looked_up=looked_up)
             case TurnEnded(turn=turn):
                 self._live.pop(turn.name, None)
         self._changed = True

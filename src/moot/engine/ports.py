@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, Protocol
 
 from moot.records.events import LiveTurn, Notify
+from moot.records.lookups import Lookup
 from moot.records.result import Result
 from moot.records.turn import Turn
 
@@ -45,6 +47,9 @@ class Traits:
     """A small model on this machine: it gets compact prompts, and its verdict is weak."""
     constrained: bool = False
     """Wants `Request.schema`, to constrain its decoding."""
+    chats: bool = False
+    """It keeps a conversation, where messages are the cost and two turns must not be interleaved."""
+    looks_up: bool = True
     context_tokens: int | None = None
     output_tokens: int = 8192
     """The output limit of a first attempt. After a cut-off reply the engine doubles it once."""
@@ -58,17 +63,25 @@ class Request:
     stable: tuple[str, ...] = ()
     """The question and the evidence: the same in every turn of the run, so worth caching."""
     rest: tuple[str, ...] = ()
-    """Earlier rounds, then this turn's task, which is always last."""
+    """Earlier rounds and their look-ups, then this turn's task, which is always last."""
+    sequel: tuple[tuple[str, ...], ...] = ()
+    """What has followed the task, call by call: the results of look-ups, then what to do next."""
     max_tokens: int = 8192
     schema: dict[str, Any] | None = None
     fresh: bool = False
     """Must not see the seat's earlier turns. It matters only to a seat that keeps a conversation."""
+    thread: str | None = None
+    """Set where more calls of the same turn may follow, so that a fresh conversation is kept for them."""
     seed: int = 0
     """For seats that sample locally; differs between seats and attempts."""
 
     @property
+    def blocks(self) -> tuple[str, ...]:
+        return (*self.stable, *self.rest, *chain.from_iterable(self.sequel))
+
+    @property
     def user(self) -> str:
-        return "\n\n".join((*self.stable, *self.rest))
+        return "\n\n".join(self.blocks)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,6 +141,13 @@ class Seat(ABC):
 
     async def aclose(self) -> None:  # noqa: B027
         """Release what the seat holds. Always called, even after a failed `prepare` or a cancel."""
+
+
+class Workspace(Protocol):
+    """The folder that this process lets a run's seats look into."""
+
+    def look(self, asked: Lookup, room: int) -> Lookup:
+        """Blocks. The result has at most `room` bytes of text. What cannot be done is refused, not raised."""
 
 
 class Lease(Protocol):

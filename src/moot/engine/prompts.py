@@ -86,6 +86,10 @@ class Prompts:
             )
         return self._openings[compact]
 
+    def offer_to_look(self, *, steps: int, most: int) -> str:
+        changed = any(receipt.changed for receipt in self._brief.evidence.receipts)
+        return self.render("forms/look", False, steps=steps, most=most, changed=changed)
+
     def _form(self, ask: Ask) -> list[str]:
         """An embedded seat needs none, since a schema holds its reply to the form."""
         name = f"forms/{ask.step.name}"

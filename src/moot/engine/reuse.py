@@ -40,8 +40,18 @@ class FinishedTurns:
         """`journal` is oldest first."""
         self._by_prompt = {(turn.name, turn.prompt_hash): turn for turn in journal if turn.reply}
         self._tries: dict[str, list[tuple[int, Turn]]] = {}
+        self._begun: dict[str, list[Turn]] = {}
         for place, turn in enumerate(journal):
+            if turn.looking:
+                self._begun.setdefault(turn.name, []).append(turn)
+                continue
             self._tries.setdefault(turn.name, []).append((place, turn))
+            if turn.reply:
+                self._begun.pop(turn.name, None)
+
+    def begun(self, name: str) -> list[Turn]:
+        """The look-up steps of a turn that was never answered."""
+        return self._begun.get(name, [])
 
     def find(self, name: str, prompt_hash: str, rests_on: Sequence[Turn] | None = None) -> Turn | None:
         """Without `rests_on`, only the very same prompt will do."""

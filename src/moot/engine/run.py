@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 
 from moot.engine.budget import Budget
 from moot.engine.clock import Clock
+from moot.engine.context import RunContext
 from moot.engine.floor import LiveFloor
-from moot.engine.foresight import foreseen_receipts, warning_of
+from moot.engine.foresight import foreseen_receipts, notice_of_project, warning_of
 from moot.engine.journal import Journal
-from moot.engine.ports import Lease, Seat
+from moot.engine.ports import Lease, Seat, Workspace
 from moot.engine.prompts import Prompts
 from moot.engine.throttle import Throttle
-from moot.engine.turn import RunContext
 from moot.protocols import protocol_named
 from moot.protocols.floor import Floor, Memory, Referee
 from moot.protocols.scoring import score_unfinished, transcript_of
@@ -63,6 +63,7 @@ class Run:
     earlier: list[Turn] = field(default_factory=list)
     budget: Budget | None = None
     throttle: Throttle | None = None
+    workspace: Workspace | None = None
     protocol: Callable[[Floor], Awaitable[str]] | None = None
     """In place of the protocol of the brief's kind."""
     _cancelled: asyncio.Event = field(default_factory=asyncio.Event, init=False)
@@ -98,6 +99,8 @@ class Run:
         traits = {name: seat.traits for name, seat in self.seats.items()}
         if warning := warning_of(foreseen_receipts(self.brief, traits, self.prompts)):
             self.emit(Notice(text=warning))
+        if notice := notice_of_project(self.brief, is_open=self.workspace is not None):
+            self.emit(Notice(text=notice))
         unready = await self._prepare()
         context = RunContext(
             run_id=self.brief.id,
@@ -105,12 +108,12 @@ class Run:
             prompts=self.prompts,
             emit=self.emit,
             budget=self.budget,
-            hold=journal.hold,
+            journal=journal,
             throttle=self.throttle,
+            project=self.brief.project,
+            workspace=self.workspace,
         )
-        floor = self._floor = LiveFloor(
-            self.brief, self.seats, self.referee, self.memory, journal, context, unready
-        )
+        floor = self._floor = LiveFloor(self.brief, self.seats, self.referee, self.memory, context, unready)
         stop = await (self.protocol or protocol_named(self.brief.kind).run)(floor)
         await asyncio.gather(*floor.tasks.values())
         return floor.result(stop)

@@ -110,6 +110,10 @@ class Repository:
             if file.is_relative_to(self.top) and ".git" not in file.relative_to(self.top).parts:
                 self._env["GIT_ALLOW_PROTOCOL"] = "none"
 
+    def stay_offline(self) -> None:
+        """From now on, what a partial clone lacks is not fetched."""
+        self._env["GIT_ALLOW_PROTOCOL"] = "none"
+
     def run(
         self, *arguments: str, feed: bytes = b"", index: Path | None = None
     ) -> subprocess.CompletedProcess[bytes]:

@@ -63,14 +63,14 @@ def _fitted(item: Item, share: int, allow_secrets: bool) -> Item:
         return item.without(item.withheld or _NO_ROOM)
     # Masking comes before the cut, which could otherwise leave half a secret that matches nothing.
     kept = replace(item, text=item.text[: share + _LONGEST_SECRET])
-    kept = kept if allow_secrets else _masked(kept)
+    kept = kept if allow_secrets else with_secrets_masked(kept)
     if not cut:
         return kept
     gap = replace(_NO_ROOM, reason=f"{kept.gap.reason}; {_PAST_THE_LIMIT}") if kept.gap else _NO_ROOM
     return replace(kept, text=_head(kept.text, share) + CUT_MARK, gap=gap)
 
 
-def _masked(item: Item) -> Item:
+def with_secrets_masked(item: Item) -> Item:
     """A heading or a sheet's name gets into places and notes too."""
 
     def clean(texts: Sequence[str]) -> list[str]:

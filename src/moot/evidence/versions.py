@@ -119,13 +119,13 @@ def _traced(
     working: Content | None,
 ) -> Item:
     """With what tells later whether it has changed: the working file if that is the text, or the index."""
-    if stored and not (working and isinstance(read, Content) and _same_text(read, working)):
+    if stored and not (working and isinstance(read, Content) and same_text(read, working)):
         return replace(item, path=path, sha256=stored.digest, origin="index")
     digest = working.digest if working else None
     return replace(item, path=path, sha256=digest, origin="link" if change.mode == LINK else "file")
 
 
-def _same_text(stored: Content, working: Content) -> bool:
+def same_text(stored: Content, working: Content) -> bool:
     """But for what git itself changes on checkout."""
     if stored == working:
         return True

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from moot.judging.lookups import quotable
 from moot.judging.quotes import Found, QuoteFinder
 from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.evidence import Document
@@ -31,11 +32,14 @@ class Transcript:
         self._evidence = QuoteFinder(documents)
         self._files = self._evidence if len(files) == len(documents) else QuoteFinder(files)
         self._texts: dict[tuple[str, str], QuoteFinder] = {}
+        self._looked_up: dict[tuple[tuple[str, float], ...], QuoteFinder] = {}
         self._found: dict[tuple[object, ...], Found | None] = {}
         for turn in turns:
             self.add(turn)
 
     def add(self, turn: Turn) -> None:
+        if turn.looking:
+            return
         self._turns[turn.name] = turn
         if turn.about and turn.reply:
             first, second = turn.about
@@ -86,12 +90,30 @@ class Transcript:
                 ]
         return []
 
-    def find_in_evidence(self, quote: str | None) -> Found | None:
-        return self._find(self._evidence, quote)
+    def find_in_evidence(self, turn: Turn, quote: str | None) -> Found | None:
+        """Or in what had been looked up by the time of the turn that gives the quote."""
+        return self._find(self._evidence, quote) or self._find_in_lookups(turn, quote)
 
-    def find_in_files(self, quote: str | None, prefer: str | None, line: int | None = None) -> Found | None:
-        """Not in notes or earlier decisions, which show nothing about a file."""
-        return self._find(self._files, quote, prefer, line)
+    def find_in_files(
+        self, turn: Turn, quote: str | None, prefer: str | None, line: int | None = None
+    ) -> Found | None:
+        """The same, but not in notes or earlier decisions, which show nothing about a file."""
+        given = self._find(self._files, quote, prefer, line)
+        looked_up = self._find_in_lookups(turn, quote, prefer, line)
+        if not (given and looked_up):
+            return given or looked_up
+        # A diff shows only some of a file, so the line that the seat means may be in the rest.
+        return max((given, looked_up), key=lambda found: (found.path == prefer, found.line == line))
+
+    def _find_in_lookups(
+        self, turn: Turn, quote: str | None, prefer: str | None = None, line: int | None = None
+    ) -> Found | None:
+        """Later look-ups do not count, or they would change what a finished turn came to."""
+        turns = [each for each in (*self.before(turn.step, turn.round), turn) if each.lookups and each.reply]
+        key = tuple((each.name, each.started_at) for each in turns)
+        if turns and key not in self._looked_up:
+            self._looked_up[key] = QuoteFinder(quotable(turns))
+        return self._find(self._looked_up[key], quote, prefer, line) if turns else None
 
     def find_plainly(self, quote: str, prefer: str | None) -> Found | None:
         key = ("plainly", quote, prefer)

@@ -10,6 +10,7 @@ from moot.records.evidence import Recalled
 from moot.records.result import Objection, Plan, Result
 from moot.records.text import count
 from moot.report.coverage import grounds_of, warnings_of
+from moot.report.lookups import by_seat
 from moot.report.markdown import meaning_of, render_plan, worth_resuming
 from moot.report.objections import claim_of, place_of, unfound_quote
 from moot.report.text import money, one_line, plain
@@ -108,6 +109,7 @@ def _summary(result: Result) -> Iterator[str]:
     told = [p.error.message for _, p in seats if p.error]
     yield _section("Warnings", [each for each in warnings_of(result) if not each.endswith(tuple(told))])
     yield _section("Next", result.next_actions)
+    yield _section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
     yield _section("Conversations", [f"{n}: {p.conversation_url}" for n, p in seats if p.conversation_url])
 
 

@@ -181,6 +181,21 @@ EXCLUDE = Option(
     in_brief=False,
     adds_up=True,
 )
+REPO = Option(
+    name="repo",
+    type="path",
+    metavar="DIR",
+    help="A folder that seats may read and search.",
+    set_by="local",
+    in_brief=False,
+)
+NO_REPO = Option(
+    name="no_repo",
+    type="flag",
+    help="Do not open a diff's repository to the seats.",
+    set_by="local",
+    in_brief=False,
+)
 ALLOW_SECRETS = Option(
     name="allow_secrets",
     type="flag",
@@ -250,9 +265,11 @@ BUDGET = Option(
 )
 
 LIMITS = (TIMEOUT, TURN_TIMEOUT, GRACE, BUDGET)
-"""All that a resume may change."""
+ON_RESUME = (*LIMITS, REPO)
+"""All that a resume takes. A stored run holds no permission to read a folder, so that is given again."""
 SHARED = (
-    MODELS, CONTEXT, CRITERIA, FILES, DIFF, BASE, EXCLUDE, ALLOW_SECRETS, RECALL, FOLLOW, ROUNDS, *LIMITS,
+    MODELS, CONTEXT, CRITERIA, FILES, DIFF, BASE, EXCLUDE, REPO, ALLOW_SECRETS, RECALL, FOLLOW, ROUNDS,
+    *LIMITS,
 )  # fmt: skip
 DIFFS = (STAGED, BASE, DIFF)
 """Each of these asks for a diff."""

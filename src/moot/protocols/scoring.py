@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from moot.judging.coverage import cuts_in, not_seen, receipts_of
 from moot.judging.independence import changes_of_model
+from moot.judging.lookups import receipts_for
 from moot.judging.transcript import Transcript
 from moot.judging.verdict import earned
 from moot.protocols import protocol_named, step_named
@@ -38,10 +39,11 @@ def score(transcript: Transcript, stop: str) -> Result:
         stop_reason=str(stop),
         providers={member.name: _provider(member, turns, spent) for member in brief.members},
         rounds=turns,
-        evidence=receipts,
+        evidence=[*receipts, *receipts_for(spent, receipts)],
         usage=Usage.total(turn.usage for turn in spent),
         warnings=[*_warnings(brief, turns), *filter(None, [not_seen(receipts)])],
         follows=brief.follows,
+        repo=brief.project.path if brief.project else None,
         created_at=brief.created_at,
     )
     complete = _is_complete(transcript, stop, receipts)

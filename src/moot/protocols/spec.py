@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from moot.judging.reading import ReplySpec
 from moot.judging.transcript import Transcript
@@ -34,6 +34,8 @@ class StepSpec:
     fresh: bool = False
     """A seat that keeps a conversation must start a new one."""
     sees_evidence: bool = True
+    lookups: Literal["makes", "sees"] | None = None
+    """Where a folder is open, its seat is shown what was looked up before; with `makes`, it may look too."""
     sets_position: bool = False
     """A seat whose reply cannot be read has no position, and so leaves the run."""
     gives_way: bool = False

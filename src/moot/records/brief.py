@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from moot.records.codec import Record, record
 from moot.records.evidence import Evidence
+from moot.records.lookups import Project
 
 Severity = Literal["high", "medium", "low"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
@@ -69,6 +70,8 @@ class Brief(Record):
     criteria: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
     evidence: Evidence = field(default_factory=Evidence)
+    project: Project | None = None
+    """The folder that was opened to the seats."""
     quick: bool = False
     draft: str | None = None
     draft_source: DraftSource | None = None

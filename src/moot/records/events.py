@@ -1,10 +1,12 @@
 """The one stream that feeds the terminal, MCP progress and the web page."""
 
 from collections.abc import Callable
+from dataclasses import field
 from typing import Literal
 
 from moot.records.brief import Member
 from moot.records.codec import Record, record
+from moot.records.lookups import Lookup
 from moot.records.result import Result
 from moot.records.turn import Turn
 
@@ -48,6 +50,16 @@ class Retrying(Record):
 
 
 @record
+class LookedUp(Record):
+    """A seat has had its look-ups done, and is asked again."""
+
+    type: Literal["looked_up"] = "looked_up"
+    name: str
+    seat: str
+    lookups: list[Lookup]
+
+
+@record
 class TurnEnded(Record):
     type: Literal["turn_ended"] = "turn_ended"
     turn: Turn
@@ -83,9 +95,10 @@ class LiveTurn(Record):
     text: str = ""
     note: str = ""
     """Why it waits, when it is being retried."""
+    looked_up: list[str] = field(default_factory=list)
 
 
-Event = RunStarted | TurnStarted | TextArrived | Retrying | TurnEnded | Notice | RunEnded
+Event = RunStarted | TurnStarted | TextArrived | Retrying | LookedUp | TurnEnded | Notice | RunEnded
 OnEvent = Callable[[Event], None]
 Notify = Callable[[Notice], None]
 """May be called from any thread."""

@@ -15,7 +15,8 @@ class Receipt(Record):
     """What became of one file or note."""
 
     name: str
-    state: Literal["sent", "cut", "withheld"]
+    state: Literal["sent", "cut", "withheld", "read"]
+    """`read` is for a file of which a seat looked something up."""
     reason: str | None = None
     chars: int = 0
     """How many characters were sent."""

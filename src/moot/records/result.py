@@ -185,6 +185,8 @@ class Plan(Record):
     usage: Usage
     evidence: list[Receipt]
     warnings: list[str]
+    repo: str | None = None
+    """The folder that the seats could look into."""
 
 
 @record
@@ -218,4 +220,6 @@ class Result(Record):
     thoughts: list[CitedThought] = field(default_factory=list)
     exchanges: list[Exchange] = field(default_factory=list)
     follows: str | None = None
+    repo: str | None = None
+    """The folder that was opened to the seats."""
     created_at: str = ""

@@ -8,6 +8,7 @@ from typing import TypeVar
 from moot.records.codec import Record, record
 from moot.records.errors import Fault
 from moot.records.evidence import Thought
+from moot.records.lookups import Lookup
 from moot.records.reply import Reply
 
 N = TypeVar("N", int, float)
@@ -58,7 +59,7 @@ class Turn(Record):
     text: str = ""
     """The reply without its thinking; after a failure, whatever had arrived."""
     reply: Reply | None = None
-    """None exactly when the turn failed."""
+    """None exactly when the turn failed, or is `looking`."""
     error: Fault | None = None
     lost: bool = False
     """The failure took the seat out of the run."""
@@ -70,6 +71,10 @@ class Turn(Record):
     """The documents that this cut, or left out."""
     cut_by_server: bool = False
     """Any part of the prompt may have gone unread, the text under review included."""
+    lookups: list[Lookup] = field(default_factory=list)
+    """All that the seat looked up in this turn."""
+    looking: bool = False
+    """It is only the journal's entry for one step of look-ups, and no turn of the transcript."""
     thoughts: list[Thought] = field(default_factory=list)
     similarity: float | None = None
     usage: Usage = field(default_factory=Usage)

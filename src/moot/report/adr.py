@@ -7,6 +7,7 @@ from moot.protocols import protocol_named, step_named
 from moot.records.result import Objection, Result
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, afterwards, signature
+from moot.report.lookups import by_seat
 from moot.report.markdown import meaning_of
 from moot.report.markup import code_block, inline, paragraphs
 from moot.report.movement import camps_of
@@ -56,6 +57,7 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     yield _section(
         "### Evidence", (receipt_line(each, with_reason=brief.format > 1) for each in result.evidence)
     )
+    yield _section("### Looked up", (f"{seat}: {what}" for seat, what in by_seat(result).items()))
     yield _section("### Warnings", warnings_of(result))
     yield signature(dossier)
 

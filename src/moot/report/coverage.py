@@ -44,7 +44,10 @@ def unseen_in(turn: Turn) -> str:
 
 
 def gaps_first(receipts: list[Receipt]) -> list[Receipt]:
-    return sorted(receipts, key=lambda each: (not each.missing, each.state == "sent", not each.masked))
+    return sorted(
+        receipts,
+        key=lambda each: (not each.missing, each.state == "read", each.state == "sent", not each.masked),
+    )
 
 
 def receipt_flag(receipt: Receipt) -> str:

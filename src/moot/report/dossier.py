@@ -52,7 +52,7 @@ def dossier_of(runs: Runs, id: str) -> Dossier:
     return Dossier(
         result=result,
         brief=runs.brief(id),
-        calls=runs.turns(id),
+        calls=[turn for turn in runs.turns(id) if turn.usage.calls or not turn.looking],
         changed_files=changed_files(result.evidence),
         earlier=history.find(result.follows) if result.follows else None,
         followers=history.followers(id),

@@ -15,6 +15,7 @@ from moot.records.result import Result
 from moot.records.text import count
 from moot.report import coverage, layout, objections, progress, remarks, text
 from moot.report.dossier import Dossier
+from moot.report.lookups import by_seat
 from moot.report.markdown import meaning_of, worth_resuming
 from moot.report.movement import picture_of
 from moot.report.prose import phrase, prose
@@ -81,6 +82,7 @@ def run_context(dossier: Dossier) -> dict[str, Any]:
         "objections": {each.id: each for each in result.objections},
         "picture": picture_of(dossier),
         "scenes": layout.scenes_of(result.rounds),
+        "looked_up": by_seat(dossier.result),
         "bars": layout.timeline_of(dossier.calls),
     }
 

@@ -12,6 +12,7 @@ from moot.records.stop import CUT_SHORT
 from moot.records.text import count
 from moot.records.turn import Usage
 from moot.report.coverage import gap_of, gaps_first, grounds_of, receipt_line, warnings_of
+from moot.report.lookups import by_seat, resume_command
 from moot.report.markup import code_block, code_span, inline, paragraphs, table
 from moot.report.objections import basis_of, claim_of, place_of, unfound_quote
 from moot.report.remarks import Said, remarks_on
@@ -93,6 +94,7 @@ def _blocks(result: Result) -> Iterator[str]:
     if result.confidence_basis:
         yield "## Basis of the confidence"
         yield "\n".join(f"- `{each.effect:+.2f}` {inline(each.detail)}" for each in result.confidence_basis)
+    yield _list("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
     yield _evidence(result.evidence)
     yield from _footer(result)
 
@@ -209,7 +211,7 @@ def _footer(result: Result) -> Iterator[str]:
         f" It follows `{result.follows}`." if result.follows else ""
     )
     if worth_resuming(result):
-        yield f"To continue without repeating finished calls: `moot resume {result.id}`"
+        yield f"To continue without repeating finished calls: {code_span(resume_command(result))}"
 
 
 def render_plan(plan: Plan) -> str:

@@ -3,8 +3,9 @@
 import re
 
 from moot.protocols import step_named
-from moot.records.events import Event, Notice, Retrying, RunStarted, TurnEnded
+from moot.records.events import Event, LookedUp, Notice, Retrying, RunStarted, TurnEnded
 from moot.records.turn import Turn
+from moot.report.lookups import summary_of
 from moot.report.text import one_line
 
 _JSON_SCAFFOLD = re.compile(r'```(?:json)?|"\w*"?\s*$|"\w+"\s*:\s*|\\n|[{}\[\]"\\]')
@@ -23,6 +24,8 @@ def describe(event: Event) -> str | None:
         case TurnEnded(turn=turn):
             took = "reused" if event.reused else f"{turn.duration_ms / 1000:.1f} s"
             return one_line(f"{turn.seat}: {step_label(turn.step, turn.round)} ({took}): {gist(turn)}")
+        case LookedUp():
+            return one_line(f"{event.seat}: {summary_of(event.lookups)}", 300)
         case Notice(done=None):
             return one_line(event.text)
     return None

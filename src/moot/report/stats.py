@@ -106,7 +106,7 @@ def _add(tallies: defaultdict[str, _Tally], result: Result, turns: list[Turn]) -
     """From the journal, where a failure stays even after a resume has mended the result."""
     for turn in turns:
         stopped_by_budget = turn.error and turn.error.code == Code.BUDGET_SPENT
-        if turn.seat not in result.providers or stopped_by_budget:
+        if turn.seat not in result.providers or stopped_by_budget or (turn.looking and not turn.usage.calls):
             continue
         tally = tallies[result.providers[turn.seat].spec]
         tally.names[turn.seat] += 1

@@ -34,6 +34,7 @@ class SeatConfig(Table):
     context_tokens: int | None = None
     output_tokens: int | None = None
     allow_agent_tools: bool = False
+    lookups: bool | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +60,7 @@ class Config(Table):
     turn_timeout: float | None = None
     grace: float | None = None
     budget: float | None = None
+    no_repo: bool = False
     database_url: str | None = None
     embedding_model: str | None = None
     seats: dict[str, SeatConfig] = field(default_factory=dict)

@@ -14,6 +14,7 @@ ARGUE = StepSpec(
     name="challenge",
     reply=JsonReply(_REASONING, _POSITION, deciding=_POSITION),
     argues=True,
+    lookups="makes",
     doing="challenging",
     title="Challenger",
     every_round=True,

@@ -23,7 +23,7 @@ class DebateLedger(Ledger):
                 (self.note if response.stands else self.withdraw)(turn.seat, response)
         for raised in reply.objections:
             for target in self._targets(turn, raised):
-                found, in_evidence = self._find(raised.quote, target)
+                found, in_evidence = self._find(turn, raised.quote, target)
                 self.enter(turn, raised, target, found, locate=in_evidence)
 
     def enter_second_chances(self, turn: Turn, reply: Reply) -> None:
@@ -31,7 +31,7 @@ class DebateLedger(Ledger):
             if not (objection := self.open(response.id)) or objection.by != turn.seat:
                 continue
             if response.stands:
-                found, in_evidence = self._find(response.quote, objection.against or "")
+                found, in_evidence = self._find(turn, response.quote, objection.against or "")
                 self.update(with_quote(objection, response.quote, found, locate=in_evidence))
             else:
                 self.withdraw_unquoted(turn.seat, response)
@@ -61,9 +61,7 @@ class DebateLedger(Ledger):
                 )
                 self.note(turn.seat, response)
             else:
-                self.close_if(
-                    self._bears_out(turn.seat, response, objection), turn.seat, response, "rebutted"
-                )
+                self.close_if(self._bears_out(turn, response, objection), turn.seat, response, "rebutted")
 
     def check_acceptances(self, positions: list[Position]) -> None:
         """Accepting a high objection answers it only if the seat then left the position objected to."""
@@ -81,22 +79,22 @@ class DebateLedger(Ledger):
         changed = any(move.changed for move in position.history if move.round >= round)
         return changed and not self._transcript.same(then, position.final)
 
-    def _bears_out(self, auditor: str, ruling: Response, objection: Objection) -> bool:
+    def _bears_out(self, audit: Turn, ruling: Response, objection: Objection) -> bool:
         """A raiser may give way with a reason. Anyone else also needs a quote, and the target's reasons."""
-        if auditor == objection.by or not has_reason(ruling):
+        if audit.seat == objection.by or not has_reason(ruling):
             return has_reason(ruling)
         target = objection.against or ""
         rebuttals = [each.text for each in objection.remarks if each.by == target and each.checked is None]
-        found = self._find(ruling.quote, target)[0] or self._transcript.find_in(
+        found = self._find(audit, ruling.quote, target)[0] or self._transcript.find_in(
             ruling.quote, "rebuttal", "\n".join(rebuttals)
         )
         return bool(rebuttals and found and found.distinctive)
 
-    def _find(self, quote: str | None, target: str) -> tuple[Found | None, bool]:
+    def _find(self, turn: Turn, quote: str | None, target: str) -> tuple[Found | None, bool]:
         """In the target's answer, or else in the evidence; and whether it was the evidence."""
         if found := self._in_answer(quote, target):
             return found, False
-        return self._transcript.find_in_evidence(quote), True
+        return self._transcript.find_in_evidence(turn, quote), True
 
     def _in_answer(self, quote: str | None, seat: str) -> Found | None:
         answer = self._answers[seat]

@@ -30,6 +30,7 @@ ANSWER = StepSpec(
     reply=JsonReply(_REASONING, _POSITION, deciding=_POSITION),
     sets_position=True,
     argues=True,
+    lookups="makes",
     doing="answering",
     title="Blind answers",
 )
@@ -43,6 +44,7 @@ CRITIQUE = StepSpec(
         deciding=_OBJECTIONS,
     ),
     gives_way=True,
+    lookups="makes",
     doing="critiquing",
     title="Critiques",
     every_round=True,
@@ -66,6 +68,7 @@ REVISE = StepSpec(
     sets_position=True,
     argues=True,
     gives_way=True,
+    lookups="makes",
     doing="revising",
     title="Revisions",
     every_round=True,
@@ -88,6 +91,7 @@ CONCLUDE = StepSpec(
         # A small model's text drifts from a position that it has not yet chosen.
         small=(_PICK, _CONCLUSION, _RATIONALE, _RISKS),
     ),
+    lookups="sees",
     doing="concluding",
     title="Conclusion",
 )
@@ -102,6 +106,7 @@ AUDIT = StepSpec(
         small=(_REASONING, UPHELD_OR_REJECTED),
     ),
     fresh=True,
+    lookups="makes",
     doing="auditing",
     title="Audit",
 )

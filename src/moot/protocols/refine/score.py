@@ -58,7 +58,7 @@ def _enter_critique(
     for raised in reply.objections:
         found = transcript.find_in(
             raised.quote, name, drafts[-1], raised.line
-        ) or transcript.find_in_evidence(raised.quote)
+        ) or transcript.find_in_evidence(turn, raised.quote)
         # No other seat will check it, so a slip in its quote must not let the draft through.
         ledger.update(replace(ledger.enter(turn, raised, "draft", found), counts_anyway=True))
 

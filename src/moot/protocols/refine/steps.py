@@ -12,7 +12,9 @@ def _length(turn: Turn, reply: Reply) -> str:
     return count(len(reply.draft or ""), "character")
 
 
-DRAFT = StepSpec(name="draft", reply=DraftReply(), doing="drafting", title="First draft", gist=_length)
+DRAFT = StepSpec(
+    name="draft", reply=DraftReply(), lookups="makes", doing="drafting", title="First draft", gist=_length
+)
 
 ASSESS = StepSpec(
     name="assess",
@@ -22,6 +24,7 @@ ASSESS = StepSpec(
         PASS_OR_REVISE,
         deciding=PASS_OR_REVISE,
     ),
+    lookups="makes",
     doing="critiquing",
     title="Critique",
     every_round=True,
@@ -31,6 +34,7 @@ ASSESS = StepSpec(
 REDRAFT = StepSpec(
     name="redraft",
     reply=DraftReply(Responses(MENDED, DISPUTED)),
+    lookups="makes",
     doing="revising",
     title="Revision",
     every_round=True,

@@ -17,6 +17,7 @@ _RESPONSES = Responses(MAINTAIN, WITHDRAW, extras=["quote", "line"])
 STEP = StepSpec(
     name="requote",
     reply=JsonReply(_RESPONSES, deciding=_RESPONSES),
+    lookups="makes",
     doing="quoting",
     title="Quotes, a second time",
     every_round=True,

@@ -1,11 +1,12 @@
 """A review's own options."""
 
-from moot.protocols.options import REFERENCE, STAGED, Option
+from moot.protocols.options import NO_REPO, REFERENCE, STAGED, Option
 from moot.records.brief import SEVERITIES
 
 OPTIONS = (
     STAGED,
     REFERENCE,
+    NO_REPO,
     Option(
         name="fail_on",
         type="choice",

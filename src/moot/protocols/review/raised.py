@@ -20,7 +20,7 @@ def raised_in(transcript: Transcript) -> Ledger:
     by_words: dict[str, list[str]] = {}
     for turn, reply in transcript.replies(INSPECT.name):
         for index, raised in enumerate(reply.objections):
-            found = transcript.find_in_files(raised.quote, raised.against, raised.line)
+            found = transcript.find_in_files(turn, raised.quote, raised.against, raised.line)
             against = found.name if found else raised.against if raised.against in names else None
             alike = by_words.setdefault(_words(raised.text), [])
             twins = (each for each in map(ledger.open, alike) if each and turn.seat not in each.raised_by)
@@ -65,7 +65,7 @@ def _enter_second_chances(transcript: Transcript, ledger: Ledger) -> None:
             if not (objection := ledger.open(response.id)) or objection.raised_by != [turn.seat]:
                 continue
             if response.stands:
-                found = transcript.find_in_files(response.quote, objection.against, response.line)
+                found = transcript.find_in_files(turn, response.quote, objection.against, response.line)
                 mended = with_quote(objection, response.quote, found)
                 ledger.update(replace(mended, against=found.name if found else objection.against))
             else:

@@ -13,6 +13,7 @@ from moot.protocols.review.steps import DEFEND, EXAMINE
 from moot.records.brief import SEVERITIES, Severity, at_least
 from moot.records.reply import Response
 from moot.records.result import Objection, Remark
+from moot.records.turn import Turn
 
 
 def ruled_in(transcript: Transcript) -> list[Objection]:
@@ -54,16 +55,16 @@ def _examined(transcript: Transcript) -> Ledger:
     for turn, reply in transcript.replies(EXAMINE.name):
         for response in reply.responses:
             if (objection := ledger.open(response.id)) and turn.seat not in objection.raised_by:
-                ledger.note(turn.seat, response, checked=_is_checked(transcript, response, objection))
+                ledger.note(turn.seat, response, checked=_is_checked(transcript, turn, response, objection))
     for objection in ledger.objections:
         if objection.state == "open":
             ledger.update(_ruled(objection, others=len(transcript.brief.panel) - 1))
     return ledger
 
 
-def _is_checked(transcript: Transcript, response: Response, objection: Objection) -> bool | None:
+def _is_checked(transcript: Transcript, turn: Turn, response: Response, objection: Objection) -> bool | None:
     if not response.stands:
-        found = transcript.find_in_files(response.quote, objection.against)
+        found = transcript.find_in_files(turn, response.quote, objection.against)
         return has_reason(response) and bool(found and found.distinctive)
     if response.decision == "confirm" and _lowers(response.severity, objection):
         return has_reason(response)

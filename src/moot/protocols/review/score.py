@@ -68,6 +68,8 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
     subject = {document.name for document in brief.evidence.subject}
     if read := sum(each.state == "sent" and each.name in subject for each in result.evidence):
         files = count(read, "file")
+        if looked_up := sum(each.state == "read" for each in result.evidence):
+            files += f" and look-ups in {looked_up:,} more"
         yield f"The pass rests on {len(brief.panel)} seats' reading of {files}; nothing was run."
     if unseen := sum(each.changed and each.state == "withheld" for each in result.evidence):
         yield f"No seat saw {count(unseen, 'changed file')}."

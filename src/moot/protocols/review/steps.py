@@ -29,6 +29,7 @@ _OBJECTIONS = Objections(against_files=True)
 INSPECT = StepSpec(
     name="inspect",
     reply=JsonReply(_OBJECTIONS, deciding=_OBJECTIONS),
+    lookups="makes",
     doing="reviewing",
     title="Reviews",
     gist=lambda turn, reply: count(len(reply.objections), "objection"),
@@ -40,6 +41,7 @@ _RULINGS = Responses(
 EXAMINE = StepSpec(
     name="examine",
     reply=JsonReply(_RULINGS, deciding=_RULINGS),
+    lookups="makes",
     doing="cross-examining",
     title="Cross-examination",
     gist=_decisions,
@@ -49,6 +51,7 @@ _ANSWERS = Responses(MAINTAIN, WITHDRAW, extras=["severity"])
 DEFEND = StepSpec(
     name="defend",
     reply=JsonReply(_ANSWERS, deciding=_ANSWERS),
+    lookups="makes",
     doing="answering",
     title="The raisers' answers",
     gist=_decisions,

@@ -122,7 +122,9 @@ class Adapter:
         user: str | list[messages.UserContent] = request.user
         stable, rest = "\n\n".join(request.stable), "\n\n".join(request.rest)
         if self._marks_cache and stable.strip() and rest.strip():
-            user = [stable, messages.CachePoint(), rest]
+            # A cache ends only between two parts, so each call's addition is a part of its own.
+            sequel = ["\n\n".join(blocks) for blocks in request.sequel]
+            user = [stable, messages.CachePoint(), rest, *sequel, *[messages.CachePoint()] * bool(sequel)]
         system = [messages.SystemPromptPart(request.system)] if request.system else []
         return [messages.ModelRequest(parts=[*system, messages.UserPromptPart(user)])]
 

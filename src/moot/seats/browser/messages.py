@@ -21,7 +21,7 @@ _UNTYPABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
 def blocks_of(request: Request) -> list[str]:
-    return [block for block in (MANNERS, request.system, *request.stable, *request.rest) if block.strip()]
+    return [block for block in (MANNERS, request.system, *request.blocks) if block.strip()]
 
 
 def capacity(site: Site) -> int:

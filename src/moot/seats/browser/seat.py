@@ -39,6 +39,7 @@ def _traits(site: Site, config: SeatConfig) -> Traits:
         model=site.name,
         family=site.family,
         metered=False,
+        chats=True,
         context_tokens=min(config.context_tokens or context, context),
     )
 
@@ -49,6 +50,8 @@ class WebSeat(Seat):
         self._site = site
         self._browser = browser
         self._main: Conversation | None = None
+        self._asides: dict[str, Conversation] = {}
+        """By thread, the fresh conversations that may yet go on."""
         self._main_turn = asyncio.Lock()
         self._fresh_turns = asyncio.Semaphore(FRESH_AT_ONCE)
 
@@ -57,12 +60,7 @@ class WebSeat(Seat):
         listener.queued()
         if request.fresh:
             async with self._fresh_turns:
-                conversation = await self._start(request, listener)
-                try:
-                    listener.started()
-                    return await conversation.ask(request, listener)
-                finally:
-                    await conversation.aclose()
+                return await self._ask_aside(request, listener)
         async with self._main_turn:
             if self._main and not await self._main.usable():
                 listener.notice(f"Starting a new {self._site.title} conversation: the last one cannot go on.")
@@ -75,12 +73,27 @@ class WebSeat(Seat):
             finally:
                 self.conversation_url = main.chat.url or self.conversation_url
 
+    async def _ask_aside(self, request: Request, listener: Listener) -> Completion:
+        conversation = self._asides.pop(request.thread or "", None)
+        if conversation and not await conversation.usable():
+            await conversation.aclose()
+            conversation = None
+        conversation = conversation or await self._start(request, listener)
+        if request.thread:
+            self._asides[request.thread] = conversation
+        try:
+            listener.started()
+            return await conversation.ask(request, listener)
+        finally:
+            if not request.thread:
+                await conversation.aclose()
+
     async def aclose(self) -> None:
         try:
-            if self._main:
-                await self._main.aclose()
+            for conversation in filter(None, [self._main, *self._asides.values()]):
+                await conversation.aclose()
         finally:
-            self._main = None
+            self._main, self._asides = None, {}
             await self._browser.leave(self)
 
     async def _start(self, request: Request, listener: Listener) -> Conversation:

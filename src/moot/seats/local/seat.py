@@ -26,6 +26,7 @@ def traits_of(source: weights.Source, config: SeatConfig) -> Traits:
         price=FREE,
         embedded=True,
         constrained=True,
+        looks_up=False,
         context_tokens=_context_tokens(config),
         output_tokens=config.output_tokens or OUTPUT_TOKENS,
     )

@@ -1,0 +1,26 @@
+"""What the turns of one run share."""
+
+from dataclasses import dataclass
+
+from moot.engine.budget import Budget
+from moot.engine.clock import Clock
+from moot.engine.journal import Journal
+from moot.engine.ports import Workspace
+from moot.engine.prompts import Prompts
+from moot.engine.throttle import Throttle
+from moot.records.events import OnEvent
+from moot.records.lookups import Project
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunContext:
+    run_id: str
+    clock: Clock
+    prompts: Prompts
+    emit: OnEvent
+    budget: Budget | None
+    journal: Journal
+    throttle: Throttle | None
+    project: Project | None
+    workspace: Workspace | None
+    """None also where the run has a project that this process may not read."""

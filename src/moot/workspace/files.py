@@ -1,0 +1,45 @@
+"""A project's files as they were when the run began, before any rule is applied to them."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from moot.evidence.reading import Content
+from moot.records.evidence import Origin
+
+
+class Refusal(Exception):
+    """Why a look-up cannot be done, in words for the seat."""
+
+
+class Version(NamedTuple):
+    content: Content
+    sha256: str | None
+    """With `origin`, what tells later whether the file has changed."""
+    origin: Origin = "file"
+
+
+class Files(Protocol):
+    """Names are relative to `root`, with forward slashes."""
+
+    root: Path
+
+    def names(self) -> Collection[str]:
+        """Of regular files: no link, and nothing that is ignored or in `.git`."""
+
+    def encrypted(self) -> Collection[str]:
+        """Those that git keeps encrypted."""
+
+    def version(self, name: str) -> Version:
+        """Raises Refusal if it can no longer be had as it was."""
+
+    def holding(self, text: bytes, *, any_case: bool) -> tuple[Iterable[str], int]:
+        """Those whose bytes hold the text, and how many could not be searched."""
+
+
+def holds(data: bytes, text: bytes, *, any_case: bool) -> bool:
+    return text in (data.lower() if any_case else data)
+
+
+def changed_since() -> Refusal:
+    return Refusal("It has been edited since the run began, and the earlier text cannot be had.")

@@ -1,0 +1,81 @@
+"""The one gate between seats and a project: only masked text that could have been sent as evidence."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from moot.evidence.exclusions import Exclusions
+from moot.evidence.filters import is_pointer
+from moot.evidence.items import MAX_CHARS, shown
+from moot.evidence.packing import with_secrets_masked
+from moot.evidence.reading import from_content
+from moot.evidence.secrets import is_secret_file, mask_secrets
+from moot.records.lookups import Excerpt, Project
+from moot.records.text import storable
+from moot.workspace.files import Files, Refusal
+
+FILES_KEPT = 64
+
+
+class Gate:
+    """It deals in the names that seats see, which have the project's prefix."""
+
+    def __init__(self, project: Project, files: Files) -> None:
+        self._project, self._files = project, files
+        self.read = lru_cache(FILES_KEPT)(self._read)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """For each file that may be reached, its own name. Put those that are shown through `showable`."""
+        root, encrypted = self._files.root.as_posix(), self._files.encrypted()
+        kept = (name for name in sorted(self._files.names()) if name not in encrypted)
+        named = {self._shown(name): name for name in kept if not is_secret_file(f"{root}/{name}")}
+        if not (globs := self._project.exclude):
+            return named
+        cwd = Path(self._project.cwd)
+        exclusions = Exclusions(globs, cwd)
+
+        def is_excluded(called: str, name: str) -> bool:
+            from_here = shown(os.path.relpath(f"{root}/{name}", cwd).replace(os.sep, "/"))
+            return exclusions.covers(called, from_here) or exclusions.covers(shown(name), from_here)
+
+        return {called: name for called, name in named.items() if not is_excluded(called, name)}
+
+    def _shown(self, name: str) -> str:
+        return self._project.prefix + (name if name.isascii() and name.isprintable() else shown(name))
+
+    @staticmethod
+    def showable(names: Iterable[str]) -> Iterator[str]:
+        """A name can itself hold a secret."""
+        return (name for name in names if not mask_secrets(name)[1])
+
+    def holding(self, text: str, *, any_case: bool) -> tuple[list[str], int]:
+        """The files whose unmasked bytes hold the text, and how many could not be searched.
+
+        That a file is among them must never be told: only what `read` gives may be matched and shown.
+        """
+        found, unsearched = self._files.holding(text.encode(), any_case=any_case)
+        return sorted(called for called in map(self._shown, found) if called in self.names), unsearched
+
+    def _read(self, called: str) -> Excerpt:
+        """All of a file. Raises Refusal."""
+        name = self.names[called]
+        version = self._files.version(name)
+        item = from_content(called, version.content, named=False, to_review=True)
+        if item.withheld:
+            raise Refusal(mask_secrets(f"It cannot be shown: {item.withheld.reason}.")[0])
+        if is_pointer(item.text):
+            raise Refusal("It cannot be shown: it is kept in Git LFS.")
+        if len(item.text) > MAX_CHARS:
+            raise Refusal(f"It cannot be shown: it has over {MAX_CHARS:,} characters.")
+        item, path = with_secrets_masked(item), str(self._files.root / name)
+        return Excerpt(
+            name=called,
+            lines=list(enumerate(item.text.removesuffix("\n").split("\n"), 1)) if item.text else [],
+            places=list(item.places),
+            path=path if storable(path) == path else None,
+            sha256=version.sha256,
+            origin=version.origin,
+            masked=item.masked,
+        )

@@ -1,0 +1,123 @@
+"""The files that git tracks: a commit's, and the differences from it that were noted as the run began."""
+
+import os
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from moot.evidence import git
+from moot.evidence.attributes import attributes_in
+from moot.evidence.binaries import HEAD_BYTES
+from moot.evidence.items import MAX_FILE_BYTES
+from moot.evidence.reading import Content, read_content
+from moot.evidence.versions import same_text
+from moot.records.lookups import Difference, Project
+from moot.workspace.files import Refusal, Version, changed_since, holds
+from moot.workspace.opening import Copies
+
+MOST_FROM_STORE = 1000
+"""With more files than this to fetch from git's store, it is quicker to have git search the commit."""
+
+_GREP = ("-c", "submodule.recurse=false", "grep", "--no-color", "--no-textconv", "-z", "-l", "-a", "-F")
+
+
+class TrackedFiles:
+    def __init__(self, project: Project, copies: Copies) -> None:
+        self.root, self._project, self._copies = Path(project.path), project, copies
+        self._commit = project.commit or ""
+
+    @cached_property
+    def _repository(self) -> git.Repository:
+        repository = git.Repository(self.root, from_hook=True)
+        repository.stay_offline()
+        return repository
+
+    @cached_property
+    def _above(self) -> str:
+        """What a name from the top of the repository has before one from the root."""
+        return "".join(f"{part}/" for part in self.root.relative_to(self._repository.top).parts)
+
+    def _below(self, names: Iterable[str]) -> set[str]:
+        return {name.removeprefix(self._above) for name in names if name.startswith(self._above)}
+
+    def _git(self, *arguments: str, fine: tuple[int, ...] = (0,)) -> list[str]:
+        done = self._repository.run("--literal-pathspecs", *arguments, "--", self._above or ".")
+        return git.fields(git.output(done, fine))
+
+    @cached_property
+    def _differences(self) -> dict[str, Difference]:
+        noted = self._project.differences
+        return {name: noted[self._above + name] for name in self._below(noted)}
+
+    @cached_property
+    def _blobs(self) -> dict[str, str | None]:
+        """None for a file of which git has not got the text."""
+        entries = (entry.partition("\t") for entry in self._git("ls-tree", "-r", "-z", self._commit))
+        blobs: dict[str, str | None] = {
+            name.removeprefix(self._above): about.rpartition(" ")[2]
+            for about, _, name in entries
+            if about.startswith("100")  # Not a link or a submodule.
+        }
+        for name, difference in self._differences.items():
+            blobs[name] = difference.blob
+            if difference == Difference():
+                del blobs[name]
+        return blobs
+
+    def names(self) -> Collection[str]:
+        return self._blobs
+
+    def encrypted(self) -> Collection[str]:
+        names = [self._above + name for name in self._blobs]
+        attributes = attributes_in(self._repository, names, self._commit)
+        return self._below(name for name in names if attributes[name].encrypted)
+
+    def version(self, name: str) -> Version:
+        working = self._working(name)
+        if not (blob := self._blobs[name]):
+            digest = self._differences[name].sha256
+            if not (content := self._copies.get(digest or "", working)) or content.digest != digest:
+                raise changed_since() if digest else Refusal("It could not be read when the run began.")
+            return Version(content, digest)
+        if not (sizes := self._repository.sizes([blob])):
+            raise Refusal("git does not have its text here.")
+        if sizes[blob] > MAX_FILE_BYTES:
+            return Version(Content(self._repository.first_bytes(blob, HEAD_BYTES), whole=False), None)
+        content = Content(self._repository.contents(sizes)[blob])
+        if working and same_text(content, working):
+            return Version(content, working.digest)
+        return Version(content, content.digest, "index" if self._project.staged or not working else "file")
+
+    def _working(self, name: str) -> Content | None:
+        path = self.root / name
+        with suppress(OSError):
+            return read_content(path) if os.path.realpath(path) == str(path) else None
+        return None
+
+    def holding(self, text: bytes, *, any_case: bool) -> tuple[Iterable[str], int]:
+        """git searches a working tree three times as fast as a commit, so it does where the two are alike."""
+        grep = (*_GREP, *["-i"] * any_case, "-e", os.fsdecode(text))
+        found = self._below(self._git(*grep, fine=(0, 1)))
+        unlike = self._below(
+            self._git("diff-index", "-z", "--name-only", "--ignore-submodules", self._commit)
+        )
+        unlike = (unlike | self._not_checked_out) - self._differences.keys()
+        if len(unlike) > MOST_FROM_STORE:
+            in_commit = self._git(*grep, self._commit, fine=(0, 1))
+            found, unlike = self._below(name.partition(":")[2] for name in in_commit), set()
+        by_hand = {name: self._blobs[name] for name in (*unlike, *self._differences) if name in self._blobs}
+        stored = self._repository.read(filter(None, by_hand.values()), MAX_FILE_BYTES)
+        found, unsearched = (found - by_hand.keys()) & self._blobs.keys(), 0
+        for name, blob in by_hand.items():
+            try:
+                if holds(stored[blob] if blob else self.version(name).content.data, text, any_case=any_case):
+                    found.add(name)
+            except (KeyError, Refusal):
+                unsearched += 1
+        return found, unsearched
+
+    @cached_property
+    def _not_checked_out(self) -> set[str]:
+        """Or that git has been told to take as unchanged."""
+        return self._below(entry[2:] for entry in self._git("ls-files", "-z", "-v") if entry[0] != "H")
