@@ -8,6 +8,8 @@ from moot.records.evidence import Receipt
 from moot.records.text import some_of
 from moot.records.turn import Turn
 
+LARGER_SEAT = "Give less, seat a model with a larger context, or set files aside with --exclude."
+
 
 def cuts_in(brief: Brief, turns: Iterable[Turn]) -> dict[str, list[str]]:
     """By document, the seats that answered without having been shown all of it."""
@@ -36,6 +38,11 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
             receipt = replace(receipt, state="cut", reason=reason, for_size=True, missing=missing)
         receipts.append(receipt)
     return receipts
+
+
+def cure_for_cuts(cuts: Mapping[str, Sequence[str]], receipts: Iterable[Receipt]) -> str | None:
+    """For what did not fit a seat. Any other gap has a warning of its own that names its cure."""
+    return LARGER_SEAT if any(each.missing and each.name in cuts for each in receipts) else None
 
 
 def not_seen(receipts: Iterable[Receipt]) -> str | None:

@@ -118,7 +118,7 @@ def has_reason(response: Response) -> bool:
 def is_backed(objection: Objection) -> bool:
     """Another seat raised it too, or says that it holds. Being unsure is not that."""
     return len(objection.raised_by) > 1 or any(
-        remark.stands and remark.decision not in ("unsure", "duplicate") and remark.by != objection.by
+        remark.stands and remark.decision not in (None, "unsure", "duplicate") and remark.by != objection.by
         for remark in objection.remarks
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from moot.judging.coverage import cuts_in, not_seen, receipts_of
+from moot.judging.coverage import cure_for_cuts, cuts_in, not_seen, receipts_of
 from moot.judging.independence import changes_of_model
 from moot.judging.lookups import receipts_for
 from moot.judging.transcript import Transcript
@@ -30,7 +30,8 @@ def transcript_of(
 
 def score(transcript: Transcript, stop: str) -> Result:
     brief, turns, spent = transcript.brief, transcript.turns, transcript.spent
-    receipts = receipts_of(brief, cuts_in(brief, turns))
+    cuts = cuts_in(brief, turns)
+    receipts = receipts_of(brief, cuts)
     shared = Result(
         id=brief.id,
         kind=brief.kind,
@@ -41,7 +42,10 @@ def score(transcript: Transcript, stop: str) -> Result:
         rounds=turns,
         evidence=[*receipts, *receipts_for(spent, receipts)],
         usage=Usage.total(turn.usage for turn in spent),
-        warnings=[*_warnings(brief, turns), *filter(None, [not_seen(receipts)])],
+        warnings=[
+            *_warnings(brief, turns),
+            *filter(None, [not_seen(receipts), cure_for_cuts(cuts, receipts)]),
+        ],
         follows=brief.follows,
         repo=brief.project.path if brief.project else None,
         created_at=brief.created_at,

@@ -1,12 +1,12 @@
 """The words for what the seats saw, and for what a verdict therefore rests on."""
 
+from moot.judging.coverage import LARGER_SEAT, not_seen
 from moot.records.evidence import Receipt
 from moot.records.result import Result
 from moot.records.text import count, some_of
 from moot.records.turn import Turn
 
 _MASKED = "secrets masked"
-_LARGER_SEAT = "Give less, seat a model with a larger context, or set files aside with --exclude."
 
 
 def grounds_of(result: Result) -> str:
@@ -20,22 +20,18 @@ def grounds_of(result: Result) -> str:
 
 def gap_of(result: Result) -> str:
     """Empty if the seats saw all of the subject."""
-    names = [receipt.name for receipt in result.evidence if receipt.missing]
-    return f"Not every seat was shown all of {some_of(names, 3)}." if names else ""
+    return not_seen(result.evidence) or ""
 
 
 def cure_for_context(result: Result) -> str:
-    """Empty unless a prompt was cut. Any other gap has a warning that names its cure."""
-    unseen = {name for turn in result.rounds for name in turn.unseen}
-    by_server = any(turn.cut_by_server for turn in result.rounds)
-    too_long = any(each.missing and (by_server or each.name in unseen) for each in result.evidence)
-    return _LARGER_SEAT if too_long else ""
+    """Empty unless a prompt was cut."""
+    return LARGER_SEAT if LARGER_SEAT in result.warnings else ""
 
 
 def warnings_of(result: Result) -> list[str]:
-    """Without the one that every report has in its headline."""
-    gap = gap_of(result)
-    return [each for each in result.warnings if each != gap]
+    """Without those that every report has in its headline."""
+    in_headline = gap_of(result), LARGER_SEAT
+    return [each for each in result.warnings if each not in in_headline]
 
 
 def unseen_in(turn: Turn) -> str:

@@ -19,10 +19,12 @@ from moot.records.reply import Reply
 from moot.records.text import count
 from moot.records.turn import Turn
 
+_DECIDED = {"confirm": "confirmed", "refute": "refuted", "maintain": "maintained", "withdraw": "withdrawn"}
+
 
 def _decisions(turn: Turn, reply: Reply) -> str:
     said = Counter(each.decision or ("confirm" if each.stands else "refute") for each in reply.responses)
-    return ", ".join(f"{number} {decision}" for decision, number in said.items()) or "no decision"
+    return ", ".join(f"{number} {_DECIDED.get(each, each)}" for each, number in said.items()) or "no decision"
 
 
 _OBJECTIONS = Objections(against_files=True)
