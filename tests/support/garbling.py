@@ -94,6 +94,8 @@ RUNS = {
     "agreed on no quote": ("challenge", "ab", {"advocate": {"citations": [], "position": "Postgres"}}),
 }
 
+UNSUPPORTED = ("one against one", "one refutes, one doubts", "refuted with no quote")
+
 # Each says the same, or says nothing certain.
 REWORDINGS = {
     "high": ["P0", "very high", "CRITICAL", "error", "blocker", "medium-high", "7", "hoch", "severe?", ""],
@@ -217,8 +219,20 @@ def overstated(trials, outcomes):
     return [
         (trial, damaged)
         for trial, (result, damaged) in zip(trials, outcomes, strict=True)
-        if result.status in ("passed", "consensus") and not _changed_the_draft(result)
+        if result.status in ("passed", "consensus")
+        and not (_changed_the_draft(result) or _named_no_fault(result) or _lost_its_quote(trial[0], result))
     ]
+
+
+def _lost_its_quote(name, result):
+    """By rule, a quote that is twice not found blocks nothing unless another seat stands by it."""
+    return name in UNSUPPORTED and "the quote was not found" in result.conclusion
+
+
+def _named_no_fault(result):
+    """A bare REVISE is a sound reply, and leaves nothing for the critic's later PASS to answer."""
+    critique = result.rounds[0]
+    return critique.reply.verdict == "REVISE" and not any(word in critique.text for word in ("data", "high"))
 
 
 def _changed_the_draft(result):

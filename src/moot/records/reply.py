@@ -12,7 +12,7 @@ class RawObjection(Record):
     """An objection as a model wrote it, before the ledger gives it an id and a fate."""
 
     text: str
-    severity: Severity = "medium"
+    severity: Severity
     quote: str | None = None
     against: str | None = None
     title: str | None = None
