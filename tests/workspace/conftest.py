@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from moot.records.evidence import Receipt
 from moot.records.lookups import Lookup
 from moot.workspace import OpenProject, note_project
 
@@ -30,16 +31,18 @@ class Opened:
     """The working folder, or one in it, as a run that begins now would see it."""
 
     def __init__(self, folder=".", *, staged=False, under_review=(), exclude=()):
-        self.project, copies = note_project(
+        self.project, kept = note_project(
             Path(folder).resolve(),
             cwd=Path.cwd(),
             names_from=Path.cwd(),
             staged=staged,
-            under_review=[str(Path(each).resolve()) for each in under_review],
+            under_review=[
+                Receipt(name=each, state="sent", path=str(Path(each).resolve())) for each in under_review
+            ],
             exclude=exclude,
             began_ns=time.time_ns(),
         )
-        self.workspace = OpenProject(self.project, copies)
+        self.workspace = OpenProject(self.project, kept)
         time.sleep(0.02)  # A file's times come from a coarser clock.
 
     def __call__(self, verb, target, scope=None, room=20_000):

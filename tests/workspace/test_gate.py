@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from moot.workspace import OpenProject, tracked
+from moot.records.lookups import Lookup
+from moot.workspace import Kept, OpenProject, tracked
 from tests.workspace.conftest import Opened, commit, git, write
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -83,7 +84,7 @@ def test_another_process_has_what_git_has_and_refuses_the_rest():
     commit(dict.fromkeys(["clean.py", "edited.py", "kept.py"], "version one\n"))
     write(dict.fromkeys(["edited.py", "kept.py"], "version two\n"))
     look = Opened()
-    look.workspace = OpenProject(look.project, {})
+    look.workspace = OpenProject(look.project, Kept())
     write(dict.fromkeys(["clean.py", "edited.py"], "version three\n"))
 
     found = look("search", "version")
@@ -119,3 +120,26 @@ def test_a_sparse_checkout_is_read_from_git():
     git("sparse-checkout", "set", "src")
     assert not Path("lib").exists()
     assert Opened()("search", "def save").text == "lib/b.py:1: def save(): pass"
+
+
+def test_dropping_a_rule_during_the_run_gives_nothing_away(project):
+    project({"app.py": "shown\n", "vault/pay.txt": "hidden\n"})
+    write(
+        {".gitattributes": "vault/* filter=git-crypt\n", ".gitignore": "notes.txt\n", "notes.txt": "hidden\n"}
+    )
+    look = Opened()
+    write({".gitattributes": "", ".gitignore": "", "later.txt": "hidden\n"})
+    said = look.all_said(("search", "idden"), ("list", "."))
+    assert ("app.py" in said, [word for word in ("hidden", "pay", "notes", "later") if word in said]) == (
+        True,
+        [],
+    )
+    assert (
+        OpenProject(look.project, Kept()).look(Lookup(verb="read", target="vault/pay.txt"), 999).state
+        == "refused"
+    )
+
+
+def test_a_folder_whose_repository_is_gone_is_a_plain_one():
+    write({".git": "gitdir: ../gone\n", "app.py": "shown\n"})
+    assert Opened()("list", ".").entries == ["app.py"]

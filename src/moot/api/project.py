@@ -1,23 +1,28 @@
 """Which folder a run's seats may look into. Only the process that drives a run can give that leave."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from moot.api.material import Sources
 from moot.api.options import Options, diff_option
 from moot.engine.ports import Workspace
+from moot.evidence.exclusions import matches_nothing
 from moot.evidence.git import Repository
 from moot.evidence.items import shown
 from moot.evidence.paths import allowed
 from moot.protocols import protocol_named
-from moot.protocols.options import EXCLUDE, NO_REPO, REPO, STAGED
+from moot.protocols.options import BASE, EXCLUDE, NO_REPO, REPO, STAGED
 from moot.records.brief import Brief
 from moot.records.errors import UsageError, about_field
+from moot.records.evidence import Evidence
+from moot.records.lookups import Project
 from moot.records.text import storable
 from moot.settings import Settings
-from moot.workspace import Copies, OpenProject, note_project
+from moot.workspace import Kept, OpenProject, note_project
+from moot.workspace.gate import matches_a_file
+from moot.workspace.opening import files_of
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,15 @@ class Permission:
     """It lives in this process alone."""
 
     folder: Path | None = None
-    copies: Copies = field(default_factory=dict)
+    kept: Kept = field(default_factory=Kept)
+    exclude: Sequence[str] = ()
+    """What this process was told to set aside, which holds for a run that began without it too."""
 
     def workspace_for(self, brief: Brief) -> Workspace | None:
-        if brief.project and Path(brief.project.path) == self.folder:
-            return OpenProject(brief.project, self.copies)
-        return None
+        if not (project := brief.project) or Path(project.path) != self.folder:
+            return None
+        further = [glob for glob in self.exclude if glob not in project.exclude]
+        return OpenProject(replace(project, exclude=[*project.exclude, *further]), self.kept)
 
 
 def with_project(
@@ -49,18 +57,56 @@ def with_project(
         return brief, Permission()
     with about_field(REPO.name):
         folder = names_from if given is None else _folder(given, cwd, sources.within)
-        project, copies = note_project(
+        globs = options.get(EXCLUDE.name) or ()
+        project, kept = note_project(
             folder,
             cwd=cwd,
             names_from=names_from,
             staged=bool(options.get(STAGED.name)),
-            under_review={
-                each.path for each in brief.evidence.receipts if each.path and each.state != "withheld"
-            },
-            exclude=options.get(EXCLUDE.name) or (),
+            under_review=brief.evidence.receipts,
+            exclude=[_from_the_top(glob, [folder, cwd / (given or folder)]) for glob in globs],
             began_ns=began_ns,
+            base=options.get(BASE.name),
         )
-    return replace(brief, project=replace(project, given=given is not None)), Permission(folder, copies)
+        names = files_of(project, kept).names() if globs or given is not None else ()
+        if given is not None and not (names or diff):
+            raise _nothing_to_read(given, project)
+    brief = replace(
+        brief,
+        project=replace(project, given=given is not None),
+        evidence=_warning_of_unused(globs, brief.evidence, project, names),
+    )
+    return brief, Permission(folder, kept, project.exclude)
+
+
+def _from_the_top(glob: str, tops: Sequence[Path]) -> str:
+    """`/home/ada/shop/private` becomes `/private`. `tops` are the ways to spell the project's whole path."""
+    sign = "!" if glob.startswith("!") else ""
+    path = glob.removeprefix("!").replace(os.sep, "/")
+    for top in tops:
+        if path.startswith(start := f"{top.as_posix()}/"):
+            return f"{sign}/{path.removeprefix(start) or '*'}"
+    return glob
+
+
+def _nothing_to_read(given: str | Path, project: Project) -> UsageError:
+    cure = "git tracks none. Run git add" if project.commit else "it is empty or all ignored. Check it"
+    return UsageError(
+        f"{shown(str(given))} has no files for seats to read: {cure}, or leave ", REPO.named, " out."
+    )
+
+
+def _warning_of_unused(
+    globs: Sequence[str], evidence: Evidence, project: Project, names: Collection[str]
+) -> Evidence:
+    """A glob is unused only if it matches no file of the evidence and none of the project."""
+    warnings = dict.fromkeys(evidence.warnings)
+    for written, glob in zip(globs, project.exclude, strict=True):
+        if matches_a_file(glob, project, names):
+            warnings.pop(matches_nothing(written), None)
+        elif not evidence.receipts:  # Where there is evidence, it has given this warning already.
+            warnings[matches_nothing(written)] = None
+    return replace(evidence, warnings=list(warnings))
 
 
 def permission_to_resume(brief: Brief, given: str | Path | None, within: Sequence[Path] | None) -> Permission:

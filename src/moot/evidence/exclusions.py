@@ -29,8 +29,11 @@ class Exclusions:
         return covered
 
     def warnings(self) -> list[str]:
-        unused = (shown(glob) for glob in self._globs if glob not in self._used)
-        return [f"--exclude {glob} matches nothing. Check it against the files' names." for glob in unused]
+        return [matches_nothing(glob) for glob in self._globs if glob not in self._used]
+
+
+def matches_nothing(glob: str) -> str:
+    return f"--exclude {shown(glob)} matches nothing. Check it against the files' names."
 
 
 class _Glob:

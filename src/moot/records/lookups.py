@@ -31,6 +31,8 @@ class Project(Record):
     """None where git does not track the folder. Files are then known by not having changed since."""
     differences: dict[str, Difference] = field(default_factory=dict)
     """By name from the top of the repository."""
+    withheld: list[str] = field(default_factory=list)
+    """Files that were secret as the run began, though their names do not say so. Named from `path`."""
     staged: bool = False
     began_ns: int = 0
     exclude: list[str] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """A project's files as they were when the run began, before any rule is applied to them."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -10,6 +11,16 @@ from moot.records.evidence import Origin
 
 class Refusal(Exception):
     """Why a look-up cannot be done, in words for the seat."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What could not be had again, and is too large to store. It stays in the process that began the run."""
+
+    copies: dict[str, Content] = field(default_factory=dict)
+    """By digest, the files with uncommitted edits."""
+    names: Collection[str] | None = None
+    """Of a folder without git, whose `.gitignore` may yet be edited."""
 
 
 class Version(NamedTuple):
@@ -27,8 +38,8 @@ class Files(Protocol):
     def names(self) -> Collection[str]:
         """Of regular files: no link, and nothing that is ignored or in `.git`."""
 
-    def encrypted(self) -> Collection[str]:
-        """Those that git keeps encrypted."""
+    def encrypted(self, earlier: Iterable[str] = ()) -> Collection[str]:
+        """Those that git keeps encrypted, or did in these commits."""
 
     def version(self, name: str) -> Version:
         """Raises Refusal if it can no longer be had as it was."""

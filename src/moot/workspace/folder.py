@@ -13,17 +13,19 @@ from moot.evidence.folders import walk
 from moot.evidence.reading import read_content
 from moot.records.errors import OptionName, UsageError
 from moot.records.lookups import Project
-from moot.workspace.files import Refusal, Version, changed_since, holds
+from moot.workspace.files import Kept, Refusal, Version, changed_since, holds
 
 MAX_FILES = 100_000
 
 
 class FolderFiles:
-    def __init__(self, project: Project) -> None:
-        self.root, self._began_ns = Path(project.path), project.began_ns
+    def __init__(self, project: Project, kept: Kept) -> None:
+        self.root, self._began_ns, self._names = Path(project.path), project.began_ns, kept.names
 
     @cached_property
     def _paths(self) -> dict[str, Path]:
+        if self._names is not None:
+            return {name: self.root / name for name in self._names}
         found = list(islice(walk(self.root), MAX_FILES + 1))
         if len(found) > MAX_FILES:
             raise UsageError(
@@ -37,7 +39,7 @@ class FolderFiles:
     def names(self) -> Collection[str]:
         return self._paths
 
-    def encrypted(self) -> Collection[str]:
+    def encrypted(self, earlier: Iterable[str] = ()) -> Collection[str]:
         attributes = attributes_of(self._paths.values(), None, of_secrets=True)
         return {name for name, path in self._paths.items() if attributes[path].encrypted}
 
@@ -65,6 +67,6 @@ class FolderFiles:
 
 
 def edited_since(path: Path, began_ns: int) -> bool:
-    """A time in the future, as an unpacked archive can have, is no sign of an edit."""
+    """Raises OSError. A time in the future, as an unpacked archive can have, is no sign of an edit."""
     status = path.lstat()
     return any(began_ns < each <= time.time_ns() for each in (status.st_mtime_ns, status.st_ctime_ns))

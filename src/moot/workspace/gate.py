@@ -28,22 +28,18 @@ class Gate:
     @cached_property
     def names(self) -> dict[str, str]:
         """For each file that may be reached, its own name. Put those that are shown through `showable`."""
-        root, encrypted = self._files.root.as_posix(), self._files.encrypted()
-        kept = (name for name in sorted(self._files.names()) if name not in encrypted)
+        root, secret = self._files.root.as_posix(), {*self._files.encrypted(), *self._project.withheld}
+        kept = (name for name in sorted(self._files.names()) if not {name, _plain(name)} & secret)
         named = {self._shown(name): name for name in kept if not is_secret_file(f"{root}/{name}")}
-        if not (globs := self._project.exclude):
-            return named
-        cwd = Path(self._project.cwd)
-        exclusions = Exclusions(globs, cwd)
-
-        def is_excluded(called: str, name: str) -> bool:
-            from_here = shown(os.path.relpath(f"{root}/{name}", cwd).replace(os.sep, "/"))
-            return exclusions.covers(called, from_here) or exclusions.covers(shown(name), from_here)
-
-        return {called: name for called, name in named.items() if not is_excluded(called, name)}
+        exclusions = Exclusions(self._project.exclude, Path(self._project.cwd))
+        return {
+            called: name
+            for called, name in named.items()
+            if not _is_excluded(name, self._project, exclusions)
+        }
 
     def _shown(self, name: str) -> str:
-        return self._project.prefix + (name if name.isascii() and name.isprintable() else shown(name))
+        return self._project.prefix + _plain(name)
 
     @staticmethod
     def showable(names: Iterable[str]) -> Iterator[str]:
@@ -79,3 +75,21 @@ class Gate:
             origin=version.origin,
             masked=item.masked,
         )
+
+
+def matches_a_file(glob: str, project: Project, names: Iterable[str]) -> bool:
+    alone = Exclusions([glob.removeprefix("!")], Path(project.cwd))
+    return any(_is_excluded(name, project, alone) for name in names)
+
+
+def _is_excluded(name: str, project: Project, exclusions: Exclusions) -> bool:
+    """A glob may start at the project, at the working folder, or where the evidence's names do."""
+    if not exclusions:
+        return False
+    from_here = shown(os.path.relpath(f"{project.path}/{name}", project.cwd).replace(os.sep, "/"))
+    return any(exclusions.covers(start + _plain(name), from_here) for start in {project.prefix, ""})
+
+
+def _plain(name: str) -> str:
+    """As `shown`, but quick enough for every name of a large project."""
+    return name if name.isascii() and name.isprintable() else shown(name)

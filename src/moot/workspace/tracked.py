@@ -13,8 +13,8 @@ from moot.evidence.items import MAX_FILE_BYTES
 from moot.evidence.reading import Content, read_content
 from moot.evidence.versions import same_text
 from moot.records.lookups import Difference, Project
-from moot.workspace.files import Refusal, Version, changed_since, holds
-from moot.workspace.opening import Copies
+from moot.workspace.files import Kept, Refusal, Version, changed_since, holds
+from moot.workspace.folder import edited_since
 
 MOST_FROM_STORE = 1000
 """With more files than this to fetch from git's store, it is quicker to have git search the commit."""
@@ -23,8 +23,8 @@ _GREP = ("-c", "submodule.recurse=false", "grep", "--no-color", "--no-textconv",
 
 
 class TrackedFiles:
-    def __init__(self, project: Project, copies: Copies) -> None:
-        self.root, self._project, self._copies = Path(project.path), project, copies
+    def __init__(self, project: Project, kept: Kept) -> None:
+        self.root, self._project, self._copies = Path(project.path), project, kept.copies
         self._commit = project.commit or ""
 
     @cached_property
@@ -68,9 +68,9 @@ class TrackedFiles:
     def names(self) -> Collection[str]:
         return self._blobs
 
-    def encrypted(self) -> Collection[str]:
+    def encrypted(self, earlier: Iterable[str] = ()) -> Collection[str]:
         names = [self._above + name for name in self._blobs]
-        attributes = attributes_in(self._repository, names, self._commit)
+        attributes = attributes_in(self._repository, names, self._commit, earlier)
         return self._below(name for name in names if attributes[name].encrypted)
 
     def version(self, name: str) -> Version:
@@ -85,9 +85,15 @@ class TrackedFiles:
         if sizes[blob] > MAX_FILE_BYTES:
             return Version(Content(self._repository.first_bytes(blob, HEAD_BYTES), whole=False), None)
         content = Content(self._repository.contents(sizes)[blob])
-        if working and same_text(content, working):
+        # A filter or an encoding can make the working file another form of the same text.
+        if working and (same_text(content, working) or self._is_untouched(name)):
             return Version(content, working.digest)
         return Version(content, content.digest, "index" if self._project.staged or not working else "file")
+
+    def _is_untouched(self, name: str) -> bool:
+        with suppress(OSError):
+            return not (self._project.staged or edited_since(self.root / name, self._project.began_ns))
+        return False
 
     def _working(self, name: str) -> Content | None:
         path = self.root / name

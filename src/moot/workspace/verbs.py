@@ -17,11 +17,9 @@ from moot.evidence.secrets.marks import MARK
 from moot.records.errors import UsageError
 from moot.records.lookups import Excerpt, Lookup, Project
 from moot.records.text import count
-from moot.workspace.files import Refusal
-from moot.workspace.folder import FolderFiles
+from moot.workspace.files import Kept, Refusal
 from moot.workspace.gate import Gate
-from moot.workspace.opening import Copies
-from moot.workspace.tracked import TrackedFiles
+from moot.workspace.opening import files_of
 
 MOST_LINES = 500
 READ_WIDTH = 2000
@@ -39,9 +37,9 @@ _ALTERNATIVES = re.compile(r"([^{}]*)\{([^{}]*)\}([^{}]*)")
 class OpenProject:
     """The engine's Workspace. Nothing of the project is listed or read before the first look-up."""
 
-    def __init__(self, project: Project, copies: Copies) -> None:
+    def __init__(self, project: Project, kept: Kept) -> None:
         self._project = project
-        self._gate = Gate(project, TrackedFiles(project, copies) if project.commit else FolderFiles(project))
+        self._gate = Gate(project, files_of(project, kept))
         self._listing = threading.Lock()
 
     def look(self, asked: Lookup, room: int) -> Lookup:
