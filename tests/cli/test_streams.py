@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -39,6 +40,19 @@ def test_one_signal_ends_a_wait_for_stdin(stage, words):
         process.stdin.flush()
         process.send_signal(signal.SIGINT)
         assert (process.wait(60), process.stderr.read()) == (130, b"")
+
+
+def test_a_signal_that_reaches_another_thread_wakes_an_idle_run():
+    program = """
+import asyncio, signal, threading
+from moot.cli.signals import run_until_stopped
+
+async def work():
+    threading.Timer(0.5, lambda: signal.pthread_kill(threading.get_ident(), signal.SIGINT)).start()
+    await asyncio.Event().wait()
+run_until_stopped(work(), more_to_do=lambda: False)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 130
 
 
 def test_closing_the_terminal_still_gives_what_there_is(stage):

@@ -3,7 +3,9 @@
 import asyncio
 import os
 import signal
-from collections.abc import Callable, Coroutine
+import socket
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -38,9 +40,10 @@ def run_until_stopped(work: Coroutine[Any, Any, T], *, more_to_do: Callable[[], 
         wanted = [
             each for each in _STOPS if each.name != "SIGHUP" or signal.getsignal(each) != signal.SIG_IGN
         ]
-        previous.update({each: signal.signal(each, stop) for each in wanted})
         try:
-            return await task
+            with _woken_by_signals(loop):
+                previous.update({each: signal.signal(each, stop) for each in wanted})
+                return await task
         except asyncio.CancelledError:
             if not more_to_do():
                 os._exit(INTERRUPTED)
@@ -53,3 +56,23 @@ def run_until_stopped(work: Coroutine[Any, Any, T], *, more_to_do: Callable[[], 
     finally:
         for each, handler in previous.items():
             signal.signal(each, handler)
+
+
+@contextmanager
+def _woken_by_signals(loop: asyncio.AbstractEventLoop) -> Iterator[None]:
+    """A handler runs only when the main thread does, and an idle loop sleeps through a signal that
+    reaches another thread, or comes just before the sleep. On Windows, asyncio sees to this itself.
+    """
+    if os.name == "nt":
+        yield
+        return
+    bell, ringer = socket.socketpair()
+    with bell, ringer:
+        ringer.setblocking(False)
+        loop.add_reader(bell, bell.recv, 64)
+        before = signal.set_wakeup_fd(ringer.fileno())
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(before)
+            loop.remove_reader(bell)
