@@ -10,7 +10,7 @@ import pytest
 
 from moot.batch.sheet import sheet_row
 from moot.records.result import Result
-from tests.support.vendor_server import Say
+from tests.support.vendor_server import Fail, Say
 
 
 def test_each_row_is_a_run_of_its_kind_printed_in_input_order(batch, sheet, stage):
@@ -148,3 +148,18 @@ def test_a_decimal_comma_is_read_and_a_bad_cell_is_named_by_its_column(batch, sh
     rows = "question;kind;agreement_threshold\nGo?;challenge;0,85\nGo?;challenge;n/a"
     done = batch(sheet(rows))
     assert "line 3: Bad value for the column agreement_threshold" in done.err and "line 2" not in done.err
+
+
+def test_missing_evidence_is_named_first_and_a_rerun_is_not_offered_as_its_cure(batch, sheet, stage):
+    sheet(b"\x89PNG\r\n\x1a\n" + bytes(50), "chart.png")
+    path = sheet("question,files\nFine?,\nIs the chart right?,chart.png\n")
+
+    done = batch(path)
+
+    assert (done.code, done.column("status")) == (3, ["consensus", "partial"])
+    before = done.err.partition("[1/2]")[0]
+    assert "line 3: Not shown: chart.png" in before and "--exclude" in before
+    assert "will not complete line 3" in done.err and "same command again" not in done.err
+
+    stage.play({"audit": Fail(400)})
+    assert "same command again" in batch(sheet(path.read_text() + "New?,\n")).err

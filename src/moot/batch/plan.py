@@ -16,11 +16,13 @@ from moot.batch.identity import batch_name, request_of, run_id
 from moot.batch.rows import Row, read_rows
 from moot.engine.budget import Budget
 from moot.engine.throttle import Throttle
+from moot.evidence.packing import NOT_SHOWN
+from moot.judging.coverage import not_seen
 from moot.protocols import all_options
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.result import VERDICTS
-from moot.records.text import some_of
+from moot.records.text import count, some_of
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
@@ -76,6 +78,7 @@ class Batch:
         """Reads every row and its files, and raises for all the bad ones. Spends nothing."""
         self.statuses = self.runs.statuses(self.name)
         faults: dict[str, list[int]] = {}
+        gaps: dict[str, list[int]] = {}
         copies: Counter[str] = Counter()
         rows, self.warnings = read_rows(self._path)
         for row in rows:
@@ -91,9 +94,16 @@ class Batch:
                 copies[first] += 1
                 checked = (first, request_of(brief), self.statuses.get(id), launcher.values)
                 self.entries.append(Entry(row, id, brief.kind, brief.question, *checked))
+                for gap in _gaps(brief):
+                    gaps.setdefault(gap, []).append(row.line)
                 self.seats |= dict.fromkeys(member.spec for member in brief.members)
         if faults:
-            raise bad_rows(self._path, [f"{_lines(lines)}: {fault}" for fault, lines in faults.items()])
+            raise bad_rows(self._path, [f"{lines_named(lines)}: {fault}" for fault, lines in faults.items()])
+        if partial := {line for lines in gaps.values() for line in lines}:
+            self.warnings.append(
+                f"{count(len(partial), 'row')} will be partial, for what no seat can be shown:"
+            )
+            self.warnings += [f"  {lines_named(lines)}: {gap}" for gap, lines in gaps.items()][:FAULTS_SHOWN]
         self._adopt_earlier_runs()
 
     def _adopt_earlier_runs(self) -> None:
@@ -141,6 +151,13 @@ class Batch:
         return await launcher.brief(row.protocol.name, row.question, options, sources)
 
 
+def _gaps(brief: Brief) -> list[str]:
+    """The warnings about what is missing, which name its cure."""
+    if not not_seen(brief.evidence.receipts):
+        return []
+    return [each for each in (*brief.warnings, *brief.evidence.warnings) if each.startswith(NOT_SHOWN)]
+
+
 def _with_absolute_paths(flags: Mapping[str, Any]) -> dict[str, Any]:
     """A flag's paths are relative to the working folder, and a row's to the batch file."""
 
@@ -158,5 +175,5 @@ def _with_absolute_paths(flags: Mapping[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _lines(lines: list[int]) -> str:
+def lines_named(lines: list[int]) -> str:
     return f"line{'s' * (len(lines) > 1)} {some_of(lines, FAULTS_SHOWN)}"

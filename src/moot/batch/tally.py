@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Callable
 
 from moot.api.history import result_of
-from moot.batch.plan import Batch, Entry
+from moot.batch.plan import Batch, Entry, lines_named
 from moot.records.errors import Code
 from moot.records.result import VERDICTS, Result
 from moot.records.text import count
+from moot.report.coverage import gap_of
+from moot.report.markdown import worth_resuming
 from moot.report.text import money, one_line
 from moot.team.faults import lasting_fault
 
@@ -29,6 +31,8 @@ class Tally:
         self._batch, self._show, self.tell = batch, show, tell
         self._counts: Counter[str] = Counter()
         self._shown = self._outages = 0
+        self._stuck: list[int] = []
+        """The lines of the rows that are partial for a cause which a rerun would meet again."""
         self._costs: list[float | None] = []
         self._ended: dict[str, Result | None] = {}
         """By id, until it is shown. None is a result that is still to be read from the store."""
@@ -42,7 +46,11 @@ class Tally:
         self._enter(entry, result.status, result)
         faults = [seat.error for seat in result.providers.values() if seat.error]
         why = f" ({faults[0].code})" if faults else ""
-        self._progress(entry, f"{result.status}{why} {entry.id} {one_line(entry.question, 60)}")
+        headline = f"{result.status}{why} {entry.id} {one_line(entry.question, 60)}"
+        if result.status == "partial" and not worth_resuming(result):
+            self._stuck.append(entry.row.line)
+            headline += f" ({gap_of(result) or result.stop_reason})"
+        self._progress(entry, headline)
         outage = next((fault for fault in faults if fault.code in _OUTAGES), None)
         self._outages = self._outages + 1 if outage else 0
         if lasting := lasting_fault(result):
@@ -83,8 +91,17 @@ class Tally:
         known = [cost for cost in self._costs if cost is not None]
         cost = money(sum(known) if len(known) == len(self._costs) else None)
         counts = ", ".join(f"{number:,} {status}" for status, number in self._counts.most_common())
-        again = "" if set(self._counts) <= set(VERDICTS) else " Run the same command again to continue."
-        return f"{count(len(self._batch.entries), 'row')}: {counts}. Cost: {cost}.{again}"
+        summary = f"{count(len(self._batch.entries), 'row')}: {counts}. Cost: {cost}."
+        if sum(number for status, number in self._counts.items() if status not in VERDICTS) > len(
+            self._stuck
+        ):
+            summary += " Run the same command again to continue."
+        if self._stuck:
+            summary += (
+                f" A rerun alone will not complete {lines_named(sorted(self._stuck))}: "
+                "`moot show ID` gives the cause and the cure."
+            )
+        return summary
 
     @property
     def exit_code(self) -> int:

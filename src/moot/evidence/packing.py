@@ -12,6 +12,8 @@ from moot.records.evidence import Document, Evidence, Receipt, Role
 from moot.records.text import some_of
 
 CUT_MARK = "[the rest was cut for size]\n"
+NOT_SHOWN = "Not shown"
+"""How each warning about something missing begins."""
 _NAMES_SHOWN = 5
 _LONGEST_SECRET = 20_000
 _LEAST_SHARE = 200
@@ -146,7 +148,7 @@ def _warnings(items: Sequence[Item]) -> list[str]:
     lacking: dict[tuple[str, Omission], list[str]] = defaultdict(list)
     for item in items:
         if omission := item.withheld or item.gap:
-            how = "Not shown whole" if item.gap else "Not shown" if omission.cure else "Withheld"
+            how = f"{NOT_SHOWN} whole" if item.gap else NOT_SHOWN if omission.cure else "Withheld"
             lacking[how, omission].append(item.name)
     warnings = [
         f"{how}: {some_of(names, _NAMES_SHOWN)}: {omission.reason}. {omission.cure or ''}".rstrip()
