@@ -155,3 +155,52 @@ def test_a_pdf_keeps_comments_and_form_fields_and_owns_up_to_struck_words():
     terms = extract(file.getvalue(), "terms.pdf")
     assert terms.text.startswith("[page 1]\nTerms\n[comment: Too vague.]\n[form field: Fee = 900]\n")
     assert "struck out" in terms.unseen
+
+
+def field(settings):
+    return (
+        f'<w:r><w:fldChar w:fldCharType="begin"><w:ffData>{settings}</w:ffData></w:fldChar>'
+        '</w:r><w:r><w:instrText>FORMCHECKBOX</w:instrText></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
+    )
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ('<w:r><w:rPr><w:vertAlign w:val="superscript"/></w:rPr><w:t>-6</w:t></w:r>', "⁻⁶"),
+        ("<w:r><w:noBreakHyphen/><w:t>15</w:t></w:r>", "-15"),
+        ('<w:r><w:sym w:font="Wingdings" w:char="F0FE"/><w:sym w:font="Symbol" w:char="F0B3"/></w:r>', "☑≥"),
+        ('<w:r><w:rPr><w:rFonts w:ascii="Wingdings"/></w:rPr><w:t>\uf0a8</w:t></w:r>', "☐"),
+        ('<w:r><w:sym w:font="Webdings" w:char="F061"/></w:r>', "[symbol]"),
+        (field('<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>'), "☒"),
+        (field('<w:checkBox><w:default w:val="0"/></w:checkBox>'), "☐"),
+        (
+            field(
+                '<w:ddList><w:result w:val="1"/><w:listEntry w:val="%"/><w:listEntry w:val="€"/></w:ddList>'
+            ),
+            "€",
+        ),
+    ],
+    ids=["superscript", "hyphen", "symbols", "symbol font", "unknown symbol", "ticked", "unticked", "list"],
+)
+def test_signs_that_are_not_saved_as_plain_text_keep_their_meaning(markup, shown):
+    contract = starting_with(f"<w:p>{run('Rate 10')}{markup}</w:p>")
+    assert (found(contract, "Rate")[1], contract.unseen) == (f"Rate 10{shown}", None)
+
+
+def test_a_superscript_in_opendocument_does_not_join_its_number():
+    style = (
+        '<style:style style:name="Up"><style:text-properties style:text-position="super 58%"/></style:style>'
+    )
+    changes = [
+        ("content.xml", "<office:automatic-styles>", f"<office:automatic-styles>{style}"),
+        ("content.xml", "within 30", 'within 30<text:span text:style-name="Up">1</text:span>'),
+    ]
+    assert "within 30¹ days" in extract(edited("contract.odt", *changes), "contract.odt").text
+
+
+def test_headings_of_the_same_name_are_different_places():
+    heading = f'<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr>{run("Payment")}</w:p>'
+    contract = starting_with(f"{heading}<w:p>{run('None is due.')}</w:p>")
+    assert found(contract, "None is due")[0] == "Payment, paragraph 1"
+    assert found(contract, "within 30 days")[0] == "Payment (heading 2 of that name), paragraph 1"

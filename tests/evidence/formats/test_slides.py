@@ -34,3 +34,9 @@ def test_the_old_format_is_read_and_says_what_it_lacks():
     pitch = extract(gzip.decompress(saved("pitch.ppt.gz")), "pitch.ppt")
     assert found(pitch, "Churn")[1] == "Churn doubled last year."
     assert "without slide numbers, comments" in pitch.notes[0]
+
+
+def test_a_footnote_mark_does_not_join_the_figure_before_it():
+    mark = '42</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>1</a:t>'
+    pitch = extract(edited("pitch.pptx", ("ppt/slides/slide3.xml", "42</a:t>", mark)), "pitch.pptx")
+    assert found(pitch, "North")[1] == "| North | 42¹ |"

@@ -125,3 +125,10 @@ def test_a_row_repeated_without_end_is_refused():
 )
 def test_number_formats(code, value, shown):
     assert display_for(code)(value) == shown
+
+
+def test_a_superscript_stays_one_and_a_comment_may_have_no_author():
+    book = Workbook()
+    book.active["A1"] = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))
+    book.active["A1"].comment = Comment("Roughly.", " ")
+    assert "1 | 10⁶ [comment: Roughly.]" in read(book).text

@@ -4,6 +4,7 @@ anydoc's own Markdown is not used: it has no places, and its escapes and emphasi
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -45,6 +46,7 @@ class Converted:
     def write_prose(self) -> None:
         """Places are the heading above, with the number of the paragraph, list item or table row."""
         under, paragraphs, tables = "", 0, 0
+        titles: Counter[str] = Counter()
         for block in self._blocks:
             if block.list:
                 for label, line in self._items(block.list):
@@ -53,6 +55,8 @@ class Converted:
             elif lines := list(self._lines([block])):
                 if block.kind == "heading":
                     title = heading_label(lines[0].lstrip("#"))
+                    titles[title] += 1
+                    title += f" (heading {titles[title]} of that name)" * (titles[title] > 1)
                     under, paragraphs, tables = f"{title}, ", 0, 0
                     self._out.place(title)
                     self._out.write("\n".join(lines))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from moot.evidence.formats.blocks import Converted, miss_embedded
 from moot.evidence.formats.extracted import Transcript, marked, opening, struck
+from moot.evidence.formats.glyphs import in_font, raised
 from moot.evidence.formats.package import (
     Element,
     Package,
@@ -38,6 +39,8 @@ def read_docx(data: bytes, out: Transcript) -> None:
         for comment in package.tree(part)
     }
     for root in (*bodies, *(root for _, root in margins)):
+        _spell_out(root)
+        _spell_out_form_fields(root)
         _mark_changes(root)
         _mark_hidden(root)
         for reference in list(root.iter("{*}commentReference")):
@@ -55,6 +58,40 @@ def read_docx(data: bytes, out: Transcript) -> None:
         out.begin("comments")
         out.write("\n".join(comments.values()))
     miss_embedded(out, sum(len(list(root.iter("{*}OLEObject", "{*}altChunk"))) for root in bodies))
+
+
+def _spell_out(root: Element) -> None:
+    """anydoc drops symbols and hyphens that do not break, so "5-10" would be "510"."""
+    word = namespace_of(root)
+    for piece in list(root.iter(f"{word}t", f"{word}delText", f"{word}sym", f"{word}noBreakHyphen")):
+        name, run = local_name(piece), parent_of(piece)
+        if name == "sym":
+            code = int(attribute(piece, "char") or "20", 16)
+            piece.text = in_font(chr(code | 0xF000 if code < 256 else code), attribute(piece, "font"))
+        elif name == "noBreakHyphen":
+            piece.text = "-"
+        elif piece.text and not piece.text.isascii():
+            fonts = run.find(f"{word}rPr/{word}rFonts")
+            piece.text = in_font(piece.text, None if fonts is None else attribute(fonts, "ascii"))
+        piece.tag = f"{word}t"
+    for position in root.iter(f"{word}vertAlign"):
+        if attribute(position, "val") == "superscript":
+            for piece in parent_of(parent_of(position)).iterfind(f"{word}t"):
+                piece.text = raised(piece.text or "")
+
+
+def _spell_out_form_fields(root: Element) -> None:
+    """The older kind of tick box and drop-down list, whose value is a setting and not text."""
+    for field in list(root.iterfind(".//{*}r/{*}fldChar/{*}ffData/*")):
+        setting = next(iter(field.xpath("*[local-name()='checked' or local-name()='result']")), None)
+        setting = field.find("{*}default") if setting is None else setting
+        run = next(field.iterancestors("{*}r"))
+        if local_name(field) == "checkBox":
+            run.addprevious(_run(run, "☒" if is_on(setting) else "☐"))
+        elif entries := field.findall("{*}listEntry"):
+            chosen = 0 if setting is None else int(attribute(setting, "val") or 0)
+            for entry in entries[chosen : chosen + 1]:
+                run.addprevious(_run(run, attribute(entry, "val") or ""))
 
 
 def _mark_changes(root: Element) -> None:

@@ -132,7 +132,7 @@ def has_words(text: str) -> bool:
 
 def opening(kind: str, author: str | None = None) -> str:
     """How a passage that is not plain, live text begins. A `]` ends it."""
-    return f"[{kind} by {one_line(author)}: " if author else f"[{kind}: "
+    return f"[{kind} by {one_line(author)}: " if author and author.strip() else f"[{kind}: "
 
 
 def marked(kind: str, text: str, author: str | None = None) -> str:

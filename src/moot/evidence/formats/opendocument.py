@@ -10,6 +10,7 @@ from lxml import etree
 
 from moot.evidence.formats.blocks import SLIDE_BREAK, Converted, miss_embedded
 from moot.evidence.formats.extracted import Transcript, marked, opening
+from moot.evidence.formats.glyphs import in_font, raised
 from moot.evidence.formats.odf import TEXT, comment_of, styles_with, text_of
 from moot.evidence.formats.package import Element, Package, attribute, local_name, new_like, parent_of
 
@@ -24,6 +25,7 @@ def read_odt(data: bytes, out: Transcript) -> None:
     styles = [package.tree("styles.xml")] if "styles.xml" in package else []
     changes: dict[str | None, Element] = {}
     for root in (content, *styles):
+        _spell_out(root)
         for listing in list(root.iter(f"{TEXT}tracked-changes")):
             changes |= {attribute(region, "id"): region[0] for region in listing if len(region)}
             parent_of(listing).remove(listing)
@@ -53,6 +55,8 @@ def read_odp(data: bytes, out: Transcript) -> None:
     content = package.tree("content.xml")
     slides = content.findall("{*}body/{*}presentation/{*}page")
     hidden = styles_with([content], "visibility", "hidden")
+    _spell_out(content)
+    etree.strip_elements(content, f"{TEXT}page-number", with_tail=False)  # It is saved as "<number>".
     comments = []
     for slide in slides:
         comments.append([comment_of(comment) for comment in slide.iter("{*}annotation")])
@@ -75,6 +79,16 @@ def read_odp(data: bytes, out: Transcript) -> None:
             out.begin(f"slide {local_name(footer)[:6]}")
             out.write(footer.text)
     miss_embedded(out, _embedded(package, content))
+
+
+def _spell_out(root: Element) -> None:
+    """Superscripts and symbols, which anydoc gives as plain digits and as codes that mean nothing."""
+    settings = {attribute(parent_of(each), "name"): each for each in root.iter("{*}text-properties")}
+    for span in root.iter(f"{TEXT}span"):
+        if span.text and (style := settings.get(attribute(span, "style-name") or "?")) is not None:
+            span.text = in_font(span.text, attribute(style, "font-name"))
+            if not (attribute(style, "text-position") or "0").startswith(("0", "-", "sub")):
+                span.text = raised(span.text)
 
 
 def _mark_changes(root: Element, changes: dict[str | None, Element]) -> None:

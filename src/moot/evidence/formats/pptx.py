@@ -4,6 +4,7 @@ from lxml import etree
 
 from moot.evidence.formats.blocks import SLIDE_BREAK, Converted, miss_embedded
 from moot.evidence.formats.extracted import Transcript, marked
+from moot.evidence.formats.glyphs import raised
 from moot.evidence.formats.package import Element, Package, link_id, local_name, parent_of
 
 _BREAK_SHAPE = (
@@ -27,6 +28,11 @@ def read_pptx(data: bytes, out: Transcript) -> None:
         for author in package.tree(part)
     }
     slides = [package.tree(part) for part in parts]
+    for root in (
+        *slides,
+        *(package.tree(notes) for part in parts for notes in package.linked(part, "notesSlide")),
+    ):
+        _raise_superscripts(root)
     words = [text for slide in slides for text in _paragraphs(slide)]
     for slide in slides:
         _prepare(slide)
@@ -37,6 +43,13 @@ def read_pptx(data: bytes, out: Transcript) -> None:
     )
     document.check_complete(words)
     miss_embedded(out, sum(slide.find(".//{*}oleObj") is not None for slide in slides))
+
+
+def _raise_superscripts(root: Element) -> None:
+    for style in root.iterfind(".//{*}rPr[@baseline]"):
+        if not style.get("baseline", "").startswith(("0", "-")):
+            for piece in parent_of(style).iterfind("{*}t"):
+                piece.text = raised(piece.text or "")
 
 
 def _prepare(slide: Element) -> None:

@@ -13,6 +13,7 @@ from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple
 
 from moot.evidence.formats.blocks import miss_embedded
 from moot.evidence.formats.extracted import Transcript, marked, picture, struck
+from moot.evidence.formats.glyphs import raised
 from moot.evidence.formats.number_formats import Display, builtin_code, display_for, general
 from moot.evidence.formats.package import Element, Package, is_on, link_id, local_name, namespace_of
 from moot.evidence.formats.refusals import unreadable
@@ -139,6 +140,8 @@ class _Workbook:
                 text += piece.text or ""
             elif piece.tag == f"{self._ns}r":
                 words = piece.findtext("{*}t", "")
+                if piece.find("{*}rPr/{*}vertAlign[@val='superscript']") is not None:
+                    words = raised(words)
                 text += struck(words) if is_on(piece.find("{*}rPr/{*}strike")) else words
         return _unescaped(text)
 
