@@ -69,6 +69,13 @@ async def test_a_broken_caller_is_found_quoted_and_shown_to_the_examiner(stage):
     assert [each.lookups[0].verb for each in told if isinstance(each, LookedUp)] == ["search", "read"]
 
 
+async def test_the_report_names_each_file_once_and_what_was_refused(stage):
+    reads = [{"read": "checkout.py", "lines": lines} for lines in ("3", "1", "1-1")]
+    asked = {"lookups": [{"read": "gone.py"}, *reads, {"list": "."}]}
+    said = render_result(await review(stage, {("a", "inspect"): [asked, CLEAN]}))
+    assert "- a: read checkout.py:1,3; listed the top folder; could not read gone.py\n- b: nothing" in said
+
+
 async def test_a_seat_that_looks_nothing_up_costs_no_call(stage):
     result = await review(stage, {})
     assert (result.status, result.usage.calls, result.warnings) == ("passed", 2, [])
@@ -154,6 +161,41 @@ async def test_the_budget_holds_across_lookups(stage, write_config):
     )
 
 
+async def test_lookups_leave_a_small_budget_enough_to_finish(stage, write_config):
+    commit({"big.txt": "A line of a large file, with some more words.\n" * 5000})
+    write({"prices.py": "def price_of(): pass\n"})
+    prices = "input_price = 3\noutput_price = 15\n"
+    write_config("".join(f'[seats.{name}]\nmodel = "{name}@{stage.url}"\n{prices}' for name in "ab"))
+    fault = {"objections": [{"quote": "def price_of(): pass", "text": "It is empty.", "severity": "high"}]}
+
+    def greedy(call):
+        more = {"lookups": [{"read": "big.txt", "lines": f"{len(stage.calls)}00-5000"}]}
+        answer = fault if call.model == "a" else CLEAN
+        return Say(answer if "Nothing more can" in call.user else more, usage=(len(call.user) // 4, 100))
+
+    result = await review(stage, {"inspect": greedy}, models=["a", "b"], budget=0.1)
+    assert (result.status, result.objections[0].basis, result.evidence[1].name) == (
+        "unresolved",
+        "confirmed",
+        "big.txt",
+    )
+    assert any("to keep within --budget" in each for each in result.warnings)
+
+
+async def test_lookups_leave_time_for_the_turns_after_them(stage, monkeypatch):
+    loop = asyncio.get_running_loop()
+    now = loop.time
+    # Each of the seat's calls takes 200 s of the run's 1,000.
+    monkeypatch.setattr(loop, "time", lambda: now() + 200 * len(prompts(stage, "a", "inspect")))
+
+    def slow(call):
+        return BROKEN if "Nothing more can" in call.user else READ
+
+    result = await review(stage, {("a", "inspect"): slow}, timeout=1000, turn_timeout=1000)
+    assert (result.status, len(prompts(stage, "a", "inspect"))) == ("unresolved", 4)
+    assert result.warnings == ["a: it was told to stop looking things up, to keep within --timeout."]
+
+
 async def interrupted(stage):
     """A review that is stopped while `a` is on its second call."""
     stage.play({("a", "inspect"): [SEARCH, Hang(), READ, BROKEN]})
@@ -178,7 +220,8 @@ async def test_a_resume_repeats_no_lookup_and_sees_the_project_as_it_was(stage):
 
 async def test_a_resume_borrows_no_permission(stage):
     id = await interrupted(stage)
-    assert f"moot resume {id} --repo " in moot_cli("show", id).stdout
+    shown = moot_cli("show", id).stdout
+    assert (f"moot resume {id} --repo " in shown, "a: nothing" in shown) == (True, False)
     with pytest.raises(moot.UsageError, match="began with"):
         await moot.resume(id, repo="..")
     result = await moot.resume(id)

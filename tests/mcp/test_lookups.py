@@ -15,7 +15,7 @@ async def test_lookups_show_as_progress_and_go_on_after_a_resume(connect, stage)
         done = await agent.call("get_run", id=broken.data["id"], resume=True)
     assert (done.data["status"], done.data["evidence"][0]["state"]) == ("consensus", "read")
     assert any("a: read notes.txt" in message for _, message in done.progress)
-    assert "a: read notes.txt:1-1" in done.text
+    assert "a: read notes.txt:1" in done.text
 
 
 async def test_no_folder_is_opened_outside_the_allowed_ones_or_over_http(connect, stage):

@@ -35,6 +35,7 @@ def test_read_gives_numbered_lines(look, path):
         ("long.txt", "L10 to L12", "10-12"),
         ("long.txt:10-12", None, "10-12"),
         ("long.txt", "7", "7-7"),
+        ("long.txt", "12-10", "10-12"),
         ("long.txt", "1199-", "1199-1200"),
         ("long.txt", "1199-5000", "1199-1200"),
         ("long.txt", None, "1-500"),
@@ -100,6 +101,12 @@ def test_list_goes_as_deep_as_there_is_room_for(look):
         "long.txt",
         "src/ (2 files)",
     ]
+
+
+def test_a_glob_finds_a_file_by_its_name(project):
+    project(FILES | {"src/views/.env": "hidden\n", ".env": "hidden\n"})
+    assert Opened()("list", "**/view*").entries == ["src/web/views.js"]
+    assert Opened()("list", "*.env").state == "refused"
 
 
 @pytest.mark.parametrize("asked", [("read", "long.txt"), ("search", "line 1")])

@@ -43,10 +43,14 @@ class Budget:
         self._reserved: list[float] = []
         self._settled = asyncio.Event()
 
+    @property
+    def left(self) -> float:
+        return self.cap - self.spent
+
     async def reserve(self, most: float, least: float) -> float:
         """Reserve `most`. Once no call in flight can free any more, make do with as little as `least`."""
         while True:
-            left = self.cap - self.spent - sum(self._reserved)
+            left = self.left - sum(self._reserved)
             if most <= max(left, 0) or (not self._reserved and least <= left):
                 self._reserved.append(min(most, max(left, 0)))
                 return self._reserved[-1]

@@ -15,6 +15,7 @@ from moot.records.lookups import Project
 @dataclass(frozen=True, kw_only=True)
 class RunContext:
     run_id: str
+    seats: int
     clock: Clock
     prompts: Prompts
     emit: OnEvent

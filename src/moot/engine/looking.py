@@ -8,6 +8,7 @@ from itertools import chain
 from moot.engine.fitting import Prompt
 from moot.engine.ports import Traits, Workspace
 from moot.engine.prompts import Prompts
+from moot.engine.share import Share
 from moot.records.lookups import Lookup
 from moot.records.turn import Turn
 
@@ -38,6 +39,7 @@ _ROOM_FOR_A_STEP = WORDS_KEPT + LEAST_USEFUL_SIZE + 3 * FRAME_SIZE
 CLOSED = "it could look nothing up, since the project is not open to this process."
 EMBEDDED = "it could look nothing up. An embedded seat needs `lookups = true` in its config."
 TURNED_OFF = "it could look nothing up, as its config says."
+STOPPED = "it was told to stop looking things up, to keep within {}."
 NO_ROOM = "it could look nothing up, since its context is full."
 
 
@@ -83,39 +85,44 @@ class Looking:
         self.warnings += [CLOSED] * (not self.is_open)
         return replace(prompt, task=f"{prompt.task}\n\n{offer if self.is_open else self._offer(0)}")
 
-    async def look(self, asked: Sequence[Lookup], room: int | None) -> list[Lookup]:
+    async def look(self, asked: Sequence[Lookup], room: int | None, share: Share) -> list[Lookup]:
         """A look-up may take what those before it have left, less a useful share for each one after it."""
         allowance = self.allowance
-        left = min(allowance.size_of_step, self._size_left(room) - WORDS_KEPT - FRAME_SIZE * (len(asked) + 1))
         most, results = min(len(asked), allowance.lookups_a_step), []
+        size = self._size_left(room, share.size)
+        left = min(allowance.size_of_step, size - WORDS_KEPT - FRAME_SIZE * (most + 2))
         for number, each in enumerate(asked[:most], 1):
             fair = left // (most - number + 1)
-            share = min(SIZE_OF_LOOKUP, left, max(LEAST_USEFUL_SIZE, left - (most - number) * fair // 2))
+            most_size = min(SIZE_OF_LOOKUP, left, max(LEAST_USEFUL_SIZE, left - (most - number) * fair // 2))
             if not self._workspace:
                 results.append(_refused(each, "The project can no longer be read."))
-            elif share < LEAST_USEFUL_SIZE:
+            elif most_size < LEAST_USEFUL_SIZE:
                 results.append(_refused(each, "There was no room left for this one."))
             else:
-                results.append(await asyncio.to_thread(self._workspace.look, each, share))
+                results.append(await asyncio.to_thread(self._workspace.look, each, most_size))
                 left -= _size(results[-1].text)
         too_many = f"Only {most} look-ups are done in a step, so this one and any after it were not."
         return results + [_refused(each, too_many) for each in asked[most : most + 1]]
 
-    def with_step(self, prompt: Prompt, step: Turn, room: int | None, *, last: bool) -> Prompt:
+    def with_step(self, prompt: Prompt, step: Turn, room: int | None, share: Share) -> Prompt:
         """The prompt for the next call, which only adds to that of the one before."""
         self.steps += 1
         self.done += step.lookups
         blocks = [block for block in map(self._block, step.lookups) if block not in chain(*prompt.sequel)]
         said = "" if self._traits.chats else step.text.encode()[:WORDS_KEPT].decode(errors="ignore")
         room = room and room - sum(map(_size, [*blocks, said]))
-        has_room = self._size_left(room) >= _ROOM_FOR_A_STEP
-        self.is_open = self.is_open and has_room and not last and self.steps < self.allowance.steps
+        self.is_open &= self._size_left(room) >= _ROOM_FOR_A_STEP and self.steps < self.allowance.steps
+        is_paid_for = self._size_left(room, share.size) >= _ROOM_FOR_A_STEP
+        if self.is_open and (limit := share.used_up(step.duration_ms / 1000) if is_paid_for else "--budget"):
+            self.is_open = False
+            self.warnings.append(STOPPED.format(limit))
         left = self.allowance.steps - self.steps if self.is_open else 0
         closing = self._prompts.render("forms/looked", False, step=self.steps, left=left, said=said)
         return replace(prompt, sequel=(*prompt.sequel, (*blocks, closing)))
 
-    def _size_left(self, room: int | None) -> int:
-        left = self.allowance.size_of_turn - sum(_size(each.text) for each in self.done)
+    def _size_left(self, room: int | None, paid_for: int | None = None) -> int:
+        most = self.allowance.size_of_turn if paid_for is None else min(self.allowance.size_of_turn, paid_for)
+        left = most - sum(_size(each.text) for each in self.done)
         return left if room is None else min(left, room)
 
     def _offer(self, steps: int) -> str:

@@ -104,6 +104,7 @@ class Run:
         unready = await self._prepare()
         context = RunContext(
             run_id=self.brief.id,
+            seats=len(self.seats),
             clock=Clock(self.brief.limits),
             prompts=self.prompts,
             emit=self.emit,

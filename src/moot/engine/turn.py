@@ -15,6 +15,7 @@ from moot.engine.looking import Looking
 from moot.engine.ports import Completion, Request, Seat
 from moot.engine.retry import wait_before_retry
 from moot.engine.reuse import prompt_hash
+from moot.engine.share import Share
 from moot.judging.lookups import requested, with_lookups
 from moot.judging.reading import DraftReply, Unreadable, without_thinking
 from moot.protocols.floor import Ask
@@ -25,9 +26,6 @@ from moot.records.reply import Reply
 from moot.records.text import storable
 from moot.records.turn import Model, Turn, Usage
 from moot.support.tokens import BYTES_PER_TOKEN
-
-CALLS_TO_LOOK_AGAIN = 3
-"""A seat must answer once the run has time for fewer calls than this, at the pace of its last."""
 
 
 class TurnTaker:
@@ -102,8 +100,9 @@ class TurnTaker:
     async def _until_answered(self) -> Reply:
         """Each step of look-ups is journalled twice: as it is asked for, and with its results."""
         began = time.monotonic()
+        share = Share(self._run, self._ask.step, self._traits.price, self._whole.size)
         for step in {each.lookups[0].step: each for each in self._run.journal.begun(self._ask.name)}.values():
-            await self._look(step)
+            await self._look(step, share)
         while True:
             async with self._calls.deadline.running():
                 said = await self._until_read()
@@ -115,18 +114,16 @@ class TurnTaker:
             step, held = replace(self._entry(asked), looking=True), self._calls.held
             self._calls = Calls(self._run, self._seat, self._ask)
             await self._run.journal.save(step, held)
-            await self._look(step)
+            await self._look(step, share)
 
-    async def _look(self, step: Turn) -> None:
-        clock = self._run.clock
+    async def _look(self, step: Turn, share: Share) -> None:
         if step.lookups[0].state == "asked":
             async with self._calls.deadline.running():
                 self._calls.queued()  # The time that this takes is not the seat's.
-                step = replace(step, lookups=await self._looking.look(step.lookups, self._room))
+                step = replace(step, lookups=await self._looking.look(step.lookups, self._room, share))
             await self._run.journal.save(replace(step, usage=Usage(), charged_usd=0.0))
             self._run.emit(LookedUp(name=step.name, seat=step.seat, lookups=step.lookups))
-        hurried = clock.end_for(self._ask.step) - clock.now() < CALLS_TO_LOOK_AGAIN * step.duration_ms / 1000
-        self._whole = self._looking.with_step(self._whole, step, self._room, last=hurried)
+        self._whole = self._looking.with_step(self._whole, step, self._room, share)
         self._calls = Calls(self._run, self._seat, self._ask)
 
     def _loses_the_seat(self, failure: SeatError) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from moot.judging.reading import Unreadable, without_thinking
-from moot.judging.reading.objects import objects_in
+from moot.judging.reading.objects import Span, objects_in
 from moot.records.evidence import Document, Receipt
 from moot.records.lookups import Excerpt, Lookup, Verb
 from moot.records.text import storable
@@ -17,6 +17,9 @@ MAX_PREAMBLE_CHARS = 600
 _SCOPES: dict[Verb, str] = {"read": "lines", "search": "in", "list": ""}
 _REQUEST = re.compile(r"""\{\s*["'“]?look[-_]?ups?["'”]?\s*:\s*(?:\[\s*)?\{""", re.I)
 _FORM = 'each look-up must be one of {"read": PATH}, {"search": TEXT} and {"list": FOLDER}'
+_RANGE = re.compile(r"\d+\s*[-–]\s*\d+")
+_NOTHING: tuple[object, ...] = (None, "", "null", "none", [], {}, [{}])
+"""What models fill a field with when they have no use for it."""
 
 
 def requested(reply: str, draft: str | None = None) -> list[Lookup]:
@@ -31,37 +34,87 @@ def requested(reply: str, draft: str | None = None) -> list[Lookup]:
         spans = list(objects_in(said))
     except Unreadable:
         spans = []
-    asking = [(span, items) for span in spans if (items := _items(span.value, alone=draft is None))]
-    around = len(said) - sum(span.end - span.start for span, _ in asking)
-    if draft is not None and (_REQUEST.search(draft) or around > MAX_PREAMBLE_CHARS):
+    asking = [span for span in spans if _items(span.value)]
+    if draft is not None and _is_content(said, asking, draft):
         return []
-    if not spans and _REQUEST.search(said):
+    items = [item for span in asking for item in _items(span.value)]
+    # Beside an answer, an unwrapped {"read": ...} is a sample of code.
+    if not items and draft is None and all(_is_unwrapped(span.value) for span in spans):
+        items = [span.value for span in spans]
+    if not items and not spans and _REQUEST.search(said):
         raise Unreadable("the JSON object with your look-ups is cut off or malformed")
-    return list({each.gist: each for _, items in asking for each in map(_lookup, items)}.values())
+    return list({each.gist: each for item in items for each in _lookups(item)}.values())
 
 
-def _items(value: Mapping[str, object], *, alone: bool) -> Sequence[object]:
-    """With `alone`, a look-up that lacks its wrapping counts too."""
-    fields = {re.sub("[-_]|s$", "", key.lower()): each for key, each in value.items()}
-    if listed := fields.get("lookup"):
-        return listed if isinstance(listed, list) else [listed]
-    is_lookup = value.keys() & _SCOPES.keys() and value.keys() <= {*_SCOPES, *_SCOPES.values()}
-    return [value] if alone and is_lookup else []
+def _is_content(said: str, asking: Sequence[Span], draft: str) -> bool:
+    """A request is new, and either ends the reply or is most of it."""
+    if not asking:
+        return len(said) > MAX_PREAMBLE_CHARS or bool(_REQUEST.search(draft))
+    if all(said[span.start : span.end] in draft for span in asking):
+        return True
+    around = len(said) - sum(span.end - span.start for span in asking)
+    return around > MAX_PREAMBLE_CHARS and bool(said[asking[-1].end :].strip("` \r\n"))
 
 
-def _lookup(item: object) -> Lookup:
-    fields = {key.lower(): each for key, each in item.items()} if isinstance(item, dict) else {}
-    verbs = [verb for verb in _SCOPES if fields.get(verb) is not None]
-    if len(verbs) != 1 or not isinstance(target := fields[verbs[0]], str):
+def _items(value: Mapping[str, object]) -> Sequence[object]:
+    """The request may be inside another object, as when a model imitates a tool call."""
+    for key, each in value.items():
+        if re.fullmatch("(?i)look[-_]?ups?", key) and each not in _NOTHING:
+            return _listed(each)
+        if isinstance(each, dict) and (inner := _items(each)):
+            return inner
+    return []
+
+
+def _is_unwrapped(value: Mapping[str, object]) -> bool:
+    return bool(value.keys() & _SCOPES.keys()) and value.keys() <= {*_SCOPES, *_SCOPES.values()}
+
+
+def _lookups(item: object) -> list[Lookup]:
+    """One item may name several verbs, targets or ranges."""
+    fields = _fields(item)
+    targets = [(verb, target) for verb in _SCOPES if verb in fields for target in _listed(fields[verb])]
+    if not targets or not all(type(target) in (str, int) for _, target in targets):
         raise Unreadable(f"{_FORM}; nothing can be run" if "run" in fields else _FORM)
-    scope = fields.get(_SCOPES[verbs[0]])
-    if isinstance(scope, list):
-        scope = ("-" if verbs[0] == "read" else ",").join(map(str, scope))
-    return Lookup(
-        verb=verbs[0],
-        target=storable(target)[:MAX_TARGET_CHARS],
-        scope=storable(str(scope))[:MAX_TARGET_CHARS] if scope else None,
-    )
+    return [
+        Lookup(verb=verb, target=_short(target), scope=_short(scope) or None)
+        for verb, target in targets
+        for scope in _scopes(verb, fields)
+    ]
+
+
+def _fields(item: object) -> dict[str, object]:
+    """In the form that was asked for, from {"type": "read", "path": …} and {"read": {"path": …}} too."""
+    written = {key.lower(): each for key, each in item.items()} if isinstance(item, dict) else {}
+    fields = {
+        key: each for key, each in written.items() if each not in _NOTHING or (key == "search" and each)
+    }
+    for verb, key in (("read", "path"), ("search", "query"), ("list", "path")):
+        if isinstance(inner := fields.get(verb), dict):
+            fields = _fields(inner | {"type": verb})
+        elif verb in (fields.get("type"), fields.get("action"), fields.get("tool")) and key in fields:
+            fields.setdefault(verb, fields[key])
+    return {"list": "."} if "list" in written and not fields else fields
+
+
+def _scopes(verb: Verb, fields: Mapping[str, object]) -> list[str]:
+    if verb != "read":
+        globs = fields.get("in") or fields.get("glob") if verb == "search" else None
+        return [",".join(map(str, _listed(globs or "")))]
+    lines = fields.get("lines") or fields
+    if isinstance(lines, dict):
+        ends = [lines.get(end) or lines.get(f"{end}_line") or "" for end in ("start", "end")]
+        lines = ends if any(ends) else ""
+    ranges = _RANGE.findall(str(lines))
+    return ranges if len(ranges) > 1 else ["-".join(map(str, _listed(lines)))]
+
+
+def _listed(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
+
+
+def _short(value: object) -> str:
+    return storable(str(value))[:MAX_TARGET_CHARS]
 
 
 def with_lookups(schema: Mapping[str, Any], most: int) -> dict[str, Any]:

@@ -215,10 +215,11 @@ def _footer(result: Result) -> Iterator[str]:
 
 
 def render_plan(plan: Plan) -> str:
+    every_round = f" if all {plan.rounds} rounds are used" if plan.rounds > 1 else ""
     blocks = [
         f"# Dry run: {inline(plan.question, 300)}",
         _usage_table("Roles", [(each.seat, ", ".join(each.roles), each.usage) for each in plan.seats]),
-        f"About {count(plan.usage.calls, 'call')} if all of {count(plan.rounds, 'round')} are used. "
+        f"About {count(plan.usage.calls, 'call')}{every_round}. "
         f"Estimated cost: {money(plan.usage.cost_usd)}. No model was called.",
         _evidence(plan.evidence),
         _list("Warnings", plan.warnings),

@@ -104,6 +104,8 @@ class OpenProject:
     def _list(self, asked: Lookup, room: int) -> Lookup:
         """As deep as there is room for, so that one look-up gives the lie of a project."""
         folder = self._folder(asked.target)
+        if folder is None and "*" in asked.target:
+            return self._listed(asked, filter(self._scope(asked.target), self._gate.names), room)
         if folder is None:
             is_file = self._file(asked.target)
             raise Refusal(
@@ -116,10 +118,15 @@ class OpenProject:
             if len(deeper) > MOST_ENTRIES or len(_within(enumerate(deeper), room, 0)) < len(deeper):
                 break
             entries = deeper
+        return self._listed(replace(asked, target=folder or "."), entries, room)
+
+    def _listed(self, asked: Lookup, entries: Iterable[str], room: int) -> Lookup:
         numbered = list(enumerate(islice(self._gate.showable(entries), MOST_ENTRIES + 1)))
         kept = [entry for _, entry in _within(numbered[:MOST_ENTRIES], room, 0)]
-        note = "There are more: search with a glob to find one." if len(kept) < len(numbered) else ""
-        return replace(asked, target=folder or ".", entries=kept, note=note)
+        note = (
+            "There are more: list a narrower glob, such as src/**/a*.py." if len(kept) < len(numbered) else ""
+        )
+        return replace(asked, entries=kept, note=note)
 
     def _spellings(self, path: str) -> list[str]:
         """A path is only ever compared with the names that may be reached. It is never opened."""
@@ -186,8 +193,10 @@ def _range(lines: str | None, total: int) -> tuple[int, int]:
     if not (written := _LINES.fullmatch(lines)):
         raise Refusal('Give the lines as one range, such as "10-80".')
     first = max(int(written[1] or 1), 1)
-    last = int(written[3]) if (written[3] or "").isdigit() else total if written[2] else first
-    return first, max(first, last)
+    if not (written[3] or "").isdigit():
+        return first, total if written[2] else first
+    last = max(int(written[3]), 1)
+    return min(first, last), max(first, last)
 
 
 def _clipped(line: str, at: int, width: int) -> str:
