@@ -4,8 +4,8 @@
 `«a value»` holds that secret; any other is harmless. `‹hex32›` and the like are filled in from a seed, so
 that no token is stored here.
 
-The rules were fitted to `tuned`. Whoever mends a rule for a case of `held_out` moves that whole part into
-`tuned` and writes a new one.
+The rules were fitted to `tuned`. `held_out` was written with the rules in mind, and `blind` without sight of
+them. Whoever mends a rule for a case of either moves that whole part into `tuned` and writes a new one.
 """
 
 import base64
@@ -17,7 +17,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-PARTS = ("tuned", "held_out")
+PARTS = ("tuned", "held_out", "blind")
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {
     "hex": "0123456789abcdef",
