@@ -131,6 +131,22 @@ async def test_at_the_limit_the_seat_must_answer(stage):
     assert (stubborn.status, stubborn.providers["a"].error.code) == ("partial", "UNREADABLE")
 
 
+@pytest.mark.parametrize("context", ["", "context_tokens = 5000\noutput_tokens = 500"])
+async def test_no_call_is_spent_on_a_step_that_has_no_room(stage, write_config, context):
+    commit({"big.txt": "A line of a large file, with some more words.\n" * 5000})
+    write({"prices.py": "def price_of(): pass\n"})
+    write_config(f'[seats.a]\nmodel = "a@{stage.url}"\n{context}\n')
+
+    def greedy(call):
+        more = [{"read": "big.txt", "lines": f"{400 * each + len(stage.calls)}-"} for each in range(10)]
+        return CLEAN if "Nothing more can be looked up" in call.user else {"lookups": more}
+
+    result = await review(stage, {("a", "inspect"): greedy}, models=["a", *stage.models("b")])
+    fruitful = {each.step for turn in result.rounds for each in turn.lookups if each.text}
+    assert (result.status, result.warnings) == ("passed", [])
+    assert len(prompts(stage, "a", "inspect")) == len(fruitful) + 1 > 1
+
+
 async def test_each_call_has_its_own_deadline(stage):
     slow = [Say(json.dumps(each), delay=1) for each in (SEARCH, READ, SEARCH, CLEAN)]
     assert (await review(stage, {("a", "inspect"): slow}, turn_timeout=3.5)).status == "passed"
@@ -154,8 +170,8 @@ async def test_the_budget_holds_across_lookups(stage, write_config):
     prices = "input_price = 1\noutput_price = 1\n"
     write_config("".join(f'[seats.{name}]\nmodel = "{name}@{stage.url}"\n{prices}' for name in "ab"))
     lines = {("a", "inspect"): Say(SEARCH, usage=(3000, 1000))}
-    result = await review(stage, lines, models=["a", "b"], budget=0.018)
-    assert (result.providers["a"].error.code, 0.008 <= result.usage.cost_usd <= 0.018) == (
+    result = await review(stage, lines, models=["a", "b"], budget=0.013)
+    assert (result.providers["a"].error.code, 0.008 <= result.usage.cost_usd <= 0.013) == (
         "BUDGET_SPENT",
         True,
     )
@@ -169,7 +185,7 @@ async def test_lookups_leave_a_small_budget_enough_to_finish(stage, write_config
     fault = {"objections": [{"quote": "def price_of(): pass", "text": "It is empty.", "severity": "high"}]}
 
     def greedy(call):
-        more = {"lookups": [{"read": "big.txt", "lines": f"{len(stage.calls)}00-5000"}]}
+        more = {"lookups": [{"read": "big.txt", "lines": f"{len(stage.calls)}{each}0-"} for each in range(3)]}
         answer = fault if call.model == "a" else CLEAN
         return Say(answer if "Nothing more can" in call.user else more, usage=(len(call.user) // 4, 100))
 

@@ -10,6 +10,7 @@ from moot.engine.ports import Traits, Workspace
 from moot.engine.prompts import Prompts
 from moot.engine.share import Share
 from moot.records.lookups import Lookup
+from moot.records.text import count
 from moot.records.turn import Turn
 
 
@@ -35,12 +36,14 @@ FRAME_SIZE = 350
 WORDS_KEPT = 1500
 """Of a request, to show the seat again: a call remembers nothing of the one before."""
 _ROOM_FOR_A_STEP = WORDS_KEPT + LEAST_USEFUL_SIZE + 3 * FRAME_SIZE
+_ROOM_TO_GO_ON = _ROOM_FOR_A_STEP + 2000
+"""With less, another step would not be worth its call."""
 
 CLOSED = "it could look nothing up, since the project is not open to this process."
 EMBEDDED = "it could look nothing up. An embedded seat needs `lookups = true` in its config."
 TURNED_OFF = "it could look nothing up, as its config says."
 STOPPED = "it was told to stop looking things up, to keep within {}."
-NO_ROOM = "it could look nothing up, since its context is full."
+NO_ROOM = "in at least one turn, its context was too full for it to look anything up."
 
 
 def allowance_of(traits: Traits) -> Allowance:
@@ -87,21 +90,22 @@ class Looking:
 
     async def look(self, asked: Sequence[Lookup], room: int | None, share: Share) -> list[Lookup]:
         """A look-up may take what those before it have left, less a useful share for each one after it."""
-        allowance = self.allowance
-        most, results = min(len(asked), allowance.lookups_a_step), []
-        size = self._size_left(room, share.size)
-        left = min(allowance.size_of_step, size - WORDS_KEPT - FRAME_SIZE * (most + 2))
+        size = self._size_left(room, share.size) - WORDS_KEPT - 2 * FRAME_SIZE
+        most = min(
+            len(asked), self.allowance.lookups_a_step, max(size // (LEAST_USEFUL_SIZE + FRAME_SIZE), 0)
+        )
+        left, results = min(self.allowance.size_of_step, size - most * FRAME_SIZE), []
         for number, each in enumerate(asked[:most], 1):
-            fair = left // (most - number + 1)
-            most_size = min(SIZE_OF_LOOKUP, left, max(LEAST_USEFUL_SIZE, left - (most - number) * fair // 2))
             if not self._workspace:
                 results.append(_refused(each, "The project can no longer be read."))
-            elif most_size < LEAST_USEFUL_SIZE:
-                results.append(_refused(each, "There was no room left for this one."))
-            else:
-                results.append(await asyncio.to_thread(self._workspace.look, each, most_size))
-                left -= _size(results[-1].text)
-        too_many = f"Only {most} look-ups are done in a step, so this one and any after it were not."
+                continue
+            kept_for_each = max(LEAST_USEFUL_SIZE, left // (most - number + 1) // 2)
+            its_size = min(SIZE_OF_LOOKUP, left - (most - number) * kept_for_each)
+            results.append(await asyncio.to_thread(self._workspace.look, each, its_size))
+            left -= _size(results[-1].text)
+        too_many = (
+            f"Only {count(most, 'look-up')} fit in this step, so this one and any after it were not done."
+        )
         return results + [_refused(each, too_many) for each in asked[most : most + 1]]
 
     def with_step(self, prompt: Prompt, step: Turn, room: int | None, share: Share) -> Prompt:
@@ -110,10 +114,12 @@ class Looking:
         self.done += step.lookups
         blocks = [block for block in map(self._block, step.lookups) if block not in chain(*prompt.sequel)]
         said = "" if self._traits.chats else step.text.encode()[:WORDS_KEPT].decode(errors="ignore")
-        room = room and room - sum(map(_size, [*blocks, said]))
-        self.is_open &= self._size_left(room) >= _ROOM_FOR_A_STEP and self.steps < self.allowance.steps
-        is_paid_for = self._size_left(room, share.size) >= _ROOM_FOR_A_STEP
-        if self.is_open and (limit := share.used_up(step.duration_ms / 1000) if is_paid_for else "--budget"):
+        added = sum(map(_size, [*blocks, said]))
+        room = room and room - added
+        self.is_open &= self._size_left(room) >= _ROOM_TO_GO_ON and self.steps < self.allowance.steps
+        limit = share.used_up(step.duration_ms / 1000, prompt.size + added)
+        limit = "--budget" if self._size_left(room, share.size) < _ROOM_TO_GO_ON else limit
+        if self.is_open and limit:
             self.is_open = False
             self.warnings.append(STOPPED.format(limit))
         left = self.allowance.steps - self.steps if self.is_open else 0
