@@ -6,7 +6,7 @@ from pypdf import PdfWriter
 from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 
-def pdf(*pages, password=None):
+def pdf(*pages, password=None, drawn=""):
     def entries(**values):
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in values.items()})
 
@@ -16,7 +16,7 @@ def pdf(*pages, password=None):
         font = entries(Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
         page[NameObject("/Resources")] = entries(Font=entries(F1=font))
         content = ContentStream(None, writer)
-        content.set_data(f"BT /F1 12 Tf 10 100 Td ({text}) Tj ET".encode())
+        content.set_data(f"BT /F1 12 Tf 10 100 Td ({text}) Tj ET {drawn}".encode())
         page.replace_contents(content)
     if password:
         writer.encrypt(password)

@@ -204,3 +204,30 @@ def test_headings_of_the_same_name_are_different_places():
     contract = starting_with(f"{heading}<w:p>{run('None is due.')}</w:p>")
     assert found(contract, "None is due")[0] == "Payment, paragraph 1"
     assert found(contract, "within 30 days")[0] == "Payment (heading 2 of that name), paragraph 1"
+
+
+PAGE_OF_PICTURE = "q 200 0 0 200 0 0 cm /Scan Do Q"
+
+
+@pytest.mark.parametrize(
+    "stamps", [["Scanned with CamScanner"], ["Envelope 7F, page 1", "Envelope 7F, page 2"]]
+)
+def test_a_stamp_does_not_make_a_scan_text(stamps):
+    with pytest.raises(UsageError, match="may be a scan"):
+        extract(pdf(*stamps, drawn=PAGE_OF_PICTURE), "signed.pdf")
+
+
+def test_words_over_a_background_are_text_and_the_pictures_are_noted():
+    slides = extract(pdf("Our plan", "Our prices", drawn=PAGE_OF_PICTURE), "slides.pdf")
+    assert (slides.unseen, slides.notes) == (None, ["slides.pdf: pictures are left out (2)."])
+
+
+@pytest.mark.parametrize(
+    ("drawn", "is_struck"),
+    [("10 103.5 m 90 103.5 l S", True), ("10 103 80 0.6 re f", True), ("10 98.5 m 90 98.5 l S", False),
+     ("2 103.5 m 8 103.5 l S", False), ("10 96 80 14 re f", False)],
+    ids=["line", "thin box", "underline", "legend", "highlight"],
+)  # fmt: skip
+def test_a_pdf_printed_with_its_deletions_is_not_taken_as_live(drawn, is_struck):
+    redline = extract(pdf("Liability is capped", drawn=drawn), "redline.pdf")
+    assert ("struck out (page 1)" in (redline.unseen or ""), "struck out" in redline.text) == (is_struck,) * 2

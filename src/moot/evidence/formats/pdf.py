@@ -2,6 +2,8 @@
 
 import io
 import logging
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from pypdf import PageObject, PdfReader
@@ -9,10 +11,14 @@ from pypdf.errors import DependencyError, FileNotDecryptedError
 from pypdf.generic import DictionaryObject
 
 from moot.evidence.formats.extracted import Transcript, marked
+from moot.evidence.formats.pdf_drawing import Drawing
 from moot.records.errors import UsageError
+from moot.records.text import some_of
 
 MAX_PAGES = 1000
 
+_STAMP_CHARS = 150
+_STRUCK = "[some words on this page are struck out; which ones is not known]"
 _QUIET = logging.NullHandler()
 _REMARKS = ("/Text", "/FreeText", "/Highlight", "/Underline", "/Squiggly", "/StrikeOut", "/Caret", "/Stamp")
 
@@ -33,18 +39,47 @@ def read_pdf(data: bytes, out: Transcript) -> None:
 
 
 def _write(reader: PdfReader, out: Transcript) -> None:
-    pages, blank = len(reader.pages), 0
+    pages = len(reader.pages)
     if pages > MAX_PAGES:
         raise UsageError(f"{out.name} has over {MAX_PAGES:,} pages. Give the pages that matter.")
+    texts, pictured, struck = [], set(), []
     for number, page in enumerate(reader.pages, 1):
-        text = page.extract_text().strip()
-        blank += not text
+        drawing = Drawing()
+        texts.append(page.extract_text(visitor_operand_before=drawing.see).strip())
         out.begin(f"page {number}")
-        out.write("\n".join([text, *_annotations(page, out)]))
+        out.write("\n".join([texts[-1], *_annotations(page, out)]))
+        out.pictures += len(drawing.picture_areas)
+        if drawing.picture_areas and sum(drawing.picture_areas) > _area(page) / 2:
+            pictured.add(number)
+        if drawing.strikes_text:
+            out.write(_STRUCK)
+            struck.append(number)
+    blank = _without_text(texts, pictured)
     if blank == pages:
         raise UsageError(f"{out.name} has no text layer; it may be a scan. Run OCR on it, or give its text.")
     if blank:
         out.miss(f"{blank} of {pages} pages have no text layer, so the seats see nothing of them.")
+    if struck:
+        out.miss(
+            f"words that are struck out (page {some_of(struck, 5)}) read like the rest. "
+            "Give the original document."
+        )
+
+
+def _area(page: PageObject) -> float:
+    return abs(float(page.mediabox.width * page.mediabox.height))
+
+
+def _without_text(texts: list[str], pictured: set[int]) -> int:
+    """How many pages have none. On a scan, a stamp or a page number that the pages share is no text."""
+    lines = [set(re.sub(r"[\d ]", "", text).split("\n")) - {""} for text in texts]
+    pages_with = Counter(line for page in lines for line in page)
+
+    def is_stamp(index: int) -> bool:
+        shared = len(texts) == 1 or all(pages_with[line] > 1 for line in lines[index])
+        return shared and len(texts[index]) <= _STAMP_CHARS
+
+    return sum(not text or (index + 1 in pictured and is_stamp(index)) for index, text in enumerate(texts))
 
 
 def _annotations(page: PageObject, out: Transcript) -> Iterator[str]:
@@ -59,7 +94,7 @@ def _annotations(page: PageObject, out: Transcript) -> Iterator[str]:
         if kind == "/Widget" and (value := _entry(annotation, "/V")):
             yield marked("form field", f"{_entry(annotation, '/T')} = {value.removeprefix('/')}")
         if kind == "/StrikeOut":
-            yield "[some words on this page are struck out; which ones is not known]"
+            yield _STRUCK
             out.miss("which of its words are struck out cannot be read. Give the original document.")
 
 
