@@ -100,12 +100,12 @@ def test_a_row_repeated_without_end_is_refused():
         ("General", 0.1 + 0.2, "0.3"),
         ("General", 123456789012345.0, "123456789012345"),
         ("0", 999999999999999.0, "999999999999999"),
-        ("0%", 0.125, "13%"),
+        ("0%", 0.125, "13% [unrounded: 12.5%]"),
         ("0.00", 1.005, "1.01"),
         ("00000", 501, "00501"),
         ("0.##", 2.5, "2.5"),
         ('#,##0,"k"', 45000, "45k"),
-        ('0.0,,"M"', 2_450_000, "2.5M"),
+        ('0.0,,"M"', 2_450_000, "2.5M [unrounded: 2450000]"),
         ('0"%"', 12, "12%"),
         ("$#,##0.00;($#,##0.00)", -1234.5, "($1,234.50)"),
         ("0.00;[Red]0.00", -2, "-2.00"),
@@ -121,6 +121,8 @@ def test_a_row_repeated_without_end_is_refused():
         ("h:mm:ss AM/PM", 0.625, "15:00:00"),
         ("[h]:mm", 1.5, "36:00:00"),
         ("yyyy-mm-dd", 1e9, "1000000000"),
+        ("$0.00", -0.004, "-$0.00 [unrounded: -0.004]"),
+        ("0.0", 7.52, "7.5"),
     ],
 )
 def test_number_formats(code, value, shown):
@@ -132,3 +134,8 @@ def test_a_superscript_stays_one_and_a_comment_may_have_no_author():
     book.active["A1"] = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "6"))
     book.active["A1"].comment = Comment("Roughly.", " ")
     assert "1 | 10⁶ [comment: Roughly.]" in read(book).text
+
+
+def test_opendocument_rounding_does_not_hide_a_value():
+    budget = extract(edited("budget.ods", ("content.xml", ">12.5%<", ">13%<")), "budget.ods")
+    assert found(budget, "Hosting")[1].endswith("| 13% [unrounded: 12.5%]")

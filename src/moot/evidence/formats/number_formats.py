@@ -1,5 +1,6 @@
 """A cell's number as a person sees it. openpyxl and xlrd give the format's code, but neither applies it."""
 
+import math
 import re
 from collections.abc import Callable
 from datetime import datetime, time
@@ -14,6 +15,7 @@ Display = Callable[[float], str]
 _TOKEN = re.compile(
     r'"[^"]*"|\[[^\]]*\]|[\\_*].|[#0?][#0?,]*(?:\.[#0?]*)?,*|\.[#0?]+,*|General|.', re.I | re.S
 )
+_THREE_FIGURES = re.compile(r"[1-9]\D?\d\D?\d")
 _HALF_UP = Context(prec=1000, rounding=ROUND_HALF_UP)
 _EAST_ASIAN_DATES = (*range(27, 32), 36, *range(50, 59))
 _IN_LOCAL_CURRENCY = {5: 37, 6: 38, 7: 39, 8: 40, 42: 41, 44: 43}
@@ -28,6 +30,20 @@ def builtin_code(number: int) -> str:
 
 def general(value: float) -> str:
     return f"{value:.15g}"
+
+
+def with_unrounded(shown: str, value: float) -> str:
+    """Adds the value where rounding has moved it by over 1%, as when 7.5% is shown as 8%."""
+    if _THREE_FIGURES.search(shown):
+        return shown
+    digits = "".join(filter(str.isdecimal, shown))
+    if not (digits and 1e-99 < abs(value) < 1e99) or len(digits) > 15:
+        return shown
+    # The digits are compared at any power of ten, so marks, percent signs and thousands need no reading.
+    power = math.log10(int(digits) / abs(value)) if int(digits) else 0.5
+    if abs(power - round(power)) <= math.log10(1.01):
+        return shown
+    return f"{shown} [unrounded: {value * 100:.6g}%]" if "%" in shown else f"{shown} [unrounded: {value:.8g}]"
 
 
 @lru_cache(maxsize=1024)
@@ -57,9 +73,8 @@ def display_for(code: str, *, from_1904: bool = False) -> Display:
         negative = None
 
     def display(value: float) -> str:
-        if value >= 0:
-            return positive(value)
-        return negative(-value) if negative else f"-{positive(-value)}"
+        shown = positive(value) if value >= 0 else negative(-value) if negative else f"-{positive(-value)}"
+        return with_unrounded(shown, value)
 
     return display
 

@@ -3,6 +3,7 @@
 import re
 
 from moot.evidence.formats.extracted import Transcript, marked, picture, struck
+from moot.evidence.formats.number_formats import with_unrounded
 from moot.evidence.formats.odf import TEXT, comment_of, styles_with, text_of
 from moot.evidence.formats.package import Element, Package, attribute, local_name
 from moot.evidence.formats.sheet import MAX_COLUMNS, Sheet
@@ -69,6 +70,8 @@ def _cells(
                     comment_of(inner) if local_name(inner) == "annotation" else _drawing(inner, out)
                 )
         shown = " ".join(lines) if lines else _bare_value(cell)
+        if shown and (value := cell.get(f"{_OFFICE}value")):
+            shown = with_unrounded(shown, float(value))
         style = cell.get(f"{_TABLE}style-name")
         if shown and (style in struck_styles if style else any(column in each for each in struck_columns)):
             shown = struck(shown)
