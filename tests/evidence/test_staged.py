@@ -197,3 +197,18 @@ def test_submodules(git, commit, write):
     assert (changes(gather(staged=True)), fates(gather(staged=True))) == (moved, {"lib": "sent"})
     git("init", "nested")
     assert fates(gather(diff=True))["nested"] == "missing"
+
+
+def test_a_change_of_line_ends_is_named_unless_git_made_it(commit, git, write):
+    commit({"run.sh": "make\n", "edit.sh": "make\n"})
+    write({"run.sh": "make\r\n", "edit.sh": "make all\r\n"})
+
+    def named(**how):
+        return {name for name, text in texts(gather(**how)).items() if "line ends changed to CRLF" in text}
+
+    assert named(diff=True) == {"run.sh"}
+    git("add", ".")
+    assert named(staged=True) == {"run.sh", "edit.sh"}
+    git("reset")
+    git("config", "core.autocrlf", "true")
+    assert named(diff=True) == set()

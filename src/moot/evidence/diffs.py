@@ -166,6 +166,8 @@ def _as_diff(versions: Versions, body: str) -> Item:
         header += [f"rename from {old.name}", f"rename to {new.name}"]
     if change.untracked and change.old_mode != ABSENT:
         header.append("git no longer tracks it")
+    if versions.new_line_ends:
+        header.append(f"its line ends changed to {versions.new_line_ends}")
     if body:
         header.append("--- /dev/null" if change.old_mode == ABSENT else f"--- a/{old.name}")
         header.append("+++ /dev/null" if change.mode == ABSENT else f"+++ b/{new.name}")

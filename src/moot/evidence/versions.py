@@ -26,6 +26,8 @@ class Versions:
     old: Item
     new: Item
     same_bytes: bool = False
+    new_line_ends: str | None = None
+    """Such as "CRLF", if the change brings them. The texts all have LF."""
 
 
 class VersionReader:
@@ -75,7 +77,10 @@ class VersionReader:
             elif stored and (new.withheld or (working and filters.is_encoded(stored, working))):
                 new = new.without(filters.undiffable(str(attributes.filter), staged=True))
         new = replace(new, gap=new.gap or change.unseen)
-        return Versions(change, old, _traced(new, path, change, stored, after, working), same)
+        # A working file's line ends may be git's own doing, unless nothing else explains the change.
+        is_recorded = stored or (old.text, change.old_mode, old.name) == (new.text, change.mode, name)
+        ends = _new_line_ends(before, after) if is_recorded and old.text and new.text else None
+        return Versions(change, old, _traced(new, path, change, stored, after, working), same, ends)
 
     def _stored(self, blob: str | None, mode: str) -> Content | None:
         if not blob or mode == SUBMODULE:
@@ -86,6 +91,15 @@ class VersionReader:
 
     def _resolved(self, content: Content | None, working: Content | None) -> Content | Omission | None:
         return content and (self._large_files.resolve(content, working) or filters.NOT_FETCHED)
+
+
+def _new_line_ends(before: Content | Omission | None, after: Content | Omission | None) -> str | None:
+    def ends(content: Content | Omission | None) -> str | None:
+        if not isinstance(content, Content) or b"\0" in content.data or b"\n" not in content.data:
+            return None
+        return "CRLF" if b"\r\n" in content.data else "LF"
+
+    return ends(after) if ends(before) not in (None, ends(after)) else None
 
 
 def _working_copy(path: Path, mode: str) -> Content | None:
