@@ -15,6 +15,7 @@ from moot.records.errors import UsageError
 from moot.records.evidence import Evidence
 from tests.evidence.helpers import LINES, NOISE, PNG, edits, fates, posix, roles, texts
 from tests.support import needs
+from tests.support.documents import saved
 from tests.support.pdfs import pdf
 
 MINIFIED = "/*! tool 1.0 */\n" + "var a=1;" * 500 + "\n//# sourceMappingURL=a.map\n"
@@ -284,3 +285,11 @@ def test_evidence_stored_without_the_newer_fields_opens():
     evidence = Evidence.from_json(json.dumps(stored))
     assert (roles(evidence), fates(evidence)) == ({"a": "subject"}, {"a": "sent"})
     assert evidence.documents[0].place_of(1) is None
+
+
+def test_a_document_that_is_open_adds_no_file_and_a_gap_gets_one_cure(write):
+    lock = ",ann,laptop,04.03.2026 09:00,file:///home/ann/.config/libreoffice/4;"
+    write({"d/.~lock.pitch.pptx#": lock, "d/pitch.pptx": saved("pitch.pptx")})
+    evidence = gather(files=["d"])
+    assert fates(evidence) == {"d/.~lock.pitch.pptx#": "aside", "d/pitch.pptx": "missing"}
+    assert evidence.warnings[0].endswith("Put what they say into words. Or set it aside with --exclude.")

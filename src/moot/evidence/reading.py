@@ -1,6 +1,7 @@
 """From a file's bytes to an item: its text, or the reason why there is none."""
 
 import os
+import re
 import stat
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from moot.support.decoding import DoubtfulEncoding, NotText, decode_text
 
 EMPTY = "[an empty file]\n"
 
+_OFFICE_LOCK = re.compile(r"(?:\A|/)\.~lock\.[^/]+#\Z")
 _CONVERT = "Save it as UTF-8 text, PDF or an Office document"
 _NOT_TEXT = missing("neither text nor a format that moot knows", _CONVERT)
 
@@ -50,6 +52,8 @@ def content_of(data: bytes) -> Content:
 def from_content(name: str, content: Content, *, named: bool, to_review: bool) -> Item:
     """A damaged or oversized file that the user `named` is refused, where one merely met is missing."""
     item = Item(name, named=named, sha256=content.digest)
+    if _OFFICE_LOCK.search(name) and content.data.endswith(b";") and b"\n" not in content.data:
+        return item.without(Omission("what LibreOffice leaves beside an open file"))
     try:
         if not content.whole and _starts_as_text(name, content.data):
             return _oversized(item)
@@ -71,6 +75,8 @@ def from_content(name: str, content: Content, *, named: bool, to_review: bool) -
             return _oversized(item)
         return as_missing_if_binary(binary) if known else item.without(_NOT_TEXT)
     gap = _as_omission(name, extracted.unseen, "Give that part as text") if extracted.unseen else None
+    if gap and re.search(r"\. [A-Z][^:]*\Z", gap.reason):  # The reader has named a cure of its own.
+        gap = replace(gap, cure="Or set it aside with --exclude.")
     return replace(item, text=extracted.text, places=extracted.places, notes=extracted.notes, gap=gap)
 
 
