@@ -200,3 +200,8 @@ async def test_a_draft_that_is_read_in_part_earns_no_pass(stage):
     )
     result = await moot.refine("Mend it", draft="a.eml", models=stage.models())
     assert result.status == "partial" and "terms.docx" in result.evidence[0].reason
+
+
+def test_text_in_place_of_a_file_name_is_refused_without_being_echoed(stage):
+    done = moot_cli("refine", "Mend it", "--draft", SETUP, *stage.flags())
+    assert done.returncode == 2 and "--draft takes a file's name" in done.stderr and VALUE not in done.stderr

@@ -135,6 +135,10 @@ def _file_named(given: str | Path, sources: Sources) -> str | None:
     """A Path is a file, and so is a string that looks like a file's name or is one. The rest is text."""
     text = str(given)
     path = str(sources.cwd / os.path.expanduser(text)) if sources.cwd and "\0" not in text else text
+    if isinstance(given, Path) and "\n" in text and not os.path.isfile(path):
+        raise UsageError(
+            OptionName(DRAFT), " takes a file's name, not the text. Save it, or pipe it in and give -."
+        )
     if isinstance(given, Path) or _FILE_NAME.fullmatch(text):
         return path
     if len(text) <= _LONGEST_PATH and "\n" not in text:
