@@ -163,3 +163,8 @@ def test_missing_evidence_is_named_first_and_a_rerun_is_not_offered_as_its_cure(
 
     stage.play({"audit": Fail(400)})
     assert "same command again" in batch(sheet(path.read_text() + "New?,\n")).err
+
+
+def test_a_row_of_totals_is_not_paid_for(batch, sheet, stage):
+    done = batch(sheet("question,hours\nFine?,2\nTotal,2\n"))
+    assert (done.code, stage.calls) == (2, []) and "line 3: 'Total' is a spreadsheet's total" in done.err

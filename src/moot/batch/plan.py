@@ -84,6 +84,7 @@ class Batch:
         for row in rows:
             await asyncio.sleep(0)  # Lets Ctrl-C in.
             try:
+                row.refuse_if_total()
                 launcher = self.launcher()
                 brief = await self._brief(launcher, row)
             except UsageError as error:

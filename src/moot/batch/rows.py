@@ -11,7 +11,7 @@ from moot.protocols import DEFAULT_PROTOCOL, all_options, protocol_named
 from moot.protocols.options import EXCLUDE, FILES, REFERENCE, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
-from moot.support.tables import as_list, read_table, unused_warning
+from moot.support.tables import as_list, is_total, read_table, unused_warning
 
 
 def row_options() -> list[Option]:
@@ -47,6 +47,10 @@ class Row:
     @property
     def files(self) -> list[str]:
         return as_list(self.cells.get(FILES.name))
+
+    def refuse_if_total(self) -> None:
+        if is_total(self.question):
+            raise UsageError(f"{self.question!r} is a spreadsheet's total, not a question. Remove the row.")
 
     def options(self, flags: Mapping[str, Any]) -> dict[str, Any]:
         """Its own, with those of the batch's flags that its protocol takes."""

@@ -15,7 +15,7 @@ from moot.judging.reading.values import Unreadable, plain
 from moot.protocols.debate import DEBATE
 from moot.records.errors import OptionName, UsageError
 from moot.records.text import some_of, storable
-from moot.support.tables import Table, TableRow, as_list, bad_rows, read_table, unused_warning
+from moot.support.tables import Table, TableRow, as_list, bad_rows, is_total, read_table, unused_warning
 
 _LETTERS = ascii_uppercase[:20]
 _COLUMNS = {
@@ -127,7 +127,7 @@ def _question(row: TableRow, habits: _Habits) -> Question:
         raise UsageError(
             f"The gold is {gold}, a spreadsheet's error. Mend the cell, or give the row options."
         )
-    if habits.from_a_sheet and plain(text) in ("total", "grand total", "sum"):
+    if habits.from_a_sheet and is_total(text):
         raise UsageError(f"{text!r} is a spreadsheet's total, not a question. Remove the row.")
     if not options and plain(gold) in _YES_OR_NO:
         options = ["Yes", "No"]

@@ -100,6 +100,11 @@ def bad_rows(path: Path, faults: Sequence[str]) -> UsageError:
     return UsageError(f"{path} has bad rows. Correct or remove them:\n  {listed}")
 
 
+def is_total(cell: str) -> bool:
+    """Whether it labels the row of sums that a spreadsheet adds."""
+    return len(cell) < 20 and _key(cell) in ("total", "grandtotal", "sum")
+
+
 def as_list(value: object) -> list[str]:
     """A list cell: a JSON array, or text split on the first of `|`, a line break or `;` that it holds."""
     if isinstance(value, str):
