@@ -86,10 +86,10 @@ def _own_quote(remark: Remark, objection: Objection) -> str | None:
 def _caveat(remark: Remark) -> str:
     if remark.checked is not False:
         return ""
-    if remark.decision == "accept":
-        return "This does not settle it: the seat kept its position."
-    if remark.stands:
+    if remark.stands and remark.severity:
         return "The lower rating does not count: no reason was given."
+    if remark.stands:
+        return "This does not settle it: the seat kept its position."
     if remark.decision == "fixed":
         return "This does not count: moot could not find the fix in the draft."
     if not has_reason(Response(id="", stands=remark.stands, text=remark.text, decision=remark.decision)):
