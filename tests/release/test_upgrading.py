@@ -76,6 +76,31 @@ async def test_a_run_killed_at_any_turn_keeps_its_turns_and_objection_ids(ids, h
             assert echoes <= {f"On: {each.text}"}
 
 
+async def test_a_mended_seat_takes_none_of_the_ids_that_a_partial_review_showed(ids, home, stage):
+    id = ids["review"]
+    journal = [turn for (turn,) in sql(home, "SELECT turn FROM turns WHERE run_id = ? ORDER BY seq", id)]
+    inspections = [each for each in map(json.loads, journal) if each["step"] == "inspect"]
+    failure = {"reply": None, "lost": True, "error": {"code": "AUTH_REQUIRED", "message": "No key."}}
+    kill_after(
+        home, id, [json.dumps(each | failure if each["seat"] == "a" else each) for each in inspections]
+    )
+    stage.script = script_for("review")
+
+    assert {each.id: each.text for each in (await moot.resume(id)).objections} == {
+        "O1": "The result is never rounded.",
+        "O2": "Nothing defines log.",
+        "O3": "It is unused.",
+        "O4": "It divides by zero.",
+    }
+
+
+def test_an_earlier_acceptance_is_not_shown_as_a_lower_rating(ids, home, command):  # noqa: F811
+    id = ids["lively debate"]
+    kill_after(home, id, [turn for (turn,) in sql(home, "SELECT turn FROM turns WHERE run_id = ?", id)])
+    shown = command("show", id).out
+    assert "the seat kept its position" in shown and "lower rating" not in shown
+
+
 def test_a_batch_pays_only_for_what_it_had_not_finished(ids, home, stage, command):  # noqa: F811
     write_files()
     sql(home, "UPDATE runs SET batch = ? WHERE batch IS NOT NULL", batch_name(Path("rows.csv")))

@@ -11,14 +11,18 @@ from moot.protocols.review.steps import INSPECT
 from moot.records.brief import at_least
 from moot.records.reply import RawObjection
 from moot.records.result import Objection, Remark
+from moot.records.turn import Turn
 
 
 def raised_in(transcript: Transcript) -> Ledger:
     brief, ledger = transcript.brief, Ledger(transcript.brief.id)
     names = {document.name for document in brief.evidence.documents}
-    ids = ids_of_first_release(transcript) if brief.format == 1 else {}
+    inspections = sorted(
+        transcript.replies(INSPECT.name), key=lambda pair: _failed_tries(transcript, pair[0])
+    )
+    ids = ids_of_first_release(transcript, inspections) if brief.format == 1 else {}
     by_words: dict[str, list[str]] = {}
-    for turn, reply in transcript.replies(INSPECT.name):
+    for turn, reply in inspections:
         for index, raised in enumerate(reply.objections):
             found = transcript.find_in_files(turn, raised.quote, raised.against, raised.line)
             against = found.name if found else raised.against if raised.against in names else None
@@ -30,6 +34,13 @@ def raised_in(transcript: Transcript) -> Ledger:
                 alike.append(ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index))).id)
     _enter_second_chances(transcript, ledger)
     return ledger
+
+
+def _failed_tries(transcript: Transcript, turn: Turn) -> int:
+    """A seat that a resume mended is numbered last, so that the ids of the partial result still hold."""
+    if not turn.answered_by:  # Release 0.1.0 took this turn, and numbered by seat alone.
+        return 0
+    return sum(each.name == turn.name and each.error is not None for each in transcript.spent)
 
 
 def _words(text: str) -> str:

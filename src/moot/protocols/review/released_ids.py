@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
-from moot.protocols.review.steps import INSPECT
 from moot.records.brief import Severity, at_least
-from moot.records.reply import RawObjection
+from moot.records.reply import RawObjection, Reply
+from moot.records.turn import Turn
 
 ALIKE_AT_ONE_PLACE = 0.3
 ALIKE_ANYWHERE = 0.7
@@ -31,12 +31,14 @@ class _Numbered:
     seats: list[str]
 
 
-def ids_of_first_release(transcript: Transcript) -> dict[tuple[str, int], str]:
+def ids_of_first_release(
+    transcript: Transcript, inspections: list[tuple[Turn, Reply]]
+) -> dict[tuple[str, int], str]:
     """By seat, and by place in that seat's reply."""
     names = {document.name for document in transcript.brief.evidence.documents}
     numbered: list[_Numbered] = []
     first, merged_away = [], []
-    for turn, reply in transcript.replies(INSPECT.name):
+    for turn, reply in inspections:
         for index, raised in enumerate(reply.objections):
             found = transcript.find_plainly(raised.quote, raised.against) if raised.quote else None
             against = found.name if found else raised.against if raised.against in names else None
