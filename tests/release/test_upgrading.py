@@ -115,6 +115,30 @@ def test_a_batch_pays_only_for_what_it_had_not_finished(ids, home, stage, comman
     assert [step_of(call.user) for call in stage.calls] == ["assess"]
 
 
+def test_a_batch_goes_on_without_the_columns_that_it_began_without(ids, home, stage, command):  # noqa: F811
+    write_files()
+    heading, *rows = Path("rows.csv").read_text().splitlines()
+    Path("rows.csv").write_text("\n".join([f"{heading},Criteria", *(f"{row},cost" for row in rows)]))
+    sql(home, "UPDATE runs SET batch = ? WHERE batch IS NOT NULL", batch_name(Path("rows.csv")))
+
+    done = command(*BATCH)
+
+    assert (done.column("id"), stage.calls) == (ids["batch"], [])
+    assert "not used: 'criteria'" in done.err and "A copy under a new name" in done.err
+
+
+def test_a_sheets_own_columns_are_still_ignored(stage, command):  # noqa: F811
+    write_files()
+    Path("own.csv").write_text(
+        "Reference,question,kind,files,Draft,Exclude\nT-1,Which?,,,yes,no\nT-2,,review,mean.py,no,no\n"
+    )
+
+    done = command("batch", "own.csv", "--json", *stage.flags())
+
+    assert done.column("status") == ["consensus", "passed"]
+    assert "not used: 'draft', 'reference'" in done.err
+
+
 async def test_new_wording_repeats_only_what_a_mended_seat_changes(stage, home):
     stage.play({("c", "revise"): Fail(401)})
     broken = await moot.debate("Which?", models=stage.models(*"abc"), options=["Postgres", "Kafka"])

@@ -80,7 +80,10 @@ class Batch:
         faults: dict[str, list[int]] = {}
         gaps: dict[str, list[int]] = {}
         copies: Counter[str] = Counter()
-        rows, self.warnings = read_rows(self._path)
+        first_run = self.runs.first_of(self.name)
+        rows, self.warnings = read_rows(
+            self._path, from_first_release=bool(first_run and first_run.format == 1)
+        )
         for row in rows:
             await asyncio.sleep(0)  # Lets Ctrl-C in.
             try:
@@ -95,7 +98,7 @@ class Batch:
                 copies[first] += 1
                 checked = (first, request_of(brief), self.statuses.get(id), launcher.values)
                 self.entries.append(Entry(row, id, brief.kind, brief.question, *checked))
-                for gap in _gaps(brief):
+                for gap in _gaps(brief) if self.entries[-1].to_start else ():
                     gaps.setdefault(gap, []).append(row.line)
                 self.seats |= dict.fromkeys(member.spec for member in brief.members)
         if faults:

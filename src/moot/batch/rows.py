@@ -3,15 +3,19 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from moot.protocols import DEFAULT_PROTOCOL, all_options, protocol_named
+from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options, protocol_named
 from moot.protocols.options import EXCLUDE, FILES, REFERENCE, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
 from moot.support.tables import as_list, is_total, read_table, unused_warning
+
+_ALWAYS_READ = ("context", "options", "files", "exclude")
+"""Those that release 0.1.0 read, and the one that keeps files from being sent. A sheet may use another
+option's heading for its own ends, as in a "Reference" that holds ticket numbers."""
 
 
 def row_options() -> list[Option]:
@@ -38,7 +42,11 @@ class Row:
 
     @property
     def protocol(self) -> ProtocolSpec:
-        return protocol_named(self._text("kind").lower() or DEFAULT_PROTOCOL.name)
+        return protocol_named(self._kind)
+
+    @property
+    def _kind(self) -> str:
+        return str(self.cells.get("kind", "")).lower() or DEFAULT_PROTOCOL.name
 
     @property
     def question(self) -> str:
@@ -61,6 +69,13 @@ class Row:
                 shared = options.get(option.name) if option.adds_up else None
                 options[option.name] = _joined(shared, own) if shared else own
         return options
+
+    def can_use(self, option: Option) -> bool:
+        """Whether the row has a cell that could be meant as this option."""
+        protocol = PROTOCOLS.get(self._kind)
+        if option.name not in self.cells or (protocol and option not in protocol.accepted_options):
+            return False
+        return option.type != "path" or any(map(os.path.lexists, self._value(option)))
 
     def name_of(self, option: OptionName) -> str:
         """For an error: by its column if the row gave it, else by its flag."""
@@ -97,8 +112,11 @@ def real_path(path: Path) -> Path:
     return path.resolve()
 
 
-def read_rows(path: Path) -> tuple[list[Row], list[str]]:
-    """The rows, and a warning if some column is not used."""
+def read_rows(path: Path, *, from_first_release: bool = False) -> tuple[list[Row], list[str]]:
+    """The rows, and a warning if some column is not used.
+
+    A batch that release 0.1.0 began is read as it was then, or its finished rows would be paid for again.
+    """
     known = columns()
     try:
         table = read_table(path, known, required=())  # A review needs files and no question.
@@ -106,4 +124,18 @@ def read_rows(path: Path) -> tuple[list[Row], list[str]]:
         raise UsageError(f"{error}\nA batch's columns are: {', '.join(known)}.") from None
     folder = real_path(path).parent
     rows = [Row(found.line, found.values, folder) for found in table]
-    return rows, [unused_warning(path, table.unused)] if table.unused else []
+    newer = [
+        each
+        for each in row_options()
+        if each.name not in _ALWAYS_READ and any(each.name in row.cells for row in rows)
+    ]
+    dropped = [
+        each.name for each in newer if from_first_release or not any(row.can_use(each) for row in rows)
+    ]
+    rows = [replace(row, cells={k: v for k, v in row.cells.items() if k not in dropped}) for row in rows]
+    warnings = [unused_warning(path, unused)] if (unused := [*table.unused, *dropped]) else []
+    if from_first_release and dropped:
+        warnings.append(
+            "moot 0.1.0 began this batch with fewer columns. A copy under a new name reads them all."
+        )
+    return rows, warnings

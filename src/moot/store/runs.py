@@ -119,6 +119,12 @@ class Runs:
         )
         return {id: _status(*state) for id, *state in rows}
 
+    def first_of(self, batch: str) -> Brief | None:
+        rows = self.database.execute(
+            "SELECT id FROM runs WHERE batch = ? ORDER BY created_at LIMIT 1", [batch]
+        )
+        return self.brief(rows[0][0]) if rows else None
+
     def brief(self, id: str) -> Brief:
         return Brief.from_json(
             self._one(self.database.execute("SELECT brief FROM briefs WHERE run_id = ?", [id]), id)[0]
