@@ -81,9 +81,26 @@ def test_a_batch_gives_the_values_back_on_a_rerun_too(cli, stage, home):
 
 @pytest.mark.parametrize(
     ("mark", "why"),
-    [("[MASKED-1]", "where the draft had"), ("[masked]", "without the number"), ("PASSWORD", "lacks what")],
+    [
+        ("[MASKED-1]", "where the draft had"),
+        ("[masked]", "without the number"),
+        ("[masked-7]", "a mark that the draft did not have"),
+    ],
 )
-def test_a_mark_that_is_altered_or_dropped_overwrites_nothing(refine, stage, mark, why):
+def test_a_redraft_that_alters_a_mark_is_asked_for_again_once(refine, stage, mark, why):
+    stage.play(revising(mark))
+    done, result = refine()
+    assert (result["status"], result["conclusion"], SOURCE.read_text()) == ("partial", SETUP, SETUP)
+    assert stage.cast.played["a", "redraft"] == 2 and why in stage.calls[-1].user
+
+    stage.cast.played.clear()
+    stage.play(revising() | {"redraft": [MENDED.replace(VALUE, each) for each in (mark, "[masked-1]")]})
+    done, _ = refine()
+    assert (done.exit_code, SOURCE.read_text()) == (0, MENDED)
+
+
+def test_a_mark_that_is_dropped_overwrites_nothing(refine, stage):
+    mark, why = "PASSWORD", "lacks what"
     stage.play(revising(mark))
     SOURCE.chmod(0o600)
     done, result = refine()

@@ -4,10 +4,9 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 
+from moot.judging.reading.marks import MARK as MARK
+
 MASK = "[masked]"
-MARK = r"\[masked(?:-\d+)?\]"
-# Also what a model may make of a numbered mark: another case, other brackets, escapes, a space.
-LOOSE_MARK = r"(?i)(?:\\?[\[<{(] ?)?masked(?:\\?[^a-z0-9\n]){0,3}(?P<number>\d{1,9})(?: ?\\?[\]>})])?"
 
 Span = tuple[int, int]
 Secret = list[Span]
@@ -17,10 +16,6 @@ Secret = list[Span]
 def has_mark(text: str) -> bool:
     """Whether the text holds `[masked]` or a numbered mark."""
     return bool(re.search(MARK, text))
-
-
-def numbers_used(text: str) -> set[int]:
-    return {int(match["number"]) for match in re.finditer(LOOSE_MARK, text)}
 
 
 def unused_marks(used: set[int], first: int = 1) -> Iterator[str]:

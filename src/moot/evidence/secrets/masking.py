@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from moot.evidence.secrets.finding import find_secrets
-from moot.evidence.secrets.marks import MASK, Span, numbers_used, unused_marks, with_marks
+from moot.evidence.secrets.marks import MASK, Span, unused_marks, with_marks
+from moot.judging.reading.marks import numbers_used
 
 
 def mask_secrets(text: str) -> tuple[str, int]:

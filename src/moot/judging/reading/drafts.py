@@ -3,6 +3,7 @@
 import re
 
 from moot.judging.reading.fragments import SHORTENED, check_whole
+from moot.judging.reading.marks import mangled_mark, numbered_marks
 from moot.judging.reading.parts import Allowed
 from moot.judging.reading.responses import Responses
 from moot.judging.reading.spec import ReplySpec
@@ -37,6 +38,10 @@ class DraftReply(ReplySpec):
             raise Unreadable("the reply holds no draft")
         if allowed.draft:
             check_whole(draft, allowed.draft, answers)
+        if (masked := allowed.masked_draft) and (
+            fault := mangled_mark(draft, masked, numbered_marks(masked))
+        ):
+            raise Unreadable(f"the draft {fault}; copy each mark such as [masked-1] exactly as it stands")
         responses = self._responses.certain_in(answers.splitlines(), allowed) if self._responses else []
         return Reply(draft=draft, responses=responses)
 

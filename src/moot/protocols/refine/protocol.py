@@ -18,7 +18,7 @@ async def refine(floor: Floor) -> str:
         return floor.limit() or Stop.SEATS_LOST
 
     for round in range(1, brief.limits.rounds + 1):
-        if not await floor.ask(_on_draft(ASSESS, roles["critic"], round, progress_of(floor.transcript))):
+        if not await floor.ask(_on_draft(brief, ASSESS, "critic", round, progress_of(floor.transcript))):
             return floor.limit() or Stop.SEATS_LOST
         progress = progress_of(floor.transcript)
         if progress.passed:
@@ -28,18 +28,21 @@ async def refine(floor: Floor) -> str:
             break
         if stop := floor.limit(steps_ahead=2):
             return stop
-        if not await floor.ask(_on_draft(REDRAFT, roles["reviser"], round, progress)):
+        if not await floor.ask(_on_draft(brief, REDRAFT, "reviser", round, progress)):
             return floor.limit() or Stop.SEATS_LOST
     return Stop.ROUNDS
 
 
-def _on_draft(step: StepSpec, seat: str, round: int, progress: Progress) -> Ask:
+def _on_draft(brief: Brief, step: StepSpec, role: str, round: int, progress: Progress) -> Ask:
     return Ask(
         step=step,
-        seat=seat,
+        seat=brief.roles[role],
         round=round,
         allowed=Allowed(
-            ids=[each.id for each in progress.open], quotable=progress.drafts[-1:], draft=progress.drafts[-1]
+            ids=[each.id for each in progress.open],
+            quotable=progress.drafts[-1:],
+            draft=progress.drafts[-1],
+            masked_draft=brief.draft if brief.draft_source and brief.draft_source.masked else None,
         ),
         view={"draft": progress.drafts[-1], "objections": list(map(as_shown, progress.open))},
     )
