@@ -59,7 +59,7 @@ async def test_answers_are_blind_and_peers_are_nameless(stage):
 
 async def test_a_stalled_split_is_a_decision_and_keeps_the_dissent(stage):
     result = await debate(stage, {("b", "answer"): KAFKA, ("b", "revise"): KAFKA})
-    assert (result.status, result.stop_reason) == ("decision", "A round moved nothing.")
+    assert (result.status, result.stop_reason) == ("decision", "The seats' positions had settled.")
     assert result.disagreements == ["b: Kafka — Only a log can replay events."]
 
 

@@ -129,8 +129,8 @@ def test_a_prompts_example_is_the_reply_that_is_described(step):
     assert set(re.findall(r'"(\w+)"', example)) == set(_keys_and_words(schema or {}))
 
 
-def test_the_engine_and_the_store_name_no_protocol_or_step():
+def test_the_engine_the_store_and_the_reports_name_no_protocol_or_step():
     names = "|".join({*PROTOCOLS, *all_steps()})
-    for folder in ("engine", "store"):
+    for folder in ("engine", "store", "report"):
         for path in Path(ROOT, "src/moot", folder).glob("*.py"):
             assert not re.findall(rf"""["']({names})["']|protocols\.({names})\b""", path.read_text("utf-8"))

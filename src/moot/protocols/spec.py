@@ -50,6 +50,8 @@ class StepSpec:
     # For people
     doing: str
     """As in "a is answering"."""
+    label: str | None = None
+    """In a line of progress, where its name is not plain English."""
     title: str | None = None
     """Its heading in a transcript; None leaves it out."""
     every_round: bool = False

@@ -9,8 +9,6 @@ from moot.report.lookups import summary_of
 from moot.report.text import one_line
 
 _JSON_SCAFFOLD = re.compile(r'```(?:json)?|"\w*"?\s*$|"\w+"\s*:\s*|\\n|[{}\[\]"\\]')
-_LABELS = {"requote": "quote again"}
-"""For a step whose name is not plain English."""
 
 
 def describe(event: Event) -> str | None:
@@ -41,18 +39,15 @@ def doing(step: str) -> str:
 
 
 def step_label(step: str, round: int) -> str:
-    label = _LABELS.get(step, step)
-    return f"{label} {round}" if step_named(step).every_round and round else label
+    spec = step_named(step)
+    label = spec.label or step
+    return f"{label} {round}" if spec.every_round and round else label
 
 
 def gist(turn: Turn) -> str:
     """What a finished turn came to, in a few words."""
     if not turn.reply:
         return f"{turn.error.code}. {turn.error.message}" if turn.error else ""
-    responses = turn.reply.responses
-    if turn.step == "examine" and responses and not any(each.decision for each in responses):
-        # Release 0.1.0 kept no decision, so one that stands may have been "unsure".
-        return f"{sum(not each.stands for each in responses)} of {len(responses)} refuted"
     return one_line(step_named(turn.step).gist(turn, turn.reply), 160)
 
 

@@ -11,7 +11,7 @@ from moot.records.stop import Stop
 
 AGREED_BLIND = "The blind answers agreed, so critique was skipped."
 AGREED = "The seats agreed, with no high objection open."
-SETTLED = "A round moved nothing."
+SETTLED = "The seats' positions had settled."
 STEPS_TO_FINISH = 4  # critique, revise, conclude, audit
 
 

@@ -19,6 +19,7 @@ STEP = StepSpec(
     reply=JsonReply(_RESPONSES, deciding=_RESPONSES),
     lookups="makes",
     doing="quoting",
+    label="quote again",
     title="Quotes, a second time",
     every_round=True,
     gist=lambda turn, reply: f"{count(sum(each.stands for each in reply.responses), 'objection')} maintained",

@@ -23,7 +23,9 @@ _DECIDED = {"confirm": "confirmed", "refute": "refuted", "maintain": "maintained
 
 
 def _decisions(turn: Turn, reply: Reply) -> str:
-    said = Counter(each.decision or ("confirm" if each.stands else "refute") for each in reply.responses)
+    said = Counter(each.decision for each in reply.responses if each.decision)
+    if reply.responses and not said:  # Release 0.1.0 kept no decision, so one that stands may be "unsure".
+        return f"{sum(not each.stands for each in reply.responses)} of {len(reply.responses)} refuted"
     return ", ".join(f"{number} {_DECIDED.get(each, each)}" for each, number in said.items()) or "no decision"
 
 
