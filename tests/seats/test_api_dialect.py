@@ -6,7 +6,7 @@ import json
 import pytest
 
 import moot
-from moot.doctor import probe
+from moot.doctor.probes import probe
 from moot.engine.ports import Request
 from moot.engine.retry import MAX_RESENDS, call_seat
 from moot.records.errors import Code, SeatError

@@ -36,10 +36,12 @@ def doctor(
     as_json: JsonFlag = False,
 ) -> None:
     """Show which seats are usable, and what the others lack."""
-    from moot import doctor, memory
+    from moot import memory
     from moot.api.panel import panel_specs
     from moot.cli.progress import progress_display
     from moot.cli.signals import run_until_stopped
+    from moot.doctor.probes import probe_all, probed_by_default
+    from moot.doctor.survey import check_spec, survey
     from moot.settings import Settings
 
     settings = Settings.load()
@@ -50,16 +52,14 @@ def doctor(
 
     async def make_calls() -> "list[Check]":
         with progress_display() as show:
-            called = await doctor.probe_all(
-                specs or doctor.probed_by_default(settings), settings, show, outline
-            )
+            called = await probe_all(specs or probed_by_default(settings), settings, show, outline)
             return called if specs else [*called, *await memory.probe(settings)]
 
-    overview = [] if specs else doctor.survey(settings)
+    overview = [] if specs else survey(settings)
     if probe or outline:
         asked = run_until_stopped(make_calls())
     else:
-        asked = [doctor.check_spec(spec, settings) for spec in specs]
+        asked = [check_spec(spec, settings) for spec in specs]
     if as_json:
         print_json([check.to_dict() for check in [*overview, *asked]])
     else:
@@ -72,7 +72,7 @@ def doctor(
 def _ask(specs: list[str], prompt: str, settings: "Settings", as_json: bool) -> None:
     from moot.cli.progress import progress_display
     from moot.cli.signals import run_until_stopped
-    from moot.doctor import ask_once
+    from moot.doctor.probes import ask_once
     from moot.evidence import mask_secrets
     from moot.seats.catalog import open_seat
 

@@ -1,0 +1,53 @@
+"""What can be told of the seats, the store and memory without calling a model."""
+
+import re
+
+from moot import memory, referee
+from moot.api.panel import panel_specs
+from moot.records.check import Check
+from moot.records.errors import MootError
+from moot.seats import catalog
+from moot.settings import Settings
+from moot.store import open_database
+
+
+def survey(settings: Settings) -> list[Check]:
+    """Everything that can be told without a call."""
+    found = settings.config_file.exists()
+    config = Check(name="config", ok=True, detail=f"{settings.config_file}{'' if found else ' (none yet)'}")
+    named = [check_spec(name, settings) for name in settings.config.seats]
+    others = [*catalog.checks(settings), *named, *referee.checks(settings), *memory.checks(settings)]
+    return [config, _store(settings), _panel(settings), *others]
+
+
+def check_spec(spec: str, settings: Settings) -> Check:
+    try:
+        price = catalog.open_seat(spec, settings).traits.price
+    except MootError as error:
+        return Check(name=_shown(spec), ok=False, detail=str(error))
+    cost = f"${price.input:g} in and ${price.output:g} out a million tokens" if price else "price unknown"
+    return Check(name=spec, ok=True, detail=f"Set up; {cost}.")
+
+
+def _shown(spec: str) -> str:
+    """A spec that was refused may hold a password in its URL."""
+    return re.split("[:@]", spec)[0] if re.search("@|://", spec) else spec
+
+
+def _store(settings: Settings) -> Check:
+    try:
+        database = open_database(settings)
+        with database.transaction() as session:
+            session.execute("DELETE FROM leases WHERE run_id = ''")  # Proves that it can be written.
+    except MootError as error:
+        return Check(name="store", ok=False, detail=str(error))
+    return Check(name="store", ok=True, detail=database.location)
+
+
+def _panel(settings: Settings) -> Check:
+    try:
+        specs = panel_specs(None, settings)
+    except MootError as error:
+        return Check(name="default panel", ok=False, detail=str(error))
+    broken = [check for spec in specs if not (check := check_spec(spec, settings)).ok]
+    return Check(name="default panel", ok=not broken, detail=broken[0].detail if broken else ", ".join(specs))
