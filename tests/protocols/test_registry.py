@@ -13,7 +13,7 @@ import moot
 from moot import protocols
 from moot.api.options import type_of
 from moot.engine.prompts import built_in_forms, built_in_prompts
-from moot.judging.reading import Allowed
+from moot.judging.reading import Allowed, JsonReply, Text
 from moot.protocols import PROTOCOLS, all_steps
 from tests.mcp.conftest import connect  # noqa: F401
 from tests.protocols.poll import POLL, QUORUM
@@ -83,6 +83,26 @@ def test_a_name_means_one_thing_in_all_protocols():
     with pytest.raises(ValueError, match="'quick'"):
         protocols.register(replace(POLL, own_options=(replace(QUORUM, name="quick"),)))
     assert "poll" not in PROTOCOLS
+
+
+@pytest.mark.parametrize("name", ["format", "id", "limits"])
+async def test_an_option_may_share_its_name_with_a_field_of_the_brief(stage, monkeypatch, name):
+    option = replace(QUORUM, name=name)
+
+    def echo(transcript, result, complete):
+        return replace(result, status="decision", conclusion=str(option.value_in(transcript.brief)))
+
+    monkeypatch.setitem(PROTOCOLS, "poll", replace(POLL, own_options=(option,), score=echo))
+    given = await moot.run("poll", "Which?", models=stage.models(), **{name: 7})
+    unset = await moot.run("poll", "Which?", models=stage.models())
+    assert (given.conclusion, unset.conclusion) == ("7", "1")
+
+
+def test_what_could_never_arrive_is_refused_where_it_is_declared():
+    with pytest.raises(ValueError, match="Make 'rubric' a `text`"):
+        replace(QUORUM, name="rubric", type="file_or_text")
+    with pytest.raises(ValueError, match="no field 'summary'"):
+        JsonReply(summary := Text("summary"), deciding=summary)
 
 
 def _types_in(annotation):

@@ -10,7 +10,7 @@ from moot.api.options import Options, diff_option
 from moot.evidence import gather, mask_secrets
 from moot.protocols import protocol_named
 from moot.protocols.options import BASE, DIFF, EXCLUDE, FILES, REFERENCE, STAGED
-from moot.records.brief import Brief
+from moot.records.brief import OPTION_FIELDS, Brief
 from moot.records.errors import UsageError
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
 from moot.records.result import Result
@@ -57,7 +57,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
             continue
         if option.type == "text" and not (value := value.strip()):
             continue
-        (fields if hasattr(brief, option.name) else others)[option.name] = clean(option.name, value)
+        (fields if option.name in OPTION_FIELDS else others)[option.name] = clean(option.name, value)
     return replace(brief, **fields, protocol_options=others, evidence=evidence, warnings=warnings)
 
 

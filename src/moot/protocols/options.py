@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from moot.records.brief import Brief
+from moot.records.brief import OPTION_FIELDS, Brief
 from moot.records.errors import OptionName, UsageError
 
 MAX_TEXT_CHARS = 200_000
@@ -53,6 +53,10 @@ class Option:
     aliases: tuple[str, ...] = ()
     """Other headings for its batch column."""
 
+    def __post_init__(self) -> None:
+        if self.type == "file_or_text" and self.name != "draft":
+            raise ValueError(f"Only `draft` is read from a file. Make {self.name!r} a `text`.")
+
     @property
     def spellings(self) -> tuple[str, ...]:
         return self.flags or (OptionName(self.name).flag,)
@@ -67,7 +71,9 @@ class Option:
         return OptionName(self.name, self.spellings[-1])
 
     def value_in(self, brief: Brief) -> Any:
-        return getattr(brief, self.name, brief.protocol_options.get(self.name, self.default))
+        if self.name in OPTION_FIELDS:
+            return getattr(brief, self.name)
+        return brief.protocol_options.get(self.name, self.default)
 
 
 def seat_option(role: str, help: str, *, besides: tuple[str, ...] = ()) -> Option:

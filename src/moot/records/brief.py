@@ -19,6 +19,10 @@ LOCAL_REFEREE = "entailment"
 """The name under which the local entailment model's turns are journalled."""
 MEMORY = "memory"
 """The name under which recalling, measuring and remembering are journalled."""
+OPTION_FIELDS = frozenset(
+    {"context", "criteria", "options", "quick", "draft", "fail_on", "thoughts", "agreement_threshold"}
+)
+"""The options that are fields of a Brief, where released stores and prompt overrides expect them."""
 
 
 @record
@@ -79,7 +83,7 @@ class Brief(Record):
     thoughts: str | None = None
     agreement_threshold: float | None = None
     protocol_options: dict[str, Any] = field(default_factory=dict)
-    """The options that have no field above. `Option.value_in` reads either."""
+    """The options that are not among OPTION_FIELDS. `Option.value_in` reads either."""
     follows: str | None = None
     warnings: list[str] = field(default_factory=list)
     created_at: str = ""

@@ -55,6 +55,10 @@ class JsonReply(ReplySpec):
         self._parts, self._small = parts, small or parts
         self._deciding, self._prose = deciding, prose
         self._read_parts = {part.field: part for part in (_REASONING, *self._small, *parts)}
+        if unknown := self._read_parts.keys() - Reply.__dataclass_fields__.keys():
+            raise ValueError(
+                f"A Reply has no field {min(unknown)!r}. Add it, with a default, in records/reply.py."
+            )
         self._objections = next((part for part in parts if isinstance(part, Objections)), None)
 
     def schema(self, allowed: Allowed, *, small: bool) -> schemas.Schema:
