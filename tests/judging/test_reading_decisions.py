@@ -184,3 +184,9 @@ def test_decisions_in_another_shape(reply):
 def test_silence_is_no_decision_and_is_refused_only_where_one_is_required():
     assert read({"responses": []}, "examine", **IDS).responses == []
     assert "O2" in str(refusal({"responses": {"O1": "confirm"}}, "examine", **IDS, required=["O2"]))
+
+
+@pytest.mark.parametrize("text", ["Still not fixed; the date is missing.", "Partially addressed: no date."])
+def test_fixed_with_a_reason_that_says_otherwise_is_asked_for_again(text):
+    reply = {"responses": [{"id": "O1", "decision": "fixed", "text": text}], "verdict": "PASS"}
+    assert "disagree" in str(refusal(reply, "assess", ids=["O1"]))

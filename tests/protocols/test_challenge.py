@@ -92,3 +92,21 @@ async def test_consensus_rests_on_a_checked_quote_from_the_thoughts(stage, quote
     result = await challenge(stage, {"advocate": advocate, "challenge": {"position": HELD["position"]}})
     assert (result.status, bool(result.agreements)) == (status, status == "consensus")
     assert [step_of(call.user) for call in stage.calls].count("advocate") == 2
+
+
+CHOSE = "We chose Postgres for all queues."
+
+
+@pytest.mark.parametrize(
+    ("citation", "status"),
+    [
+        ({"quote": CHOSE}, "consensus"),
+        ({"id": 1, "quote": CHOSE}, "consensus"),
+        ({"thought": "Thought 1", "quote": CHOSE}, "consensus"),
+        ({"id": "T1", "quote": "and that is the"}, "partial"),
+    ],
+)
+async def test_a_citation_counts_by_what_it_quotes_however_it_is_numbered(stage, citation, status):
+    stage.play({"advocate": {"citations": [citation], "position": "Postgres"}})
+    thoughts = f"{CHOSE} We will not use Kafka here, and that is the end of it."
+    assert (await moot.challenge("Which queue?", thoughts=thoughts, models=stage.models())).status == status

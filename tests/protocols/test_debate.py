@@ -319,3 +319,24 @@ async def test_the_basis_says_why_a_lone_survivor_is_no_vote(stage):
     stage.play({"b": Fail(401)})
     result = await moot.debate("Which?", models=stage.models())
     assert result.confidence_basis[1].detail == "No chair concluded, so no vote counts"
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "status"),
+    [(["unclear"], "decision"), (["same", "opposed"], "decision"), (["opposed"], "consensus")],
+)
+async def test_an_accepted_objection_is_met_only_by_a_sure_change_of_position(stage, verdicts, status):
+    def reworded(call):
+        return {"responses": respond(call.user, "accept"), "position": "Go with PG"}
+
+    chair = {"conclusion": "PG.", "position": "Go with PG"}
+    stage.play(
+        {
+            "critique": objection(),
+            "revise": reworded,
+            "conclude": chair,
+            "referee": [{"verdict": each} for each in verdicts],
+        }
+    )
+    result = await moot.debate("Which?", models=stage.models(), rounds=1)
+    assert (result.status, len(result.remaining_risks)) == (status, 0 if status == "consensus" else 2)

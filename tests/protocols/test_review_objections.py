@@ -222,3 +222,45 @@ async def test_being_the_duplicate_of_a_withdrawn_objection_closes_nothing(stage
     result = await review(stage, lines)
     assert [(each.id, each.state) for each in result.objections] == [("O2", "open"), ("O1", "withdrawn")]
     assert result.status == "unresolved"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        {"examine": says("refute", text="Refuted", quote=GUARD)},
+        {"examine": says("refute", text="<what you checked and found>", quote=GUARD)},
+        {"examine": says("confirm", text="Confirmed.", severity="low")},
+        {
+            ("b", "examine"): REFUTES,
+            ("c", "examine"): says("unsure"),
+            "defend": says("withdraw", text="O1 withdrawn."),
+        },
+    ],
+)
+async def test_the_decision_said_again_is_no_reason(stage, lines):
+    result = await review(stage, lines, "abc")
+    assert (result.status, result.objections[0].severity) == ("unresolved", "high")
+
+
+@pytest.mark.parametrize(
+    ("decision", "text", "basis"),
+    [
+        ("confirm", "I can't tell whether db escapes it.", "unverified"),
+        ("confirm", "I could not verify this from the diff, since db is not shown.", "unverified"),
+        ("refute", "I am not sure, it might be escaped.", "unverified"),
+        ("confirm", "I cannot verify the callers, but line 5 plainly joins the name in.", "confirmed"),
+        ("confirm", "I cannot tell who calls it. Line 5 joins the name in.", "confirmed"),
+        ("confirm", "Unknown names reach the query.", "confirmed"),
+    ],
+)
+async def test_an_examiner_whose_whole_reason_is_doubt_is_unsure(stage, decision, text, basis):
+    result = await review(stage, {"examine": says(decision, text=text, quote=GUARD)})
+    assert (result.status, result.objections[0].basis) == ("unresolved", basis)
+
+
+async def test_the_same_fault_as_another_is_a_duplicate(stage):
+    lines = {
+        ("b", "inspect"): raises(INJECTION | {"text": "The name reaches the query."}),
+        ("b", "examine"): says("confirm", text="This is the same fault as O2."),
+    }
+    assert [each.raised_by for each in (await review(stage, lines)).objections] == [["a", "b"]]

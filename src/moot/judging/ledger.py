@@ -11,6 +11,8 @@ from moot.records.turn import Turn
 
 TITLE_CHARS = 100
 _FIRST_SENTENCE = re.compile(r".+?(?:[.!?](?=\s|\Z)|[。！？]|\Z)")
+_SLOT = re.compile(r"\A<[a-z ,']{1,60}>\Z")
+_NO_REASON = {"n", "a", "o", "na", "none", "null", "no", "comment", "reason", "objection"}
 
 
 class Ledger:
@@ -110,9 +112,11 @@ def with_quote(
 
 
 def has_reason(response: Response) -> bool:
-    """More than the decision said over again."""
-    words = re.findall(r"[^\W\d_]+", response.text.casefold())
-    return bool(words) and words not in (["n", "a"], ["none"], ["null"], [response.decision])
+    """More than the decision said over again, as in "Withdrawn.", or the form's own "<why>"."""
+    words = re.findall(r"[^\W\d_]+", _SLOT.sub("", response.text.casefold().strip()))
+    stem = (response.decision or "")[:5]
+    said = [word for word in words if word not in _NO_REASON and not (stem and word.startswith(stem))]
+    return bool(said)
 
 
 def is_backed(objection: Objection) -> bool:

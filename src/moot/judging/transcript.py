@@ -79,6 +79,13 @@ class Transcript:
             return True
         return self._verdicts.get((first, second)) == self._verdicts.get((second, first)) == "same"
 
+    def differ(self, first: str, second: str) -> bool:
+        """Surely. Two positions that the referee cannot tell apart are neither the same nor different."""
+        if self.brief.options:
+            return first != second
+        verdicts = {self._verdicts.get((first, second)), self._verdicts.get((second, first))}
+        return verdicts <= {"partly", "opposed"}
+
     def doubts_about(self, pairs: Iterable[tuple[str, str]]) -> list[str]:
         """A warning if some pair counts as different only because the referee could not tell."""
         for first, second in pairs:

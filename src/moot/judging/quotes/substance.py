@@ -42,6 +42,11 @@ def can_be_placed(quote: str, tokens: list[str]) -> bool:
     return size >= 4 and (words[0] not in _COMMON or quote.rstrip().endswith(":"))
 
 
+def says_something(quote: str) -> bool:
+    """It is not all words that any text has, as "and that is the" is."""
+    return _weight(Phrase(quote).tokens) >= 1
+
+
 def is_distinctive(quote: str, match: Match) -> bool:
     source = match.source
     headers = {row for row in match.rows if source.marker(row) == "@" or _HEADER.match(source.lines[row])}

@@ -1,5 +1,6 @@
 """The thoughts that a reply cites."""
 
+import re
 from typing import Literal
 
 from moot.judging.reading import schemas
@@ -12,6 +13,7 @@ from moot.records.reply import Citation
 _STANCE: Wording[Literal["supports", "conflicts"]] = Wording(
     {"supports": "supports, support, for", "conflicts": "conflicts, conflict, contradicts, against"}
 )
+_NUMBERED = re.compile(r"\A(?:thought ?)?#?t?(\d+)\Z", re.I)
 
 
 class Citations(Part):
@@ -29,12 +31,13 @@ class Citations(Part):
         """Unknown ids are kept, so that they can be shown as not found."""
         ids, listed = Labels(allowed.ids), items_of(fields.get("citations"))
         entries = [Fields(entry if isinstance(entry, dict) else {"id": entry}) for entry in listed]
+        only = allowed.ids[0] if len(allowed.ids) == 1 else ""
         return [
             Citation(
-                id=ids.match(id) or id,
+                id=ids.match(id) or ids.match(_NUMBERED.sub(r"T\1", id)) or id,
                 quote=entry.text("quote") or None,
                 stance=_STANCE.of(entry.get("stance")),
             )
             for entry in entries
-            if (id := entry.text("id"))
+            if (id := entry.text("id", "thoughtid", "thought") or only)
         ]

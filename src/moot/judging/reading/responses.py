@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from moot.judging.reading import prose, schemas
 from moot.judging.reading.choices import Labels
+from moot.judging.reading.complaints import has_a_but
 from moot.judging.reading.parts import Allowed, Part
 from moot.judging.reading.severities import severity_of
 from moot.judging.reading.values import (
@@ -19,7 +20,7 @@ from moot.judging.reading.values import (
     quote_of,
     text_of,
 )
-from moot.judging.reading.wording import Wording
+from moot.judging.reading.wording import Wording, bare
 from moot.records.brief import SEVERITIES, Severity
 from moot.records.reply import Response
 
@@ -41,10 +42,15 @@ _LINE = re.compile(
 )
 _MINE = r"mine|my own(?: objection| finding)?|my (?:objection|finding)"
 _ORIGINAL = re.compile(
-    r"(?:(?:duplicate|dupe|dup)(?:[ _-]of|s)?|same as)[ :*_(\[]{1,4}"
+    r"(?:(?:duplicate|dupe|dup)(?:[ _-]of|s)?|same (?:(?:fault|bug|issue|problem|finding) )?as)[ :*_(\[]{1,4}"
     rf"(?P<of>(?:my (?:own )?)?(?:objection )?#?[a-z]{{0,3}}\d{{1,9}}|{_MINE})\b[)\]]?",
     re.I,
 )
+_CANNOT_TELL = re.compile(
+    r"(?:i (?:am )?)?"
+    r"(?:(?:cannot|could not|unable to) (?:tell|verify|confirm|determine|check)|not sure|unsure)\b"
+)
+_MORE_SENTENCES = re.compile(r"[.;!]\s+\S")
 _ANY_ID = re.compile(r"\b[A-Z]{1,3}\d{1,9}\b")
 
 
@@ -163,7 +169,7 @@ class Responses(Part):
             decision, named = self._as_explained(decision, text, id, allowed)
             given = [entry.text("of", "duplicateof"), original, named]
             of = _original(id, given, text, allowed) if decision.word == "duplicate" else None
-        elif not decision.stands and (other := self._wording.exactly(text)) and other.stands:
+        elif not decision.stands and (other := self._opening(decision, text)) and other.stands:
             raise Unreadable(f'the "decision" on {id} and its "text" disagree')
         return Response(
             id=id,
@@ -175,6 +181,10 @@ class Responses(Part):
             of=of,
             severity=self._proposed(id, entry),
         )
+
+    def _opening(self, decision: Decision, text: str) -> Decision | None:
+        """The decision that a reason states. A rebuttal may well open with "Agreed, but"."""
+        return self._wording.of(text) if decision.word == "fixed" else self._wording.exactly(text)
 
     def _decision(self, id: str, entry: Fields) -> tuple[Decision, str, str]:
         """With the remark after it, and what it is said to duplicate."""
@@ -201,6 +211,8 @@ class Responses(Part):
 
     def _as_explained(self, decision: Decision, text: str, id: str, allowed: Allowed) -> tuple[Decision, str]:
         """An examiner's reason may be its real decision: "I cannot tell", or "duplicate of mine"."""
+        if decision.word != "duplicate" and _is_only_doubt(text):
+            return self._wording.exactly("unsure") or decision, ""
         if not (stated := self._stated(text)):
             return decision, ""
         other, remark, original = stated
@@ -222,6 +234,12 @@ class Responses(Part):
 def decided(response: Response) -> object:
     """What two responses must share to be the same ruling."""
     return response.decision, response.of, response.severity
+
+
+def _is_only_doubt(reason: str) -> bool:
+    """As in "I cannot tell whether it is escaped", with nothing after it that could settle the matter."""
+    said = bare(reason.replace("I'm", "I am"))
+    return bool(_CANNOT_TELL.match(said)) and not (has_a_but(reason) or _MORE_SENTENCES.search(reason))
 
 
 def _ids(allowed: Allowed) -> Labels:

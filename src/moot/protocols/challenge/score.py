@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from moot.judging.quotes import says_something
 from moot.judging.transcript import Transcript
 from moot.records.evidence import Receipt, Thought
 from moot.records.reply import Reply
@@ -57,7 +58,9 @@ def _bears_weight(transcript: Transcript, quote: str | None, thought: Thought) -
     if not (quote and (found := transcript.find_in(quote, thought.id, thought.text))):
         return False
     return (
-        found.distinctive or len(quote.split()) >= PHRASE_WORDS or 2 * len(quote) >= len(thought.text.strip())
+        found.distinctive
+        or (len(quote.split()) >= PHRASE_WORDS and says_something(quote))
+        or 2 * len(quote) >= len(thought.text.strip())
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 
 from moot.judging.ledger import Ledger, has_reason, with_quote
 from moot.judging.quotes import Found
@@ -76,7 +77,11 @@ class DebateLedger(Ledger):
 
     def _moved(self, position: Position, round: int) -> bool:
         then = [move.position for move in position.history if move.round < round][-1]
-        changed = any(move.changed for move in position.history if move.round >= round)
+        changed = any(
+            self._transcript.differ(before.position, after.position)
+            for before, after in pairwise(position.history)
+            if after.round >= round
+        )
         return changed and not self._transcript.same(then, position.final)
 
     def _bears_out(self, audit: Turn, ruling: Response, objection: Objection) -> bool:

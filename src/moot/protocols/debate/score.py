@@ -49,6 +49,7 @@ def score_debate(transcript: Transcript, result: Result, complete: bool) -> Resu
     dissent = [_own_words(standing, position) for position in standing.positions if not backs(position.final)]
     finals = [vote.final for vote in standing.votes]
     compared = [(one, final) for one in (*finals[:1], chair.position) if one for final in finals]
+    compared += [(vote.first, vote.final) for vote in standing.votes if unmet]
     return replace(
         result,
         status=status,
