@@ -135,3 +135,9 @@ def test_columns_whose_cells_were_not_used_are_named_as_written():
         "My Notes",
     ]
     assert read('{"prompt": "a", "extra": null}\n{"question": "b", "Draft": ["c"]}').unused == ["Draft"]
+
+
+@pytest.mark.parametrize("gap", [", ", " ", "\n "])
+def test_a_list_that_pandas_saved_is_read(gap):
+    items = ["Wait; then retry", "It's a|b", 'Say "no"', "C:\\temp"]
+    assert as_list(f"[{gap.join(map(repr, items))}]") == items

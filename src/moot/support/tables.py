@@ -1,12 +1,15 @@
 """The one reader of rows: CSV, TSV, JSON Lines or a JSON array, as spreadsheets and scripts save them."""
 
+import ast
 import csv
 import gzip
 import io
 import json
 import re
+import warnings
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -25,6 +28,8 @@ FAULTS_SHOWN = 10
 _DELIMITERS = ",;\t|"
 _QUOTED_OR_LINE = re.compile(r' *+"((?:[^"]++|"")*+)" *+(?:\n|\Z)|([^\n]*+)\n?')
 _BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]++|(?:#|//)[^\n]*+)*+")
+_PYTHON_TEXT = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_PYTHON_LIST = re.compile(rf"\[\s*+(?:(?:{_PYTHON_TEXT})[\s,]*+)++\]")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 # A row's line, and its cells by their headings as written, or what is wrong with it.
@@ -106,7 +111,7 @@ def is_total(cell: str) -> bool:
 
 
 def as_list(value: object) -> list[str]:
-    """A list cell: a JSON array, or text split on the first of `|`, a line break or `;` that it holds."""
+    """A list cell: a JSON or Python list, or text split on the first it holds of `|`, a line break, `;`."""
     if isinstance(value, str):
         value = _split(value)
     items = value if isinstance(value, list | tuple) else [value]
@@ -120,6 +125,9 @@ def _split(text: str) -> object:
             return json.loads(text)
         except (ValueError, RecursionError):
             pass
+        if _PYTHON_LIST.fullmatch(text.strip()):  # As pandas saves one; from NumPy, it has no commas.
+            with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
+                return [ast.literal_eval(item) for item in re.findall(_PYTHON_TEXT, text)]
     return text.split(next((mark for mark in "|\n" if mark in text.strip()), ";"))
 
 
