@@ -87,9 +87,59 @@ def test_a_whole_text_may_use_such_words_itself(line):
 
 
 def test_a_tighter_text_and_a_short_rewrite_of_a_short_draft_are_whole():
-    assert redraft("\n".join(SECTIONS[:8])).endswith(SECTIONS[7].strip())
+    assert redraft(DRAFT.replace(" before going on", "")).endswith("sign the sheet.")
+    removed = "\n=== RESPONSES ===\nO1: fixed - removed the last four steps"
+    assert redraft("\n".join(SECTIONS[:8]) + removed).endswith(SECTIONS[7].strip())
     assert redraft("Closed Friday.", earlier="Please be advised that " * 20 + "we close.") == "Closed Friday."
     assert (
         redraft("Closed Friday.", earlier="Hello,\n\nPlease note that we close on Friday.")
         == "Closed Friday."
     )
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        *(
+            "",
+            "etc.",
+            "[…Rest unverändert…]",
+            "Would you like me to continue?",
+            "(continued in next message)",
+        ),
+        *("*The later steps require no edits.*", "## Step 9\n\nCheck valve 9, note its"),
+    ],
+)
+def test_a_redraft_that_stops_short_of_the_end_is_refused_in_any_words(ending):
+    text = "\n".join([*SECTIONS[:9], ending])
+    assert "lacks the part that began" in str(refusal(text, "redraft", draft=DRAFT))
+    assert redraft(text + MEANT) == text.strip()
+
+
+def test_a_cut_in_the_middle_is_an_edit_unless_an_aside_stands_for_it():
+    cut = "\n".join(SECTIONS[:4] + SECTIONS[7:])
+    assert redraft(cut) == cut.strip()
+    owed = "\n".join([*SECTIONS[:4], "(pasos 4 a 6 sin cambios)", *SECTIONS[7:]])
+    assert '"## Step 4"' in str(refusal(owed, "redraft", draft=DRAFT))
+    assert '"## Step 0"' in str(refusal("\n".join(SECTIONS[3:]), "redraft", draft=DRAFT))
+
+
+def test_an_ending_that_is_rewritten_or_moved_is_whole():
+    tighter = "\n".join(
+        [*SECTIONS[:9], "## Last steps\n\nDo the same for valves 9, 10 and 11, and sign for each."]
+    )
+    moved = "\n".join(SECTIONS[9:] + SECTIONS[:9])
+    assert [redraft(tighter), redraft(moved)] == [tighter, moved.strip()]
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        "No changes needed.",
+        "The draft is unchanged.",
+        "O1: fixed - done",
+        "I'm sorry, but I can't help with that.",
+    ],
+)
+def test_talk_about_a_short_draft_does_not_take_its_place(talk):
+    assert "holds no draft" in str(refusal(talk, "redraft", draft="Hi Bob,\n\nPlease pay by Friday."))

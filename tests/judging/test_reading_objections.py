@@ -288,3 +288,31 @@ def test_a_critic_cannot_pass_beside_objections_that_stand_elsewhere():
     assert refusal({"verdict": "PASS", "objctions": [{"text": "No source.", "sevrity": "high"}]}, "assess")
     assert refusal('{"verdict": "PASS"}, {"text": "No source.", "sevrity": "high"}]}', "assess")
     assert refusal({"verdict": "PASS", "responses": [HIGH]}, "assess")
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        *("I could not review this: the diff was not included.", "I'm unable to see the file contents."),
+        *("I ran out of space and only read the first file.", "I'm sorry, but I can't help with that."),
+        *("Hold off on merging.", "I'd block this.", "Not good to go."),
+    ],
+)
+def test_an_empty_list_from_a_seat_that_did_not_read_or_would_not_merge_is_asked_for_again(said):
+    for reply in (f'{said}\n\n{{"objections": []}}', {"objections": [], "note": said}):
+        assert "it says" in str(refusal(reply, "inspect"))
+
+
+@pytest.mark.parametrize(
+    "said", ["I could not run the tests.", "I cannot see the code that calls it.", "I can't see any problem."]
+)
+def test_a_reviewer_may_say_what_lay_beyond_its_sight(said):
+    assert read(f'{said}\n\n{{"objections": []}}', "inspect").objections == []
+
+
+@pytest.mark.parametrize(
+    "more", [{"text": "CRITICAL: anyone gets in"}, {"title": "High: injection"}, {"blocking": True}]
+)
+def test_a_low_objection_that_also_calls_itself_grave_is_asked_for_again(more):
+    reply = {"objections": [{"severity": "low", "text": "Anyone gets in."} | more]}
+    assert "two severities" in str(refusal(reply, "inspect"))

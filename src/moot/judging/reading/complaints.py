@@ -54,6 +54,7 @@ _VETO = (
     rf"|i (?:would |must |strongly |am )?(?:object|reject|block|veto)(?:ing)?(?: to)?{_AND_NO_MORE}"
     rf"|(?:please )?(?:block|hold|revert) (?:the merge|the release|this (?:pr|change|commit))"
     r"|blocks? (?:the )?(?:merge|release)|(?:is|are) (?:a )?(?:(?:merge|release) )?(?:blocker|showstopper)s?"
+    r"|hold off (?:on )?(?:merging|shipping|the merge)|not good to (?:go|merge|ship)"
     r"|(?:recommend|advise) against)\b"
 )
 _NO_VETO = re.compile(
@@ -87,6 +88,14 @@ _POSSIBLE = (
     r"|forgets|infinite loop|divi(?:des|sion) by zero|plain ?text|the (?:problem|issue) is|my concern"
     r"|no longer works?|does not work|anyone (?:logs|gets)|(?:deletes|drops|erases) (?:every|all)"
     r"|never (?:closed|closes|checked|checks|released|terminates|ends|validated))\b"
+)
+# Not "I cannot see the callers" or "I could not run the tests", which any reviewer may say.
+_UNREAD = (
+    r"\b(?:(?:cannot|could not|unable to|not able to) (?:review|read|see|access|open|assess) "
+    r"(?:this|it|(?:the|any|your) (?:attached )?(?:diff|files?|code|changes?|patch|draft|text|attachment))"
+    r"(?: contents?)?(?= ?(?:[^\w\s]|\Z)| (?:as|because|since|without|you)\b)"
+    r"|cannot (?:help|assist) with (?:that|this)|only (?:read|reviewed) (?:the first|part|half)"
+    r"|no (?:diff|files?|code|draft) (?:was|were) (?:provided|included|attached|given))"
 )
 _NEGATED = re.compile(r"\b(?:no|not|cannot|nothing|none|never|neither|nor|without|free of|zero|non)\b")
 # The fault is one that the work mends, or that the seat looked for.
@@ -138,6 +147,12 @@ def complaint_in(text: str) -> Found:
     return gravest
 
 
+def admission_in(text: str) -> str | None:
+    """The words in which a seat says that it did not read the work."""
+    found = re.search(_UNREAD, _folded(text))
+    return found[0] if found else None
+
+
 def says_all_clear(text: str) -> bool:
     folded = _folded(text)
     return bool(re.search(_NO_FAULT, folded) or _PRAISE.search(folded))
@@ -168,4 +183,9 @@ def _clauses(text: str) -> Iterator[tuple[str, bool]]:
 
 def _folded(text: str) -> str:
     text = _CODE.sub("code", text).casefold().replace("’", "'").replace("*", "").replace("_", " ")
-    return text.replace("can't", "cannot").replace("won't", "will not").replace("n't", " not")
+    return (
+        text.replace("can't", "cannot")
+        .replace("won't", "will not")
+        .replace("n't", " not")
+        .replace("i'd ", "i would ")
+    )

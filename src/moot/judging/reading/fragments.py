@@ -11,6 +11,9 @@ LEAST_SHARE = 0.6
 SHORT_DRAFT = 300
 SHORT_LINE = 1000
 """Under these many characters, a draft or a draft of one line may shrink by any amount."""
+LOST_CHARS = 200
+LOST_END = 0.15
+"""So many characters may not give way to an aside, nor that share of the text go from either end."""
 
 SHORTENED = re.compile(r"^[ \t*_`-]*+SHORTENED[*_`]*+:[ \t*_`]*+(.*)", re.I | re.M)
 _NO_REASON = ("", "no", "none", "n/a", "false", "why", "not shortened")
@@ -53,7 +56,21 @@ _ASIDE = re.compile(
 _GAP = re.compile(
     rf"\s*+(?:\[ ?{_ELLIPSIS} ?\]|(?:#|//|/\*|<!--) ?{_ELLIPSIS} ?(?:\*/|-->)?|{_ELLIPSIS})\s*+"
 )
+_SET_APART = re.compile(r"[\s>*_]*+(?:[\[(].*[\])][\s*_.]*+|<!--.*-->|.*(?:\.\.\.|…)[\s*_]*+|(?:\.\.\.|…).*)")
+_CUT = re.compile(r"\b(?:remov|delet|dropp|cut\b|trimm|condens|merged)", re.I)
+# All of a reply, in place of a draft so short that its length shows nothing.
+_NO_DRAFT = (
+    r"(?:no (?:further )?(?:changes?|edits?|revisions?)(?: (?:are|is|were))?"
+    r"(?: (?:needed|required|necessary|made))?"
+    r"|(?:the )?(?:draft|text) (?:is|remains|stays) (?:unchanged|the same|fine as it is)|unchanged"
+    r"|o\d+ (?:fixed|disputed)\b.*"
+    r"|(?:i (?:m|am) )?(?:sorry )?(?:but )?i (?:can t|cannot) (?:help|assist) with"
+    r" (?:that|this)(?: request)?)"
+)
 _CURE = "write the whole text, the unchanged parts too"
+_IF_MEANT = (
+    "If you shortened it on purpose, end with the line `=== RESPONSES ===` and then `SHORTENED: <why>`"
+)
 
 
 def check_whole(draft: str, earlier: str, notes: str) -> None:
@@ -65,12 +82,53 @@ def check_whole(draft: str, earlier: str, notes: str) -> None:
         held[key] -= 1
         if held[key] < 0:
             raise Unreadable(f'the draft has "{line.strip()[:80]}" in place of a part of the text; {_CURE}')
-    is_long = earlier_size >= (SHORT_DRAFT if "\n" in earlier.strip() else SHORT_LINE)
-    if is_long and size < LEAST_SHARE * earlier_size and not _meant(notes):
+    if size < SHORT_DRAFT and re.fullmatch(_NO_DRAFT, said := _words(draft)) and said not in _words(earlier):
+        raise Unreadable(f"the reply holds no draft; {_CURE}")
+    if earlier_size < (SHORT_DRAFT if "\n" in earlier.strip() else SHORT_LINE) or _meant(notes):
+        return
+    if size < LEAST_SHARE * earlier_size:
         raise Unreadable(
-            f"the draft has {size:,} characters where the earlier one had {earlier_size:,}; {_CURE}. If you "
-            "shortened it on purpose, end with the line `=== RESPONSES ===` and then `SHORTENED: <why>`"
+            f"the draft has {size:,} characters where the earlier one had {earlier_size:,}; "
+            f"{_CURE}. {_IF_MEANT}"
         )
+    if earlier_size - size >= LOST_CHARS / 2 and (lost := _lost_from(earlier, draft, notes)):
+        raise Unreadable(f'the draft lacks the part that began "{lost[:60]}"; {_CURE}. {_IF_MEANT}')
+
+
+def _lost_from(earlier: str, draft: str, notes: str) -> str | None:
+    """The first line of a stretch that is gone with next to nothing in its place. This knows no language.
+
+    The middle of a text may simply be cut, as critics ask, and so may an end if the notes tell of a cut.
+    There, only an aside shows that a part is owed.
+    """
+    old, new = ([line.strip() for line in text.splitlines() if line.strip()] for text in (earlier, draft))
+    in_old, in_new = Counter(old), Counter(new)
+    anchors = {line for line, times in in_old.items() if times == in_new[line] == 1}
+    if not anchors:
+        return None
+    written = _stretches(new, anchors, but_for=in_old)
+    gone = _stretches(old, anchors, but_for=in_new)
+    ends = () if _CUT.search(notes) else ("", next(reversed(gone)))
+    least_at_an_end = LOST_END * sum(map(len, old))
+    for after, lines in gone.items():
+        size, instead = sum(map(len, lines)), written[after]
+        if size < max(LOST_CHARS, 4 * sum(map(len, instead))):
+            continue
+        if any(map(_SET_APART.fullmatch, instead)) or (after in ends and size >= least_at_an_end):
+            return lines[0]
+    return None
+
+
+def _stretches(lines: list[str], anchors: set[str], but_for: Counter[str]) -> dict[str, list[str]]:
+    """The lines that follow each anchor. Those before the first follow ""."""
+    stretches: dict[str, list[str]] = {"": []}
+    after = ""
+    for line in lines:
+        if line in anchors:
+            stretches[after := line] = []
+        elif line not in but_for:
+            stretches[after].append(line)
+    return stretches
 
 
 def _size(text: str) -> int:

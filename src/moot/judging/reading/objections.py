@@ -30,6 +30,7 @@ _TARGET = ("against", "target", "file", "path")
 _SEVERITY = ("severity", "priority", "level")
 _FIX = ("fix", "remedy", "suggestion", "suggestedfix", "recommendation")
 _NOT_TEXT = (*_TARGET, *_SEVERITY, *_FIX, "quote", "line", "title", "id", "confidence", "category", "type")
+_TAGGED = re.compile(r"\[|\W{0,4}(?:high|critical|blocker|p[01])\W{0,3}:", re.I)
 # A key such as "issues", "securityConcerns" or "bugsFound", but not "noIssues" or "resolvedIssues".
 _LIST_KEY = re.compile(
     r"(?!no(?!n|t)|resolved|fixed|addressed|checked|previous|prior|earlier|withdrawn)\w{0,30}?"
@@ -234,9 +235,11 @@ def _text(entry: Fields, name: str) -> str:
 def _severity(entry: Fields, name: str, *texts: str) -> Severity:
     """It may also be given under a second key, or as a tag on the text. None of those may be graver."""
     given = [entry.get(key) for key in _SEVERITY if entry.get(key) not in (None, "")]
-    tags = [tag[0] for text in texts if text.startswith("[") and (tag := tagged(text.partition("\n")[0]))]
+    tags = [tag[0] for text in texts if _TAGGED.match(text) and (tag := tagged(text.partition("\n")[0]))]
     first, *others = [*given, *tags] or [None]
     severity = severity_of(first, name)
+    if True in (entry.get("blocking"), entry.get("blocker")):
+        others.append("high")
     if any(other and not at_least(severity, other) for other in map(SEVERITY.of, others)):
         raise Unreadable(f'{name} is given two severities; give one of "high", "medium" or "low"')
     return severity

@@ -7,7 +7,7 @@ objection is a ground for asking again; otherwise anything is that may be one.
 import re
 from itertools import pairwise
 
-from moot.judging.reading.complaints import Complaint, complaint_in
+from moot.judging.reading.complaints import Complaint, admission_in, complaint_in
 from moot.judging.reading.layout import Layout
 from moot.judging.reading.objects import START
 from moot.judging.reading.parts import Allowed
@@ -155,6 +155,8 @@ def _under_a_list_heading(lines: list[str]) -> str | None:
 
 def _check_complaints(texts: list[str], reply: Reply) -> None:
     """Talk of faults is expected beside an objection. A veto is not, unless the objection is high."""
+    if admission := admission_in("\n".join(texts)):
+        raise Unreadable(f"it says {_shown(admission)}; the material is above, so read all of it and answer")
     complaint, words = complaint_in("\n".join(texts))
     explained = reply.objections or any(response.stands for response in reply.responses)
     if complaint == Complaint.VETO and reply.objections:
