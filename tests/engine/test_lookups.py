@@ -10,6 +10,7 @@ import moot
 from moot.engine.looking import USUAL
 from moot.records.events import LookedUp, Notice, TurnStarted
 from moot.report.markdown import render_result
+from moot.report.progress import describe
 from tests.support.batches import command  # noqa: F401
 from tests.support.cast import respond, step_of
 from tests.support.cli import moot_cli
@@ -149,7 +150,10 @@ async def test_no_call_is_spent_on_a_step_that_has_no_room(stage, write_config, 
 
 async def test_each_call_has_its_own_deadline(stage):
     slow = [Say(json.dumps(each), delay=1) for each in (SEARCH, READ, SEARCH, CLEAN)]
-    assert (await review(stage, {("a", "inspect"): slow}, turn_timeout=3.5)).status == "passed"
+    events = []
+    result = await review(stage, {("a", "inspect"): slow}, turn_timeout=3.5, on_event=events.append)
+    [line] = [describe(each) for each in events if each.type == "turn_ended" and each.turn.seat == "a"]
+    assert (result.status, float(line.split("(")[1].split()[0]) >= 4) == ("passed", True)
 
 
 async def test_results_never_push_the_evidence_out_of_a_small_context(stage, write_config):

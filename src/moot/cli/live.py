@@ -27,7 +27,7 @@ from moot.records.events import (
 )
 from moot.report.coverage import unseen_in
 from moot.report.lookups import summary_of
-from moot.report.progress import describe, doing, gist, prose_so_far, seat_with_roles, step_label
+from moot.report.progress import describe, doing, gist, prose_so_far, seat_with_roles, step_label, time_taken
 from moot.report.text import one_line
 
 _COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "bright_cyan", "bright_magenta", "bright_green")
@@ -106,12 +106,11 @@ class LiveView:
     def _ended(self, event: TurnEnded) -> None:
         turn = event.turn
         self._flights.pop(turn.name, None)
-        took = "reused" if event.reused else f"{turn.duration_ms / 1000:.1f} s"
         line = Text.assemble(
             ("✗ ", "red") if turn.error else ("✓ ", "green"),
             self._seat(turn.seat),
             f"{step_label(turn.step, turn.round):<{self._step_width}}",
-            (f"{took:>7}  ", "dim"),
+            (f"{time_taken(event):>7}  ", "dim"),
             (one_line(gist(turn)), "red" if turn.error else ""),
         )
         self._console.print(line, no_wrap=not turn.error, overflow=None if turn.error else "ellipsis")

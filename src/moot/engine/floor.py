@@ -152,4 +152,4 @@ class LiveFloor:
             self._limit = Stop.BUDGET
         elif turn.error.code == Code.TIMEOUT and turn.seat in self._seats:
             self._limit = Stop.TIME  # The run's deadline: any other would have lost the seat.
-        self._context.emit(TurnEnded(turn=turn, reused=reused))
+        self._context.emit(TurnEnded(turn=turn, reused=reused, looking_ms=self._journal.looking_ms(turn)))

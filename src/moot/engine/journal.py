@@ -35,6 +35,10 @@ class Journal:
         self.spent.append(turn)
         await self._write(partial(self._lease.save, turn, released_usd))
 
+    def looking_ms(self, turn: Turn) -> int:
+        steps = (each for each in self.spent if each.looking and each.name == turn.name)
+        return sum({each.lookups[0].step: each.duration_ms for each in steps}.values())
+
     async def hold(self, usd: float) -> None:
         await self._write(partial(self._lease.hold, usd))
 
@@ -78,7 +82,8 @@ class Journal:
             case Retrying(name=name) if name in self._live:
                 self._live[name] = replace(self._live[name], note=event.reason)
             case LookedUp(name=name) if name in self._live:
-                looked_up = [*self._live[name].looked_up, *(each.gist for each in event.lookups)]
+                gists = (each.gist + " (refused)" * (each.state == "refused") for each in event.lookups)
+                looked_up = [*self._live[name].looked_up, *gists]
                 self._live[name] = replace(self._live[name], looked_up=looked_up)
             case TurnEnded(turn=turn):
                 self._live.pop(turn.name, None)

@@ -64,6 +64,8 @@ class TurnEnded(Record):
     type: Literal["turn_ended"] = "turn_ended"
     turn: Turn
     reused: bool = False
+    looking_ms: int = 0
+    """What the turn's steps of look-ups took, before the call that answered."""
 
 
 @record

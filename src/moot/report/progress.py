@@ -20,13 +20,18 @@ def describe(event: Event) -> str | None:
         case Retrying():
             return one_line(f"{event.seat}: trying again in {event.wait:.1f} s after {event.reason}", 300)
         case TurnEnded(turn=turn):
-            took = "reused" if event.reused else f"{turn.duration_ms / 1000:.1f} s"
-            return one_line(f"{turn.seat}: {step_label(turn.step, turn.round)} ({took}): {gist(turn)}")
+            return one_line(
+                f"{turn.seat}: {step_label(turn.step, turn.round)} ({time_taken(event)}): {gist(turn)}"
+            )
         case LookedUp():
             return one_line(f"{event.seat}: {summary_of(event.lookups)}", 300)
         case Notice(done=None):
             return one_line(event.text)
     return None
+
+
+def time_taken(event: TurnEnded) -> str:
+    return "reused" if event.reused else f"{(event.looking_ms + event.turn.duration_ms) / 1000:.1f} s"
 
 
 def seat_with_roles(seat: str, roles: dict[str, str]) -> str:
