@@ -144,3 +144,13 @@ async def test_an_objection_is_closed_only_by_what_code_can_check(stage, redraft
         state,
         "unresolved" if state == "open" else "passed",
     )
+
+
+@pytest.mark.parametrize(("added", "status"), [("", "unresolved"), (" It starts at nine.", "passed")])
+async def test_quoting_the_unchanged_words_at_fault_shows_no_fix(stage, added, status):
+    line = "The meeting is on Monday at the north office."
+    raised = {"objections": [{"severity": "high", "text": "No time.", "quote": line}], "verdict": "REVISE"}
+    fixed = {"responses": [{"id": "O1", "decision": "fixed", "quote": line + added}], "verdict": "PASS"}
+    stage.play({"assess": [raised, fixed], "redraft": f"Dear Robert,\n\n{line}{added}"})
+    result = await moot.refine("Mend it", draft=f"Dear Bob,\n\n{line}", models=stage.models(), rounds=2)
+    assert result.status == status

@@ -264,3 +264,35 @@ async def test_the_same_fault_as_another_is_a_duplicate(stage):
         ("b", "examine"): says("confirm", text="This is the same fault as O2."),
     }
     assert [each.raised_by for each in (await review(stage, lines)).objections] == [["a", "b"]]
+
+
+NIT = LEAK | {"severity": "low"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "status"),
+    [
+        (raises(INJECTION, NIT | {"severity": "meh"}), raises(NIT), "partial"),
+        (raises(INJECTION | {"severity": "very bad"}, NIT), raises(NIT), "partial"),
+        (
+            '{"objections": [{"severity": "high", "text": "It joins the name in."}, {"te',
+            raises(NIT),
+            "partial",
+        ),
+        ("[P1] SQL injection.\nImportant: the name is unclear.", raises(NIT), "partial"),
+        (raises(INJECTION, NIT | {"severity": "meh"}), raises(INJECTION), "unresolved"),
+        (raises(NIT | {"severity": "meh"}), raises(NIT), "passed"),
+        (raises({"severity": "none", "text": "The change looks correct."}), raises(), "passed"),
+    ],
+)
+async def test_a_reply_that_is_asked_for_again_may_not_lose_an_objection(stage, first, second, status):
+    assert (await review(stage, {("a", "inspect"): [first, second]})).status == status
+
+
+async def test_of_the_same_words_the_graver_ones_title_and_remedy_lead(stage):
+    lines = {
+        ("a", "inspect"): raises(INJECTION | {"severity": "low", "title": "Untidy", "fix": "Tidy it."}),
+        ("b", "inspect"): raises(INJECTION | {"title": "Injection", "fix": "Bind it."}),
+    }
+    (one,) = (await review(stage, lines)).objections
+    assert (one.severity, one.title, one.fix) == ("high", "Injection", "Bind it.")

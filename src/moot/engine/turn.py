@@ -53,8 +53,8 @@ class TurnTaker:
         self._calls = Calls(run, seat, ask)
         self._warnings: list[str] = []
         self._cut_by_server = False
-        self._objected = False
-        """An earlier attempt could not be read, but plainly raised an objection."""
+        self._unread: list[Unreadable] = []
+        """Why earlier attempts could not be read, and what they plainly raised."""
 
     async def take(self, known_fault: SeatError | None = None) -> Turn:
         """The turn, once it is in the journal."""
@@ -210,11 +210,11 @@ class TurnTaker:
             if lookups := self._lookups_in(completion.text):
                 return lookups
             reply = self._reply.read(completion.text, self._ask.allowed)
-            if self._objected and not reply.objections:
-                raise Unreadable("its first reply raised an objection, and its second raises none")
+            for earlier in self._unread:
+                earlier.check_nothing_lost(reply)
             return reply
         except Unreadable as reason:
-            self._objected |= reason.objects
+            self._unread.append(reason)
             self._ask_again(without_thinking(completion.text), str(reason))
             message = (
                 f"The reply could not be read: {str(reason).rstrip('.')}. Resume, or try a stronger model."

@@ -7,6 +7,7 @@ from itertools import islice
 
 from moot.judging.reading import schemas
 from moot.judging.reading.choices import Labels
+from moot.judging.reading.complaints import says_all_clear
 from moot.judging.reading.parts import Allowed, Part
 from moot.judging.reading.severities import SEVERITY, TAG, severity_of
 from moot.judging.reading.tagged import is_harmless, listing_of, says_nothing, tagged
@@ -74,10 +75,14 @@ class Objections(Part):
         if len(entries) > MAX_OBJECTIONS:
             reason = f"it raises more than {MAX_OBJECTIONS} objections; give only the gravest, each once"
             raise Unreadable(reason, objects=True)
-        return [
-            self._objection(entry, f"objection {number}", allowed, targets)
-            for number, entry in enumerate(entries, 1)
-        ]
+        try:
+            return [
+                self._objection(entry, f"objection {number}", allowed, targets)
+                for number, entry in enumerate(entries, 1)
+            ]
+        except Unreadable as unreadable:
+            unreadable.listed = len({entry.text(*_TEXT) for entry in entries} - {""})
+            raise
 
     def is_entry(self, fields: Fields) -> bool:
         return fields.has("severity")
@@ -191,7 +196,9 @@ def _one_or_grouped(entry: Fields, targets: Labels) -> Iterator[Fields]:
     nested = [key for key, value in entry.values.items() if key not in _SEVERITY and _is_weighed(value)]
     if not nested:
         is_placeholder = not entry.text("quote", "title") and says_nothing(entry.text(*_TEXT) or "unsaid")
-        if not (is_placeholder and SEVERITY.of(entry.get(*_SEVERITY)) in (None, "low")):
+        if not (is_placeholder and SEVERITY.of(entry.get(*_SEVERITY)) in (None, "low")) and not _is_praise(
+            entry
+        ):
             yield entry
     elif set(entry.values) <= {*nested, *_TARGET} and not set(nested) & set(_TARGET):
         for each in _entries([entry.get(key) for key in nested], targets):
@@ -200,6 +207,12 @@ def _one_or_grouped(entry: Fields, targets: Labels) -> Iterator[Fields]:
         raise Unreadable(
             'one objection holds others; give each as its own item of "objections"', objects=True
         )
+
+
+def _is_praise(entry: Fields) -> bool:
+    """As in {"severity": "none", "text": "The change looks correct."}."""
+    text = entry.text(*_TEXT)
+    return plain(entry.text(*_SEVERITY)) in ("none", "n/a") and says_all_clear(text) and is_harmless(text)
 
 
 def _with(entry: Fields, key: str, value: str) -> Fields:

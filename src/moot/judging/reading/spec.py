@@ -78,6 +78,7 @@ class JsonReply(ReplySpec):
             unreadable.objects = bool(self._objections) and (
                 unreadable.objects or unlisted.plainly_objects(said, allowed)
             )
+            unreadable.high = unreadable.objects and unlisted.names_a_high(said)
             raise
 
     def _from_objects(self, layout: Layout, allowed: Allowed) -> Reply:

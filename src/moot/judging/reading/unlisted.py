@@ -65,6 +65,13 @@ def plainly_objects(said: str, allowed: Allowed) -> bool:
     return not allowed.ids and complaint_in("\n".join(prose.lines)).complaint >= Complaint.FAULT
 
 
+def names_a_high(said: str) -> bool:
+    """Whether a reply that could not be read plainly calls some objection high."""
+    weighed = [SEVERITY.exactly(word) for word in _WEIGHED.findall(said) if word.lower() not in _LOG_LEVELS]
+    listed = listing_of(Prose(said).lines, beside_json=bool(re.search(START, said))).entries
+    return "high" in [*weighed, *(entry["severity"] for entry in listed)]
+
+
 def check_restated(listing: Listing, reply: Reply) -> None:
     """Prose may go over the objections that the JSON lists, but may add none."""
     listed = [

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 
+from moot.records.reply import Reply
 from moot.records.text import storable
 
 CONTRADICTED = object()
@@ -22,6 +23,19 @@ class Unreadable(Exception):
         super().__init__(reason)
         self.objects = objects
         """The reply plainly raised an objection, so a second one that raises none is not taken either."""
+        self.high = False
+        """It called an objection high."""
+        self.listed = 0
+        """How many objections it held, where they could be counted."""
+
+    def check_nothing_lost(self, again: Reply) -> None:
+        """A seat that is asked again must mend its reply, not thin it. A high objection blocks either way."""
+        if any(each.severity == "high" for each in again.objections):
+            return
+        if self.objects and not again.objections:
+            raise Unreadable("its first reply raised an objection, and its second raises none")
+        if self.high or len(again.objections) < self.listed:
+            raise Unreadable("its second reply drops or lowers an objection that its first one raised")
 
 
 def as_object(pairs: Iterable[tuple[str, object]]) -> dict[str, object]:

@@ -74,6 +74,8 @@ def _is_mended(transcript: Transcript, objection: Objection, response: Response,
         gone = exact in " ".join(then.split()) and exact not in " ".join(now.split())
         if gone or not transcript.find_in(objection.quote, "now", now):
             return True
+        if transcript.find_in(response.quote, "fault", objection.quote):
+            return False  # The words at fault, as they were, show no mending.
     found = transcript.find_in(response.quote, "now", now)
     return bool(found and (found.distinctive or not transcript.find_in(response.quote, "then", then)))
 

@@ -59,10 +59,12 @@ def _raised_again(
 ) -> Objection:
     if found and (known.quote_found is not True or (found.location and not known.location)):
         known = with_quote(known, raised.quote, found)
+    if not at_least(known.severity, raised.severity):
+        title = " ".join((raised.title or known.title).split())
+        known = replace(known, severity=raised.severity, title=title, fix=raised.fix or known.fix)
     return replace(
         known,
         against=known.against or against,
-        severity=known.severity if at_least(known.severity, raised.severity) else raised.severity,
         fix=known.fix or raised.fix,
         raised_by=[*known.raised_by, seat],
         counts_anyway=True,
