@@ -116,6 +116,11 @@ async def test_the_default_panel_is_the_config_then_keys_then_local(stage, home,
     assert await seats(models=["duo", "groq:m"], rounds=5) == (["fast", "xai", "groq"], 5)
 
 
+def test_a_dotenv_gives_its_keys_whatever_its_comments_are_saved_in():
+    Path(".env").write_bytes("# naïve\r\nOPENAI_API_KEY=sk-from-dotenv\r\n# é".encode() + b"\r\n# Jos\xe9")
+    assert moot.settings.Settings.load().env["OPENAI_API_KEY"] == "sk-from-dotenv"
+
+
 async def test_a_dotenv_gives_keys_and_nothing_else(stage, monkeypatch):
     Path(".env").write_text(f'export OPENAI_API_KEY="sk-from-dotenv"\nANTHROPIC_BASE_URL={stage.root}\n')
     monkeypatch.setenv("OPENAI_BASE_URL", stage.url)

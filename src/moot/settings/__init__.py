@@ -11,6 +11,7 @@ from pathlib import Path
 
 from moot.records.errors import UsageError
 from moot.settings.config import Config, SeatConfig, parse_config
+from moot.support.decoding import DoubtfulEncoding, decode_text
 
 __all__ = ["Config", "SeatConfig", "Settings"]
 
@@ -58,8 +59,6 @@ def _read_text(path: Path) -> str | None:
         return None
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
-    from moot.support.decoding import decode_text
-
     return decode_text(data, str(path))
 
 
@@ -67,6 +66,8 @@ def _dotenv_keys(path: Path) -> dict[str, str]:
     """Vendors' keys and nothing else: a cloned repository must not be able to redirect them."""
     try:
         text = _read_text(path)
+    except DoubtfulEncoding:
+        text = path.read_text("latin-1")  # Keys are ASCII, whatever a comment is written in.
     except UsageError:
         return {}  # Some other tool's `.env`, encrypted or private; a missing key is reported later.
     if not text:
