@@ -11,6 +11,9 @@ MIN_CONFIDENCE = 0.035
 """Below this, chardet takes "José Muñoz" for Greek and "©" for Thai. Czech prose scores about 0.05."""
 CLOSE_SECOND = 0.8
 """A reading that scores this share of the best one's confidence leaves the encoding in doubt."""
+CLOSE_WESTERN = 0.6
+"""The same for Windows-1252, which is by far the commonest."""
+_WESTERN_SIGNS = re.compile("[£€¥±](?= ?[0-9])|(?<=[0-9]) ?[°µ€]".encode("cp1252"))
 _ISO_2022_JP = b"\x1b$B"
 
 
@@ -45,6 +48,8 @@ def _decode(data: bytes, name: str) -> tuple[str, str]:
     if b"\0" not in data and _ISO_2022_JP not in data:
         with suppress(UnicodeError):
             return data.decode(), "utf-8"
+        if _WESTERN_SIGNS.sub(b"", data).isascii():  # chardet takes "25°C" for Chinese, and "£5" for Polish.
+            return data.decode("cp1252"), "cp1252"
 
     import chardet
 
@@ -68,7 +73,9 @@ def _decode(data: bytes, name: str) -> tuple[str, str]:
     rivals = (
         _read_as(data, other["encoding"] or "")
         for other in others
-        if other["confidence"] > CLOSE_SECOND * best["confidence"] and other["language"] != best["language"]
+        if other["confidence"]
+        > (CLOSE_WESTERN if other["encoding"] == "cp1252" else CLOSE_SECOND) * best["confidence"]
+        and other["language"] != best["language"]
     )
     # Windows-1252 is by far the commonest, so a reading that agrees with it needs no more support.
     if text != _read_as(data, "cp1252") and (
