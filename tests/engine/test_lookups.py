@@ -48,6 +48,10 @@ def prompts(stage, model, step):
     return [call.user for call in stage.calls if (call.model, step_of(call.user)) == (model, step)]
 
 
+def something_new(stage):
+    return {"lookups": [{"search": f"word {len(stage.calls)}"}, *READ["lookups"]]}
+
+
 async def test_a_broken_caller_is_found_quoted_and_shown_to_the_examiner(stage):
     events = []
     result = await review(stage, {("a", "inspect"): [SEARCH, READ, BROKEN]}, on_event=events.append)
@@ -124,12 +128,19 @@ async def test_a_bad_request_does_not_cost_the_turn(stage, request_, told):
 
 async def test_at_the_limit_the_seat_must_answer(stage):
     def until_told(call):
-        return CLEAN if "Nothing more can be looked up" in call.user else SEARCH
+        return CLEAN if "Nothing more can be looked up" in call.user else something_new(stage)
 
     assert (await review(stage, {("a", "inspect"): until_told})).status == "passed"
     assert len(prompts(stage, "a", "inspect")) == USUAL.steps + 1
     stubborn = await review(stage, {("a", "inspect"): SEARCH | CLEAN})
     assert (stubborn.status, stubborn.providers["a"].error.code) == ("partial", "UNREADABLE")
+
+
+async def test_a_seat_that_repeats_its_request_must_answer(stage):
+    result = await review(
+        stage, {("a", "inspect"): lambda call: CLEAN if "Nothing more can" in call.user else READ}
+    )
+    assert (result.status, len(prompts(stage, "a", "inspect"))) == ("passed", 3)
 
 
 @pytest.mark.parametrize("context", ["", "context_tokens = 5000\noutput_tokens = 500"])
@@ -209,7 +220,7 @@ async def test_lookups_leave_time_for_the_turns_after_them(stage, monkeypatch):
     monkeypatch.setattr(loop, "time", lambda: now() + 200 * len(prompts(stage, "a", "inspect")))
 
     def slow(call):
-        return BROKEN if "Nothing more can" in call.user else READ
+        return BROKEN if "Nothing more can" in call.user else something_new(stage)
 
     result = await review(stage, {("a", "inspect"): slow}, timeout=1000, turn_timeout=1000)
     assert (result.status, len(prompts(stage, "a", "inspect"))) == ("unresolved", 4)

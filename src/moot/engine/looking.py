@@ -116,6 +116,7 @@ class Looking:
         said = "" if self._traits.chats else step.text.encode()[:WORDS_KEPT].decode(errors="ignore")
         added = sum(map(_size, [*blocks, said]))
         room = room and room - added
+        self.is_open &= bool(blocks)  # A seat that only repeats itself would do so to the limit.
         self.is_open &= self._size_left(room) >= _ROOM_TO_GO_ON and self.steps < self.allowance.steps
         limit = share.used_up(step.duration_ms / 1000, prompt.size + added)
         limit = "--budget" if self._size_left(room, share.size) < _ROOM_TO_GO_ON else limit
