@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import moot
+from moot.settings import Settings
 from tests.support.cli import moot_cli
 from tests.support.vendor_server import Fail
 
@@ -118,7 +119,7 @@ async def test_the_default_panel_is_the_config_then_keys_then_local(stage, home,
 
 def test_a_dotenv_gives_its_keys_whatever_its_comments_are_saved_in():
     Path(".env").write_bytes("# naïve\r\nOPENAI_API_KEY=sk-from-dotenv\r\n# é".encode() + b"\r\n# Jos\xe9")
-    assert moot.settings.Settings.load().env["OPENAI_API_KEY"] == "sk-from-dotenv"
+    assert Settings.load().env["OPENAI_API_KEY"] == "sk-from-dotenv"
 
 
 async def test_a_dotenv_gives_keys_and_nothing_else(stage, monkeypatch):
@@ -126,7 +127,7 @@ async def test_a_dotenv_gives_keys_and_nothing_else(stage, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", stage.url)
     await moot.debate("Q", quick=True)
     assert {call.headers["authorization"] for call in stage.calls} == {"Bearer sk-from-dotenv"}
-    assert "ANTHROPIC_BASE_URL" not in moot.settings.Settings.load().env
+    assert "ANTHROPIC_BASE_URL" not in Settings.load().env
     assert "OPENAI_API_KEY" not in os.environ
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from moot.records.errors import UsageError
 from moot.settings.config import Config, SeatConfig, parse_config
-from moot.support.decoding import DoubtfulEncoding, decode_text
+from moot.support.decoding import NotText, decode_text
 
 __all__ = ["Config", "SeatConfig", "Settings"]
 
@@ -66,10 +66,10 @@ def _dotenv_keys(path: Path) -> dict[str, str]:
     """Vendors' keys and nothing else: a cloned repository must not be able to redirect them."""
     try:
         text = _read_text(path)
-    except DoubtfulEncoding:
+    except NotText:
         text = path.read_text("latin-1")  # Keys are ASCII, whatever a comment is written in.
     except UsageError:
-        return {}  # Some other tool's `.env`, encrypted or private; a missing key is reported later.
+        return {}  # Some other tool's `.env`, which is private; a missing key is reported later.
     if not text:
         return {}
     from io import StringIO
