@@ -546,3 +546,39 @@ def test_any_jumble_of_wrappings_gives_a_coherent_answer(seed):
         ):
             assert f"{found.path}:{found.line}" in found.places and found.line <= found.end_line
             assert found.certain == (len(found.places) == 1)
+
+
+REDLINE = """You pay within [deleted by J: sixty (60)][inserted by J: seven (7)] days.
+The seller is [inserted by J: not ]liable for any delay in delivery.
+The buyer may [deleted by J: not ]assign this agreement.
+Notice goes to [deleted by J: [name]][inserted by Bo: the [registered] office[deleted by J: s]] by post.
+The term[comment by Counsel: Too long.] renews[footnote 2] each year[moved here by J: , unless ended].
+Fees are re[deleted by J: fund][inserted by J: view]able on request.
+"""
+
+
+@pytest.mark.parametrize(
+    ("quote", "line"),
+    [
+        ("pay within seven (7) days", 1),
+        ('terms.docx:1: "You pay within seven (7) days."', 1),
+        ("within [deleted by J: sixty (60)][inserted by J: seven (7)] days", 1),
+        ("pay within sixty (60) days", None),
+        ("pay within seventy (70) days", None),
+        ("The seller is not liable for any delay", 2),
+        ("The seller is liable for any delay", None),
+        ("The buyer may assign this agreement", 3),
+        ("The buyer may not assign this agreement", None),
+        ("Notice goes to the [registered] office by post", 4),
+        ("The term renews each year, unless ended", 5),
+        ("Fees are reviewable on request", 6),
+    ],
+)
+def test_tracked_changes_are_quoted_as_shown_or_as_accepted(quote, line):
+    found = QuoteFinder([Document(name="terms.docx", text=REDLINE)]).find(quote)
+    assert (found and (found.line, found.excerpt)) == (line and (line, REDLINE.split("\n")[line - 1]))
+
+
+def test_code_that_looks_like_a_tracked_change_is_not_one():
+    finder = QuoteFinder([Document(name="users.ex", text="Repo.all(User, [deleted: false]) |> notify()")])
+    assert not finder.find("Repo.all(User) |> notify()")

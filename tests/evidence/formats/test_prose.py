@@ -8,7 +8,9 @@ from pypdf.annotations import Text
 from pypdf.generic import DictionaryObject, NameObject, TextStringObject
 
 from moot.evidence.formats import extract
+from moot.judging.quotes import QuoteFinder
 from moot.records.errors import UsageError
+from moot.records.evidence import Document
 from tests.support.documents import edited, found, saved
 from tests.support.pdfs import pdf
 
@@ -54,6 +56,19 @@ def test_a_contract_keeps_all_that_it_says_with_a_place_for_each_line(name):
     assert [found(contract, line) for _, line in CONTRACT] == CONTRACT
     assert contract.notes == [f"{name}: pictures are left out (1)."]
     assert (contract.unseen, contract.converted) == (None, True)
+
+
+def test_a_changed_clause_is_quoted_as_it_now_reads():
+    old = '<w:del w:id="7" w:author="J"><w:r><w:delText>sixty (60)</w:delText></w:r></w:del>'
+    new = f'<w:ins w:id="8" w:author="J">{run("seven (7)")}</w:ins>'
+    markup = f"<w:p>{run('You pay within ')}{old}{new}{run(' days.')}</w:p>"
+    contract = starting_with(markup.replace("<w:t>", '<w:t xml:space="preserve">'))
+    finder = QuoteFinder([Document(name="contract.docx", text=contract.text, places=contract.places)])
+    clause = finder.find("pay within seven (7) days")
+    assert clause.location == "contract.docx, paragraph 1"
+    assert clause.excerpt == "You pay within [deleted by J: sixty (60)][inserted by J: seven (7)] days."
+    assert finder.find("Support is billed hourly.").location == "contract.docx, Liability, paragraph 3"
+    assert not finder.find("Support is free of charge billed hourly.")
 
 
 def test_a_deleted_clause_gives_up_its_number():

@@ -11,6 +11,7 @@ from moot.judging.quotes.cells import as_cells, cell_texts
 from moot.judging.quotes.corpus import Corpus
 from moot.judging.quotes.effort import PATIENT_STEPS, Effort, OutOfEffort
 from moot.judging.quotes.found import Found
+from moot.judging.quotes.live import as_live_text
 from moot.judging.quotes.needle import Needle
 from moot.judging.quotes.patches import split_patch
 from moot.judging.quotes.phrase import MAX_OCCURRENCES
@@ -45,6 +46,10 @@ class QuoteFinder:
     @cached_property
     def _tables(self) -> Corpus:
         return Corpus([table for source in self._files.sources if (table := as_cells(source))])
+
+    @cached_property
+    def _live(self) -> Corpus:
+        return Corpus([live for source in self._files.sources if (live := as_live_text(source))])
 
     def find(self, quote: str, prefer: str | None = None, line: int | None = None) -> Found | None:
         """`prefer` and `line` are the file and line that the model gave. They choose among places."""
@@ -104,6 +109,8 @@ class QuoteFinder:
                 unwrapped = unwrappings(spelling, self._is_file)
             yield from _searches(self._files, unwrapped, effort, tried=quote.strip())
             yield from _searches(self._files, list(guesses(unwrapped)), effort)
+            if self._live.sources:
+                yield from _searches(self._live, unwrapped, effort)
             if self._tables.sources:
                 rows = [replace(each, text=text) for each in unwrapped for text in cell_texts(each.text)]
                 yield from _searches(self._tables, rows, effort, any_gap=True)
