@@ -1,5 +1,6 @@
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -136,7 +137,10 @@ async def test_secrets_in_any_text_are_masked_unless_allowed(stage):
     masked = await moot.refine(
         f"Rotate {token}", context=token, draft=f"Use {token} now", models=stage.models()
     )
-    assert token not in masked.to_json() + stage.calls[0].user
+    assert (masked.conclusion, masked.drafts) == (f"Use {token} now", [f"Use {token} now"])
+    assert token not in replace(masked, conclusion="", drafts=[]).to_json() + stage.calls[0].user
+    stored = moot_cli("show", masked.id, "--json").stdout
+    assert token not in stored and json.loads(stored)["conclusion"] == "Use [masked-1] now"
     await moot.refine(f"Rotate {token}", allow_secrets=True, models=stage.models())
     assert token in stage.calls[-1].user
 

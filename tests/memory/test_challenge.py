@@ -51,6 +51,7 @@ async def test_a_challenge_reads_supabase_and_its_row_is_read_back_with_sql(supa
 
 async def test_a_refused_write_is_partial_and_resume_sends_it_once(supabase, vendor, monkeypatch):
     supabase.think(AGAINST)
+    vendor.script.lines["advocate"] = STAY | {"citations": [{"id": "T1", "quote": AGAINST}]}
     monkeypatch.setenv("OPENBRAIN_MCP_URL", supabase.url("read_only"))
     refused = await moot.challenge(QUESTION, models=vendor.models)
     assert (refused.status, refused.conclusion) == ("partial", STAY["position"])

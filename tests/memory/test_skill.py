@@ -32,7 +32,8 @@ def test_it_passes_the_skills_validator():
 
 def test_with_a_key_it_uses_openai_and_prints_the_skills_keys(brain):
     brain.thoughts.append((AGAINST, "1/2/2026"))
-    with VendorServer(Cast({"challenge": STAY, "advocate": STAY})) as vendor:
+    advocate = STAY | {"citations": [{"id": "T1", "quote": AGAINST}]}
+    with VendorServer(Cast({"challenge": STAY, "advocate": advocate})) as vendor:
         env = vendor.env("openai") | {"OPENBRAIN_MCP_URL": brain.url, "OPENBRAIN_MCP_TOKEN": brain.key}
         code, output = run(f"--query=-- {QUESTION}", env=env | {"DEBATE_MODEL": "mine"})
 
