@@ -4,6 +4,7 @@ import json
 from urllib.request import ProxyHandler, Request, build_opener
 
 import moot
+from tests.support.cast import step_of
 from tests.support.real_models import llama_server
 from tests.support.replicas.calls import ask
 
@@ -22,17 +23,21 @@ def fields(**properties):
     }
 
 
-SHORT = {"type": "string", "minLength": 10, "maxLength": 24}
-ANY_STEP = fields(
-    position={"enum": OPTIONS},
-    objections={"type": "array", "items": fields(text=SHORT), "maxItems": 1},
-    conclusion=SHORT,
-    verdict={"enum": ["upheld", "rejected"]},
-)
+# Plain words, so that nothing the model picks can be read as a tag or a second severity.
+WORDS = {"type": "string", "pattern": "^[A-Z][a-z]{2,8}( [a-z]{2,8}){2}$"}
+POSITION = {"enum": OPTIONS}
+OBJECTION = fields(text=WORDS, severity={"enum": ["high", "medium", "low"]})
+SCHEMAS = {
+    "answer": fields(position=POSITION),
+    "critique": fields(objections={"type": "array", "items": OBJECTION, "maxItems": 1}),
+    "revise": fields(position=POSITION),
+    "conclude": fields(conclusion=WORDS, position=POSITION),
+    "audit": fields(verdict={"enum": ["upheld", "rejected"]}),
+}
 
 
 async def test_a_debate_with_the_embedded_model_behind_both_sites(replicas):
-    """The model is held to a schema, and reads only the end of each conversation, to be quick."""
+    """The model is held to each step's schema, and reads only the end of each conversation, to be quick."""
     written = {"chatgpt": [], "gemini": []}
     with llama_server() as base:
 
@@ -41,7 +46,7 @@ async def test_a_debate_with_the_embedded_model_behind_both_sites(replicas):
                 "messages": [{"role": "user", "content": f"{QUESTION}\n{conversation[-100:]}"}],
                 "response_format": {
                     "type": "json_schema",
-                    "json_schema": {"name": "turn", "schema": ANY_STEP},
+                    "json_schema": {"name": "turn", "schema": SCHEMAS[step_of(conversation)]},
                 },
                 "seed": len(written[site]),
             }
@@ -54,7 +59,7 @@ async def test_a_debate_with_the_embedded_model_behind_both_sites(replicas):
         replicas.script = script
         result = await moot.debate(QUESTION, models=SEATS, options=OPTIONS, context=CONTEXT, rounds=1)
 
-    assert result.status in ("consensus", "decision", "disagreement")
+    assert result.status in ("consensus", "decision", "disagreement"), result.warnings
     assert {"answer", "critique", "conclude", "audit"} <= {turn.step for turn in result.rounds}
     for site in (replicas.chatgpt, replicas.gemini):
         assert sorted(turn.text for turn in result.rounds if turn.seat == site.name) == sorted(
@@ -67,13 +72,9 @@ async def test_a_debate_with_the_embedded_model_behind_both_sites(replicas):
 
 
 async def test_a_turn_that_times_out_keeps_its_text_and_resume_starts_afresh(replicas):
-    reply = {
-        "reasoning": "So far so good. " * 20,
-        "position": "Kafka",
-        "conclusion": "Kafka.",
-        "verdict": "upheld",
-    }
-    replicas.script = lambda site, conversation: json.dumps(reply | {"objections": []})
+    held = {"reasoning": "So far so good. " * 20, "position": "Kafka", "conclusion": "Kafka."}
+    others = {"critique": {"objections": []}, "audit": {"verdict": "upheld"}}
+    replicas.script = lambda site, conversation: json.dumps(others.get(step_of(conversation), held))
     replicas.gemini.plan = ["hold"]
     result = await moot.debate(QUESTION, models=SEATS, options=OPTIONS, turn_timeout=5)
 
