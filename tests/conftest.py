@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.cast import Cast
-from tests.support.needs import MACHINE_PATH, PRIVATE_VARIABLES
+from tests.support.needs import MACHINE_PATH, PRIVATE_VARIABLES, program
 from tests.support.vendor_server import VendorServer
 
 settings.register_profile(
@@ -44,6 +44,13 @@ def home(monkeypatch, tmp_path, bare_path):
     (tmp_path / "cwd").mkdir()
     monkeypatch.chdir(tmp_path / "cwd")
     return tmp_path / "home"
+
+
+@pytest.fixture
+def with_bubblewrap(home, tmp_path, monkeypatch):
+    (tmp_path / "sandbox").mkdir()
+    (tmp_path / "sandbox/bwrap").symlink_to(program("bwrap"))
+    monkeypatch.setenv("PATH", f"{os.environ['PATH']}{os.pathsep}{tmp_path / 'sandbox'}")
 
 
 @pytest.fixture

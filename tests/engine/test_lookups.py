@@ -116,7 +116,7 @@ async def test_a_request_as_models_write_it_is_never_a_pass(stage, request_):
     ("request_", "told"),
     [
         ({"lookups": [{"read": "../x"}, {"read": ".env"}]}, "no such file"),
-        ({"lookups": [{"run": "ls"}]}, "nothing can be run"),
+        ({"lookups": [{"run": "ls"}]}, "Nothing can be run"),
         ('{"lookups": [{"read": "checkout.py"', "cut off"),
         ({"lookups": [{"search": f"word {number}"} for number in range(40)]}, "Only 10 look-ups"),
     ],

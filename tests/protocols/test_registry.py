@@ -145,7 +145,8 @@ def test_a_prompts_example_is_the_reply_that_is_described(step):
     example = "".join(path.read_text("utf-8").partition("one JSON object")[2] for path in paths if path)
     example = re.sub(r"\{\{.*?\}\}|\{%.*?%\}", "", example)
     targets = ["", ""] if "against" in example else []
-    schema = step.reply.schema(Allowed(ids=[""], targets=targets, held=[""]), small=False)
+    scripts = {"proofs": '"proof"' in example, "proved": [""] * ("scriptShowsIt" in example)}
+    schema = step.reply.schema(Allowed(ids=[""], targets=targets, held=[""], **scripts), small=False)
     assert set(re.findall(r'"(\w+)"', example)) == set(_keys_and_words(schema or {}))
 
 

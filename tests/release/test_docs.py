@@ -81,10 +81,12 @@ def project():
 
 
 @pytest.mark.parametrize("page", RUNNABLE)
-async def test_shell_examples_run(page, vendors, project):
+async def test_shell_examples_run(page, vendors, project, request):
     ours = {"~/vault": "vault", "3f75": (await moot.debate("Which?")).id}
     examples = [words for words in moot_commands(page) if words[0] not in ("serve", "mcp")]
     assert examples
+    if any("--run" in words for words in examples):
+        request.getfixturevalue("with_bubblewrap")
     for words in examples:
         done = moot_cli(*(ours.get(word, word) for word in words), stdin="Some piped text.")
         assert done.returncode == 0, (words, done.stdout, done.stderr)

@@ -24,6 +24,7 @@ _HEADINGS = {
     "revise the draft": "redraft",
     "review": "inspect",
     "quote again": "requote",
+    "mend or withdraw": "amend",
     "cross-examine": "examine",
     "answer your examiner": "defend",
     "answer, as the challenger": "challenge",
@@ -43,6 +44,7 @@ AGREEABLE = {
     "inspect": {"objections": []},
     "examine": lambda call: {"responses": respond(call.user, "confirm")},
     "requote": lambda call: {"responses": respond(call.user, "maintain", quote=_first_quote(call.user))},
+    "amend": lambda call: {"responses": respond(call.user, "maintain")},
     "defend": lambda call: {"responses": respond(call.user, "maintain")},
     "challenge": {"reasoning": "It is the simplest thing that works.", "position": "Postgres"},
     "advocate": lambda call: {

@@ -58,7 +58,7 @@ def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts, *, is
 
 
 def _of_lookups(brief: Brief, traits: Mapping[str, Traits], is_open: bool) -> str | None:
-    notice = notice_of_project(brief, is_open=is_open)
+    notice = notice_of_project(brief, is_open=is_open, may_run=is_open)
     if not (notice and is_open):
         return notice
     steps = max((allowance_of(each).steps for each in traits.values() if each.looks_up), default=0)

@@ -16,6 +16,7 @@ class LimitOptions(TypedDict, total=False):
 
 class ResumeOptions(LimitOptions, total=False):
     repo: str | Path | None
+    run: bool | None
 
 
 class _SharedOptions(ResumeOptions, total=False):

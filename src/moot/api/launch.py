@@ -20,6 +20,7 @@ from moot.api.material import Sources, with_earlier_run, with_material, with_rec
 from moot.api.options import Options, check_limits, check_options, check_question, check_values
 from moot.api.panel import Seating, check_prices, panel_specs, traits_of
 from moot.api.project import Permission, permission_to_resume, with_project
+from moot.api.scripts import sandbox_for, with_scripts, with_scripts_again
 from moot.engine.budget import Budget
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import Prompts
@@ -27,7 +28,7 @@ from moot.engine.run import Broadcast, Replay, Run
 from moot.engine.throttle import Throttle
 from moot.protocols import protocol_named
 from moot.protocols.floor import Memory
-from moot.protocols.options import FOLLOW, RECALL, REPO, ROUNDS
+from moot.protocols.options import FOLLOW, PERMISSIONS, RECALL, REPO, ROUNDS, RUN
 from moot.protocols.spec import ProtocolSpec
 from moot.records.brief import Brief, Limits
 from moot.records.errors import SeatError, UsageError, about_field
@@ -91,14 +92,17 @@ class Launcher:
         self, id: str, given: Mapping[str, Any], within: Sequence[Path] | None = None
     ) -> Run | Replay:
         """`within` holds the only folders that may be read, for the draft's masked values or by seats."""
-        limits = {name: value for name, value in given.items() if name != REPO.name}
-        brief, folder = (
-            self._stored_brief(id, limits),
-            check_values([REPO], {REPO.name: given.get(REPO.name)}, "resume"),
-        )
+        allowed = {option.name: given.get(option.name) for option in PERMISSIONS}
+        limits = {name: value for name, value in given.items() if name not in allowed}
+        brief, allowed = self._stored_brief(id, limits), check_values(PERMISSIONS, allowed, "resume")
         self.values = await asyncio.to_thread(values_from_file, brief, within)
-        self._permission = permission_to_resume(brief, folder.get(REPO.name), within)
-        return self.replay(id, limits) or self.open(self.stored(id, limits), resumed=True)
+        permission = permission_to_resume(brief, allowed.get(REPO.name), within)
+        if finished := self.replay(id, limits):
+            return finished
+        self._permission = await asyncio.to_thread(
+            with_scripts_again, brief, permission, allowed.get(RUN.name), self._settings
+        )
+        return self.open(self.stored(id, limits), resumed=True)
 
     def replay(self, id: str, given: Mapping[str, Any]) -> Replay | None:
         """A run that has its verdict needs no seat or key, and new prompts or limits must not reopen it."""
@@ -137,8 +141,11 @@ class Launcher:
             self._open_seats(brief)  # A missing key is told before any file is read, and in a dry run too.
         began_ns = time.time_ns()
         brief = await with_material(self._priced(brief), options, sources)
-        brief, self._permission = await asyncio.to_thread(
+        brief, permission = await asyncio.to_thread(
             with_project, brief, options, sources, self._settings, began_ns
+        )
+        brief, self._permission = await asyncio.to_thread(
+            with_scripts, brief, permission, options, self._settings, for_workers=self._for_workers
         )
         if (draft := options.get(DRAFT)) is not None:
             allow_secrets = bool(options.get("allow_secrets"))
@@ -190,6 +197,7 @@ class Launcher:
                 budget=self._budget or own,
                 throttle=self._throttle,
                 workspace=self._permission.workspace_for(brief),
+                sandbox=sandbox_for(brief, self._permission, self._settings),
             )
 
         return make_run

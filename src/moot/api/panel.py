@@ -11,6 +11,7 @@ from moot.protocols.options import BUDGET
 from moot.protocols.spec import ProtocolSpec, Role
 from moot.records.brief import LOCAL_REFEREE, MEMORY, Brief, Member
 from moot.records.errors import OptionName, UsageError
+from moot.records.scripts import SANDBOX
 from moot.seats.catalog import describe
 from moot.seats.vendors import VENDORS, keyed_vendors
 from moot.settings import Settings
@@ -60,7 +61,7 @@ class Seating:
 
     def _add(self, spec: str, *, votes: bool = True) -> Member:
         traits = describe(spec, self._settings)
-        taken = {*(member.name for member in self.members), LOCAL_REFEREE, MEMORY}
+        taken = {*(member.name for member in self.members), LOCAL_REFEREE, MEMORY, SANDBOX}
         names = (traits.name if number == 1 else f"{traits.name}-{number}" for number in count(1))
         member = Member(
             name=next(name for name in names if name not in taken),

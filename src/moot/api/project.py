@@ -33,12 +33,17 @@ class Permission:
     kept: Kept = field(default_factory=Kept)
     exclude: Sequence[str] = ()
     """What this process was told to set aside, which holds for a run that began without it too."""
+    may_run: bool = False
 
-    def workspace_for(self, brief: Brief) -> Workspace | None:
+    def project_of(self, brief: Brief) -> Project | None:
         if not (project := brief.project) or Path(project.path) != self.folder:
             return None
         further = [glob for glob in self.exclude if glob not in project.exclude]
-        return OpenProject(replace(project, exclude=[*project.exclude, *further]), self.kept)
+        return replace(project, exclude=[*project.exclude, *further])
+
+    def workspace_for(self, brief: Brief) -> Workspace | None:
+        project = self.project_of(brief)
+        return OpenProject(project, self.kept) if project else None
 
 
 def with_project(

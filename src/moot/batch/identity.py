@@ -9,7 +9,7 @@ from pathlib import Path
 from moot.batch.rows import Row, real_path
 from moot.evidence.secrets.marks import MARK, MASK
 from moot.protocols import protocol_named
-from moot.protocols.options import REFERENCE, REPO
+from moot.protocols.options import REFERENCE, REPO, RUN
 from moot.records.brief import Brief
 
 _ALWAYS_IN_THE_ID = ("context", "options", "criteria", "quick")
@@ -69,6 +69,8 @@ def _further(brief: Brief) -> list[object]:
         further.append([REFERENCE.name, consulted])
     if brief.project and brief.project.given:
         further.append([REPO.name, brief.project.path])
+    if brief.project and brief.project.runs:
+        further.append([RUN.name, True])
     return further + [brief.follows] * bool(brief.follows)
 
 

@@ -9,6 +9,7 @@ from moot.records.errors import MootError
 from moot.seats import catalog
 from moot.settings import Settings
 from moot.store import open_database
+from moot.workspace.sandbox import why_unusable
 
 
 def survey(settings: Settings) -> list[Check]:
@@ -17,7 +18,7 @@ def survey(settings: Settings) -> list[Check]:
     config = Check(name="config", ok=True, detail=f"{settings.config_file}{'' if found else ' (none yet)'}")
     named = [check_spec(name, settings) for name in settings.config.seats]
     others = [*catalog.checks(settings), *named, *referee.checks(settings), *memory.checks(settings)]
-    return [config, _store(settings), _panel(settings), *others]
+    return [config, _store(settings), _panel(settings), *others, _sandbox(settings)]
 
 
 def check_spec(spec: str, settings: Settings) -> Check:
@@ -42,6 +43,11 @@ def _store(settings: Settings) -> Check:
     except MootError as error:
         return Check(name="store", ok=False, detail=str(error))
     return Check(name="store", ok=True, detail=database.location)
+
+
+def _sandbox(settings: Settings) -> Check:
+    why = why_unusable(settings.env)
+    return Check(name="sandbox", ok=not why, detail=f"For --run. {why or 'bubblewrap works.'}")
 
 
 def _panel(settings: Settings) -> Check:

@@ -35,6 +35,7 @@ class LiveFloor:
         unready: Mapping[str, SeatError],
     ) -> None:
         self.brief, self.entailment, self.memory = brief, entailment, memory
+        self.sandbox = context.sandbox
         self.transcript = transcript_of(brief, spent=context.journal.spent)
         self._seats, self._journal, self._context = seats, context.journal, context
         self._faults = dict(unready)
@@ -89,7 +90,7 @@ class LiveFloor:
                 TurnStarted(name=blank.name, step=blank.step, round=blank.round, seat=blank.seat)
             )
             started_at = time.time()
-            seconds = max(step.least_seconds, min(clock.turn_timeout, clock.end - clock.now()))
+            seconds = max(step.least_seconds, min(clock.turn_timeout, clock.end_for(step) - clock.now()))
             try:
                 if fault := self._faults.get(blank.seat):
                     raise fault

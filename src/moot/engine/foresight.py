@@ -36,11 +36,15 @@ def warning_of(receipts: list[Receipt]) -> str | None:
     )
 
 
-def notice_of_project(brief: Brief, *, is_open: bool) -> str | None:
+def notice_of_project(brief: Brief, *, is_open: bool, may_run: bool) -> str | None:
     if not (project := brief.project) or protocol_named(brief.kind).is_idle(brief):
         return None
     if not is_open:
         return f"{project.path} is not open to this process, so seats can look up nothing more in it."
     files = "tracked files" if project.commit else "files"
     opened = f"Seats may read and search the {files} of {project.path}, with secrets masked."
+    if project.runs and may_run:
+        opened += " They may run scripts on a copy of those files, unmasked, in a sandbox with no network."
+    elif project.runs:
+        opened += " They can run no more scripts without --run."
     return opened if project.given else f"{opened} --no-repo keeps them to the diff."

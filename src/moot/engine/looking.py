@@ -8,6 +8,7 @@ from itertools import chain
 from moot.engine.fitting import Prompt
 from moot.engine.ports import Traits, Workspace
 from moot.engine.prompts import Prompts
+from moot.engine.running import Runner
 from moot.engine.share import Share
 from moot.records.lookups import Lookup
 from moot.records.text import count
@@ -53,7 +54,10 @@ def allowance_of(traits: Traits) -> Allowance:
 class Looking:
     """`room` is always the bytes that the seat's context has to spare, or None if that is not known."""
 
-    def __init__(self, prompts: Prompts, workspace: Workspace | None, traits: Traits) -> None:
+    def __init__(
+        self, prompts: Prompts, workspace: Workspace | None, traits: Traits, runner: Runner | None = None
+    ) -> None:
+        self.runner = runner
         self._prompts, self._workspace, self._traits = prompts, workspace, traits
         self.allowance = allowance_of(traits)
         self.done: list[Lookup] = []
@@ -101,8 +105,13 @@ class Looking:
                 continue
             kept_for_each = max(LEAST_USEFUL_SIZE, left // (most - number + 1) // 2)
             its_size = min(SIZE_OF_LOOKUP, left - (most - number) * kept_for_each)
-            results.append(await asyncio.to_thread(self._workspace.look, each, its_size))
-            left -= _size(results[-1].text)
+            if each.verb != "run":
+                results.append(await asyncio.to_thread(self._workspace.look, each, its_size))
+            elif self.runner:
+                results.append(await self.runner.run(each, its_size, share.seconds_to_spare))
+            else:
+                results.append(_refused(each, "Nothing can be run here. Read the code instead."))
+            left -= _taken_by(results[-1])
         too_many = (
             f"Only {count(most, 'look-up')} fit in this step, so this one and any after it were not done."
         )
@@ -129,11 +138,16 @@ class Looking:
 
     def _size_left(self, room: int | None, paid_for: int | None = None) -> int:
         most = self.allowance.size_of_turn if paid_for is None else min(self.allowance.size_of_turn, paid_for)
-        left = most - sum(_size(each.text) for each in self.done)
+        left = most - sum(map(_taken_by, self.done))
         return left if room is None else min(left, room)
 
     def _offer(self, steps: int) -> str:
-        return self._prompts.offer_to_look(steps=steps, most=self.allowance.lookups_a_step)
+        return self._prompts.offer_to_look(
+            steps=steps,
+            most=self.allowance.lookups_a_step,
+            sandbox=self.runner.sandbox.facts if self.runner else None,
+            draft=bool(self.runner and self.runner.draft),
+        )
 
     def _block(self, lookup: Lookup) -> str:
         """The same for whoever is shown it and whenever, so that a chat is sent it once."""
@@ -142,6 +156,11 @@ class Looking:
 
 def _refused(asked: Lookup, why: str) -> Lookup:
     return replace(asked, state="refused", note=why)
+
+
+def _taken_by(lookup: Lookup) -> int:
+    """A script is shown with its output."""
+    return _size(lookup.text) + (_size(lookup.target) if lookup.execution else 0)
 
 
 def _size(text: str) -> int:

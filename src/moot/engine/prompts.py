@@ -11,7 +11,7 @@ import jinja2.meta
 from moot import protocols
 from moot.engine.fitting import Block, Prompt
 from moot.protocols import PROTOCOLS, protocol_named
-from moot.protocols.floor import Ask
+from moot.protocols.floor import Ask, SandboxFacts
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.text import fence
@@ -86,9 +86,12 @@ class Prompts:
             )
         return self._openings[compact]
 
-    def offer_to_look(self, *, steps: int, most: int) -> str:
+    def offer_to_look(self, *, steps: int, most: int, sandbox: SandboxFacts | None, draft: bool) -> str:
         changed = any(receipt.changed for receipt in self._brief.evidence.receipts)
-        return self.render("forms/look", False, steps=steps, most=most, changed=changed)
+        offers = [self.render("forms/look", False, steps=steps, most=most, changed=changed)]
+        if steps and sandbox:
+            offers.append(self.render("forms/run", False, sandbox=sandbox, draft=draft))
+        return "\n\n".join(offers)
 
     def _form(self, ask: Ask) -> list[str]:
         """An embedded seat needs none, since a schema holds its reply to the form."""

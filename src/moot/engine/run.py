@@ -16,7 +16,7 @@ from moot.engine.ports import Lease, Seat, Workspace
 from moot.engine.prompts import Prompts
 from moot.engine.throttle import Throttle
 from moot.protocols import protocol_named
-from moot.protocols.floor import Floor, Memory, Referee
+from moot.protocols.floor import Floor, Memory, Referee, Sandbox
 from moot.protocols.scoring import score_unfinished, transcript_of
 from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.errors import SeatError
@@ -64,6 +64,7 @@ class Run:
     budget: Budget | None = None
     throttle: Throttle | None = None
     workspace: Workspace | None = None
+    sandbox: Sandbox | None = None
     protocol: Callable[[Floor], Awaitable[str]] | None = None
     """In place of the protocol of the brief's kind."""
     _cancelled: asyncio.Event = field(default_factory=asyncio.Event, init=False)
@@ -99,9 +100,9 @@ class Run:
         traits = {name: seat.traits for name, seat in self.seats.items()}
         if warning := warning_of(foreseen_receipts(self.brief, traits, self.prompts)):
             self.emit(Notice(text=warning))
-        if notice := notice_of_project(self.brief, is_open=self.workspace is not None):
+        if notice := notice_of_project(self.brief, is_open=bool(self.workspace), may_run=bool(self.sandbox)):
             self.emit(Notice(text=notice))
-        unready = await self._prepare()
+        unready, sandbox = await self._prepare(), await self._prepare_sandbox()
         context = RunContext(
             run_id=self.brief.id,
             seats=len(self.seats),
@@ -113,6 +114,7 @@ class Run:
             throttle=self.throttle,
             project=self.brief.project,
             workspace=self.workspace,
+            sandbox=sandbox,
         )
         floor = self._floor = LiveFloor(self.brief, self.seats, self.referee, self.memory, context, unready)
         stop = await (self.protocol or protocol_named(self.brief.kind).run)(floor)
@@ -135,6 +137,18 @@ class Run:
                 unready[name] = error
         return unready
 
+    async def _prepare_sandbox(self) -> Sandbox | None:
+        """What is amiss in it is told before the first call, and again in the result."""
+        sandbox, warnings = self.sandbox, []
+        try:
+            warnings = await sandbox.prepare(self.emit.notify) if sandbox else []
+        except SeatError as error:
+            sandbox, warnings = None, [f"No script can be run. {error}"]
+        for warning in warnings:
+            self.emit(Notice(text=warning))
+        self.brief = replace(self.brief, warnings=[*self.brief.warnings, *warnings])
+        return sandbox
+
     async def _end(
         self,
         journal: Journal,
@@ -148,6 +162,8 @@ class Run:
             task.cancel()
         outcomes = await asyncio.gather(*leftovers, return_exceptions=True)
         await asyncio.gather(*(seat.aclose() for seat in self.seats.values()), return_exceptions=True)
+        if self.sandbox:
+            self.sandbox.close()
 
         if isinstance(outcomes[0], Result):
             result = outcomes[0]

@@ -36,5 +36,9 @@ class Share:
         keep_usd = max(self._keep_usd, RESERVATIONS_TO_LOOK_AGAIN * self._reservation(prompt_bytes))
         return "--budget" if self._budget and self._budget.left < keep_usd else None
 
+    @property
+    def seconds_to_spare(self) -> float:
+        return (self._began + self._run.clock.end_for(self._step)) / 2 - self._run.clock.now()
+
     def _reservation(self, prompt_bytes: int) -> float:
         return most_it_can_cost(self._price.at(prompt_bytes), prompt_bytes, LEAST_USEFUL_OUTPUT)

@@ -15,6 +15,7 @@ from moot.engine.looking import Looking
 from moot.engine.ports import Completion, Request, Seat
 from moot.engine.retry import wait_before_retry
 from moot.engine.reuse import prompt_hash
+from moot.engine.running import Runner
 from moot.engine.share import Share
 from moot.judging.lookups import requested, with_lookups
 from moot.judging.reading import DraftReply, Unreadable, without_thinking
@@ -39,7 +40,8 @@ class TurnTaker:
         self._max_tokens = self._traits.output_tokens
         if small:
             self._max_tokens = self._reply.small_output_limit(self._max_tokens, ask.allowed)
-        self._looking = Looking(run.prompts, run.workspace, self._traits)
+        runner = Runner(run.sandbox, ask.draft) if run.sandbox else None
+        self._looking = Looking(run.prompts, run.workspace, self._traits, runner)
         self.may_look = run.project is not None and ask.step.lookups == "makes"
         self._whole = run.prompts.build(ask, compact=small)
         if ask.step.lookups:
@@ -174,7 +176,7 @@ class TurnTaker:
             rest=(*prompt.looked_up, *prompt.history, prompt.task),
             sequel=prompt.sequel,
             max_tokens=max_tokens,
-            schema=with_lookups(schema, looking.allowance.lookups_a_step)
+            schema=with_lookups(schema, looking.allowance.lookups_a_step, may_run=bool(looking.runner))
             if schema and looking.is_open
             else schema,
             fresh=self._ask.step.fresh,

@@ -21,7 +21,7 @@ class FairFloor:
     def __init__(self, floor: Floor, earlier: Iterable[Turn]) -> None:
         self._floor = floor
         self.brief, self.transcript = floor.brief, floor.transcript
-        self.entailment, self.memory = floor.entailment, floor.memory
+        self.entailment, self.memory, self.sandbox = floor.entailment, floor.memory, floor.sandbox
         self._unusable = {turn.name: turn for turn in earlier if unusable(turn)}
 
     def present(self, seats: Iterable[str]) -> list[str]:

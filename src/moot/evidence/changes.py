@@ -14,7 +14,7 @@ from moot.evidence.items import Omission, missing
 from moot.records.errors import OptionName, UsageError
 from moot.records.text import some_of
 
-ABSENT, FILE, LINK, SUBMODULE = "000000", "100644", "120000", "160000"
+ABSENT, FILE, PROGRAM, LINK, SUBMODULE = "000000", "100644", "100755", "120000", "160000"
 
 _EDITED_INSIDE = missing("a submodule with uncommitted edits", "Review and commit them inside it")
 _REFUSED = missing("a submodule that git cannot open", "Run git status inside it to see why")

@@ -7,6 +7,7 @@ from moot.judging.quotes import Found
 from moot.records.brief import Severity, at_least
 from moot.records.reply import RawObjection, Response
 from moot.records.result import Basis, Objection, Remark, State
+from moot.records.scripts import Proof
 from moot.records.turn import Turn
 
 TITLE_CHARS = 100
@@ -53,6 +54,7 @@ class Ledger:
             fix=raised.fix,
             round=turn.round,
             raised_by=[turn.seat],
+            proof=Proof(script=raised.proof) if raised.proof else None,
             since=self._run_id,
         )
         self._ids[key] = objection.id
@@ -76,6 +78,7 @@ class Ledger:
             of=response.of,
             severity=response.severity if response.severity != objection.severity else None,
             checked=checked,
+            doubts_script=objection.is_proved and response.script_shows_it is False and has_reason(response),
         )
         self.update(replace(objection, state=state, remarks=[*objection.remarks, remark]))
 
@@ -137,6 +140,8 @@ def opposes(remark: Remark, objection: Objection) -> bool:
 
 
 def basis_of(objection: Objection) -> Basis:
+    if objection.is_proved:
+        return "proved"
     if any(opposes(remark, objection) for remark in objection.remarks):
         return "disputed"
     return "confirmed" if is_backed(objection) else "unverified"
@@ -157,7 +162,10 @@ def as_shown(objection: Objection) -> Objection:
 
 def _in_full(remark: Remark) -> str:
     severity = remark.severity and f"It would make the severity {remark.severity}."
-    return "\n".join(filter(None, [remark.text, remark.quote and f"It quotes: {remark.quote}", severity]))
+    doubt = "It finds that the script shows something else." * remark.doubts_script
+    return "\n".join(
+        filter(None, [remark.text, remark.quote and f"It quotes: {remark.quote}", severity, doubt])
+    )
 
 
 def _headline(text: str) -> str:

@@ -6,15 +6,17 @@ from typing import Any
 
 from moot.judging.reading import Unreadable, without_thinking
 from moot.judging.reading.objects import Span, objects_in
+from moot.judging.reading.scripts import script_of
 from moot.records.evidence import Document, Receipt
 from moot.records.lookups import Excerpt, Lookup, Verb
+from moot.records.scripts import MAX_SCRIPT_CHARS
 from moot.records.text import storable
 from moot.records.turn import Turn
 
 MAX_TARGET_CHARS = 500
 MAX_PREAMBLE_CHARS = 600
 
-_SCOPES: dict[Verb, str] = {"read": "lines", "search": "in", "list": ""}
+_SCOPES: dict[Verb, str] = {"read": "lines", "search": "in", "list": "", "run": "on"}
 _REQUEST = re.compile(r"""\{\s*["'“]?look[-_]?ups?["'”]?\s*:\s*(?:\[\s*)?\{""", re.I)
 _FORM = 'each look-up must be one of {"read": PATH}, {"search": TEXT} and {"list": FOLDER}'
 _RANGE = re.compile(r"\d+\s*[-–]\s*\d+")
@@ -28,7 +30,7 @@ def requested(reply: str, draft: str | None = None) -> list[Lookup]:
     `draft` is given where the answer is a free text, in which such an object may be mere content.
     """
     said = without_thinking(storable(reply))
-    if not re.search(r"""(?i)\b(?:look[-_]?ups?|read|search|list)["'”]?\s*:""", said):
+    if not re.search(r"""(?i)\b(?:look[-_]?ups?|read|search|list|run)["'”]?\s*:""", said):
         return []
     try:
         spans = list(objects_in(said))
@@ -43,7 +45,9 @@ def requested(reply: str, draft: str | None = None) -> list[Lookup]:
         items = [span.value for span in spans]
     if not items and not spans and _REQUEST.search(said):
         raise Unreadable("the JSON object with your look-ups is cut off or malformed")
-    return list({each.gist: each for item in items for each in _lookups(item)}.values())
+    return list(
+        {(each.verb, each.target, each.scope): each for item in items for each in _lookups(item)}.values()
+    )
 
 
 def _is_content(said: str, asking: Sequence[Span], draft: str) -> bool:
@@ -73,14 +77,21 @@ def _is_unwrapped(value: Mapping[str, object]) -> bool:
 def _lookups(item: object) -> list[Lookup]:
     """One item may name several verbs, targets or ranges."""
     fields = _fields(item)
+    scripts = [_script(fields.pop("run"), fields.get("on"))] if "run" in fields else []
     targets = [(verb, target) for verb in _SCOPES if verb in fields for target in _listed(fields[verb])]
-    if not targets or not all(type(target) in (str, int) for _, target in targets):
-        raise Unreadable(f"{_FORM}; nothing can be run" if "run" in fields else _FORM)
-    return [
+    if not (targets or scripts) or not all(type(target) in (str, int) for _, target in targets):
+        raise Unreadable(_FORM)
+    return scripts + [
         Lookup(verb=verb, target=_short(target), scope=_short(scope) or None)
         for verb, target in targets
         for scope in _scopes(verb, fields)
     ]
+
+
+def _script(written: object, on: object) -> Lookup:
+    """One that is too long keeps a character more than the limit, so that it is refused and not cut."""
+    script, side = script_of(written, "a look-up") or "", _short(on or "after").strip().lower()
+    return Lookup(verb="run", target=script[: MAX_SCRIPT_CHARS + 1], scope=None if side == "after" else side)
 
 
 def _fields(item: object) -> dict[str, object]:
@@ -89,7 +100,7 @@ def _fields(item: object) -> dict[str, object]:
     fields = {
         key: each for key, each in written.items() if each not in _NOTHING or (key == "search" and each)
     }
-    for verb, key in (("read", "path"), ("search", "query"), ("list", "path")):
+    for verb, key in (("read", "path"), ("search", "query"), ("list", "path"), ("run", "script")):
         if isinstance(inner := fields.get(verb), dict):
             fields = _fields(inner | {"type": verb})
         elif verb in (fields.get("type"), fields.get("action"), fields.get("tool")) and key in fields:
@@ -117,14 +128,15 @@ def _short(value: object) -> str:
     return storable(str(value))[:MAX_TARGET_CHARS]
 
 
-def with_lookups(schema: Mapping[str, Any], most: int) -> dict[str, Any]:
+def with_lookups(schema: Mapping[str, Any], most: int, *, may_run: bool = False) -> dict[str, Any]:
     """For a seat that is held to a schema. The list comes first, and is empty when the seat answers."""
 
     def one(verb: Verb, scope: str) -> dict[str, Any]:
         fields = {verb: {"type": "string"}} | ({scope: {"type": ["string", "null"]}} if scope else {})
         return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
 
-    listed = {"type": "array", "items": {"anyOf": [one(*each) for each in _SCOPES.items()]}, "maxItems": most}
+    verbs = [one(verb, scope) for verb, scope in _SCOPES.items() if may_run or verb != "run"]
+    listed = {"type": "array", "items": {"anyOf": verbs}, "maxItems": most}
     fields = {"lookups": listed, **schema["properties"]}
     return {**schema, "properties": fields, "required": ["lookups", *schema["required"]]}
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from moot.judging.lookups import quotable
 from moot.judging.quotes import Found, QuoteFinder
+from moot.judging.scripts import OUTPUT, output_of
 from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.evidence import Document
 from moot.records.reply import Reply
@@ -41,7 +42,7 @@ class Transcript:
         if turn.looking:
             return
         self._turns[turn.name] = turn
-        if turn.about and turn.reply:
+        if len(turn.about) == 2 and turn.reply:
             first, second = turn.about
             self._verdicts[first, second] = turn.reply.verdict
             if turn.seat == LOCAL_REFEREE:  # It judges both orders in one turn.
@@ -99,7 +100,8 @@ class Transcript:
 
     def find_in_evidence(self, turn: Turn, quote: str | None) -> Found | None:
         """Or in what had been looked up by the time of the turn that gives the quote."""
-        return self._find(self._evidence, quote) or self._find_in_lookups(turn, quote)
+        found = self._find(self._evidence, quote) or self._find_in_lookups(turn, quote)
+        return found or self.find_in_output(turn, quote)
 
     def find_in_files(
         self, turn: Turn, quote: str | None, prefer: str | None, line: int | None = None
@@ -121,6 +123,11 @@ class Transcript:
         if turns and key not in self._looked_up:
             self._looked_up[key] = QuoteFinder(quotable(turns))
         return self._find(self._looked_up[key], quote, prefer, line) if turns else None
+
+    def find_in_output(self, turn: Turn, quote: str | None) -> Found | None:
+        """Of the scripts that had been run by the time of the turn."""
+        output = output_of(each for each in (*self.before(turn.step, turn.round), turn) if each.reply)
+        return self.find_in(quote, OUTPUT, output) if output else None
 
     def find_plainly(self, quote: str, prefer: str | None) -> Found | None:
         key = ("plainly", quote, prefer)

@@ -8,11 +8,12 @@ from moot.mcp.shortening import ROOMS, WHILE_RUNNING, Data, ever_shorter, outlin
 from moot.records.errors import UsageError
 from moot.records.evidence import Recalled
 from moot.records.result import Objection, Plan, Result
-from moot.records.text import count
+from moot.records.text import count, fence
 from moot.report.coverage import grounds_of, warnings_of
 from moot.report.lookups import by_seat
 from moot.report.markdown import meaning_of, render_plan, worth_resuming
 from moot.report.objections import claim_of, place_of, unfound_quote
+from moot.report.proofs import proved_in, sides_of
 from moot.report.text import money, one_line, plain
 from moot.support.tokens import clip, tokens_in
 
@@ -24,6 +25,7 @@ MOST_LINES = 8
 PART_TOKENS = 60
 """Of an objection's place, title or remedy."""
 OBJECTIONS_TOKENS = 1200
+PROOFS_TOKENS = 700
 RECALLED_TOKENS = 2700
 
 
@@ -102,6 +104,7 @@ def _summary(result: Result) -> Iterator[str]:
         facts.insert(0, f"Choice: {_line(result.choice)}.")
     yield " ".join(facts)
     yield clip(result.conclusion, CONCLUSION_TOKENS)
+    yield from _proofs(result)
     seats = result.providers.items()
     yield _section("Failed", [f"{n}: {p.error.code}. {p.error.message}" for n, p in seats if p.error])
     yield _section("Dissent", result.disagreements)
@@ -111,6 +114,20 @@ def _summary(result: Result) -> Iterator[str]:
     yield _section("Next", result.next_actions)
     yield _section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
     yield _section("Conversations", [f"{n}: {p.conversation_url}" for n, p in seats if p.conversation_url])
+
+
+def _proofs(result: Result) -> Iterator[str]:
+    """As many as fit whole. A script that is cut could not be run."""
+    room = PROOFS_TOKENS
+    for objection in proved_in(result):
+        title, place = (_line(each, PART_TOKENS) for each in (objection.title, place_of(objection)))
+        head = f"Proved: {objection.id}, {title}{place and f' ({place})'}"
+        if (proof := objection.proof) and (room := room - tokens_in(proof.script) - 3 * PART_TOKENS) >= 0:
+            runs = (f"{caption}. {_line(run.output[-200:], PART_TOKENS)}" for caption, run in sides_of(proof))
+            yield "\n".join([head, fence(proof.script, "bash"), *runs])
+        else:
+            yield f"The scripts of {objection.id} and any after it are on the result's pages."
+            return
 
 
 def _open_objections(objections: list[Objection]) -> str:

@@ -66,10 +66,11 @@ def outline_of(turn: Data) -> Data:
     return outline | ({"error": {"code": turn["error"]["code"]}} if turn["error"] else {})
 
 
-def weight_of(objection: Data) -> tuple[bool, bool, int]:
+def weight_of(objection: Data) -> tuple[bool, bool, int, bool]:
     """Sorts first the objections that block, the gravest of them first."""
     set_aside = objection["quoteFound"] is False and not objection["countsAnyway"]
-    return objection["state"] != "open", set_aside, SEVERITIES.index(objection["severity"])
+    weight = SEVERITIES.index(objection["severity"])
+    return objection["state"] != "open", set_aside, weight, objection["basis"] != "proved"
 
 
 def _shortened(key: str, value: Any, room: Room) -> Any:

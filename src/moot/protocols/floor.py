@@ -12,8 +12,17 @@ from moot.records.events import Notify
 from moot.records.evidence import Recalled
 from moot.records.reply import Reply
 from moot.records.result import Result
+from moot.records.scripts import Execution, Side
 from moot.records.stop import Stop
 from moot.records.turn import Turn, turn_name
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The text that a turn is about, for a script to try."""
+
+    text: str
+    path: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +38,7 @@ class Ask:
     """Earlier rounds, oldest first, each for `prompts/history.md`. They give way in a small context."""
     labels: dict[str, str] = field(default_factory=dict)
     about: list[str] = field(default_factory=list)
+    draft: Draft | None = None
     rests_on: Sequence[Turn] | None = None
     """The turns that the view is made from, if that is not all those before it. A resume asks again only
     if one of them has changed."""
@@ -60,6 +70,35 @@ class Memory(Protocol):
         """Store an outcome, once for its id however often this is called."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class SandboxFacts:
+    """What seats are told that they can run."""
+
+    seconds: float = 0
+    has_before: bool = False
+    programs: Sequence[str] = ()
+    dependencies: Sequence[str] = ()
+    import_roots: Sequence[str] = ()
+    setup: str | None = None
+    faults: Sequence[str] = ()
+
+
+class Sandbox(Protocol):
+    """Where this process lets a run's scripts be run, each on a new copy of the project."""
+
+    facts: SandboxFacts
+
+    async def prepare(self, notify: Notify) -> list[str]:
+        """Returns warnings. Raises SeatError if no script can be run."""
+
+    async def run(
+        self, script: str, side: Side = "after", *, draft: Draft | None = None, seconds: float | None = None
+    ) -> Execution:
+        """`seconds` can only shorten the limit. What cannot be run is `stopped`, not raised."""
+
+    def close(self) -> None: ...
+
+
 class Floor(Protocol):
     """No verb raises for a failed seat: the failure goes into the transcript, and the answer is None."""
 
@@ -68,6 +107,8 @@ class Floor(Protocol):
     entailment: Referee
     memory: Memory | None
     """There for a protocol that says it `uses_memory`. Use it, and `entailment`, inside `consult`."""
+    sandbox: Sandbox | None
+    """There if this process may run scripts. Use it inside `consult` too."""
 
     def present(self, seats: Iterable[str]) -> list[str]:
         """Those of `seats` that have not been lost."""

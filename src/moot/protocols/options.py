@@ -202,6 +202,13 @@ NO_REPO = Option(
     set_by="local",
     in_brief=False,
 )
+RUN = Option(
+    name="run",
+    type="flag",
+    help="Let seats run scripts on a copy of the project, in a sandbox.",
+    set_by="owner",
+    in_brief=False,
+)
 ALLOW_SECRETS = Option(
     name="allow_secrets",
     type="flag",
@@ -271,11 +278,12 @@ BUDGET = Option(
 )
 
 LIMITS = (TIMEOUT, TURN_TIMEOUT, GRACE, BUDGET)
-ON_RESUME = (*LIMITS, REPO)
-"""All that a resume takes. A stored run holds no permission to read a folder, so that is given again."""
+PERMISSIONS = (REPO, RUN)
+ON_RESUME = (*LIMITS, *PERMISSIONS)
+"""All that a resume takes. A stored run holds no permission to look or run, so that is given again."""
 SHARED = (
-    MODELS, CONTEXT, CRITERIA, FILES, DIFF, BASE, EXCLUDE, REPO, ALLOW_SECRETS, RECALL, FOLLOW, ROUNDS,
-    *LIMITS,
+    MODELS, CONTEXT, CRITERIA, FILES, DIFF, BASE, EXCLUDE, REPO, RUN, ALLOW_SECRETS, RECALL, FOLLOW,
+    ROUNDS, *LIMITS,
 )  # fmt: skip
 DIFFS = (STAGED, BASE, DIFF)
 """Each of these asks for a diff."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from moot.judging.coverage import cure_for_cuts, cuts_in, not_seen, receipts_of
 from moot.judging.independence import changes_of_model
 from moot.judging.lookups import receipts_for
+from moot.judging.scripts import advice_on, scripts_in
 from moot.judging.transcript import Transcript
 from moot.judging.verdict import earned
 from moot.protocols import protocol_named, step_named
@@ -48,6 +49,7 @@ def score(transcript: Transcript, stop: str) -> Result:
         ],
         follows=brief.follows,
         repo=brief.project.path if brief.project else None,
+        scripts_allowed=bool(brief.project and brief.project.runs),
         created_at=brief.created_at,
     )
     complete = _is_complete(transcript, stop, receipts)
@@ -108,4 +110,6 @@ def _warnings(brief: Brief, turns: list[Turn]) -> list[str]:
             warnings.append(
                 f"{turn.seat} failed at the {turn.step} step ({turn.error.code}): {turn.error.message}"
             )
+    if brief.project:
+        warnings += advice_on((run for _, run in scripts_in(turns)), brief.project.path)
     return list(dict.fromkeys(warnings))

@@ -19,6 +19,8 @@ class RawObjection(Record):
     fix: str | None = None
     line: int | None = None
     """Where the model says the quote is. It only chooses among the places where the quote is found."""
+    proof: str | None = None
+    """A shell script that exits 0 when the behaviour is right."""
 
 
 @record
@@ -37,6 +39,10 @@ class Response(Record):
     """The id that a `duplicate` repeats."""
     severity: Severity | None = None
     """Another that the speaker proposes."""
+    proof: str | None = None
+    """A mended script."""
+    script_shows_it: bool | None = None
+    """False when the speaker finds that the objection's script shows something else."""
 
 
 @record

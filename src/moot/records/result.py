@@ -7,6 +7,7 @@ from moot.records.brief import Severity
 from moot.records.codec import Record, record
 from moot.records.errors import Fault
 from moot.records.evidence import Receipt
+from moot.records.scripts import Proof
 from moot.records.turn import Turn, Usage
 
 Status = Literal[
@@ -76,6 +77,8 @@ class Remark(Record):
     """Another that the seat proposes."""
     checked: bool | None = None
     """Whether code bore out this reason to close or lower the objection. None where it is no such reason."""
+    doubts_script: bool = False
+    """The seat found, with a reason, that the objection's script shows something else."""
 
 
 @record
@@ -100,8 +103,7 @@ class Objection(Record):
     """A line that names the fault. This and all that follows are empty in a result from 0.1.0."""
     fix: str | None = None
     basis: Basis | None = None
-    proof: None = None
-    """Always null, since moot runs none of the code that it reviews."""
+    proof: Proof | None = None
     since: str | None = None
     """The id of the run that first raised it."""
     places: list[str] = field(default_factory=list)
@@ -120,6 +122,10 @@ class Objection(Record):
     @property
     def blocks(self) -> bool:
         return self.state == "open" and (self.quote_found is not False or self.counts_anyway)
+
+    @property
+    def is_proved(self) -> bool:
+        return self.proof is not None and self.proof.proves
 
 
 @record
@@ -222,4 +228,6 @@ class Result(Record):
     follows: str | None = None
     repo: str | None = None
     """The folder that was opened to the seats."""
+    scripts_allowed: bool = False
+    """The run began with --run."""
     created_at: str = ""

@@ -10,6 +10,7 @@ from moot.records.errors import Fault
 from moot.records.evidence import Thought
 from moot.records.lookups import Lookup
 from moot.records.reply import Reply
+from moot.records.scripts import Proof
 
 N = TypeVar("N", int, float)
 
@@ -54,7 +55,7 @@ class Turn(Record):
     round: int
     seat: str
     about: list[str] = field(default_factory=list)
-    """The two positions that a referee compared, in the order shown."""
+    """The two positions that a referee compared, in the order shown; or the objection whose proof was run."""
     prompt_hash: str = ""
     text: str = ""
     """The reply without its thinking; after a failure, whatever had arrived."""
@@ -75,6 +76,7 @@ class Turn(Record):
     """All that the seat looked up in this turn."""
     looking: bool = False
     """It is only the journal's entry for one step of look-ups, and no turn of the transcript."""
+    proof: Proof | None = None
     thoughts: list[Thought] = field(default_factory=list)
     similarity: float | None = None
     usage: Usage = field(default_factory=Usage)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from moot.protocols import protocol_named, step_named
 from moot.records.result import Objection, Result
+from moot.report import proofs
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, afterwards, signature
 from moot.report.lookups import by_seat
@@ -36,6 +37,10 @@ def _blocks(dossier: Dossier) -> Iterator[str]:
     yield _section("## Considered Options", options) or "## Considered Options\n\nNone were compared."
     yield "## Decision Outcome"
     yield from _decision(result)
+    for objection in proofs.proved_in(result):
+        place = place_of(objection)
+        yield f"### Proved: {inline(objection.title)} ({objection.id}{place and f', at {inline(place)}'})"
+        yield from proofs.as_markdown(objection.proof) if objection.proof else ()
     yield _section(
         "### Consequences",
         [f"Good, because: {each}" for each in result.rationale] + [f"Bad, because: {each}" for each in risks],

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 
 from moot.records.lookups import Lookup
 from moot.records.result import Result
-from moot.records.text import some_of
+from moot.records.text import count, some_of
 
 MOST_NAMED = 12
+MOST_SCRIPTS_NAMED = 2
 _WORDS = {
     ("search", "done"): "searched for",
     ("list", "done"): "listed",
+    ("run", "done"): "ran",
+    ("run", "refused"): "could not run",
     ("read", "refused"): "could not read",
     ("search", "refused"): "could not search for",
     ("list", "refused"): "could not list",
@@ -36,6 +39,8 @@ def summary_of(lookups: Sequence[Lookup]) -> str:
         if words := _WORDS.get((each.verb, each.state)):
             what = "the top folder" if each.gist == "list ." else each.gist.partition(" ")[2]
             named.setdefault(words, []).append(what)
+    if len(scripts := named.get("ran", [])) > MOST_SCRIPTS_NAMED:
+        named["ran"] = [count(len(scripts), "script")]
     return "; ".join(
         f"{words} {some_of([*dict.fromkeys(what)], MOST_NAMED)}" for words, what in named.items() if what
     )
@@ -58,5 +63,6 @@ def _ranges(numbers: set[int]) -> str:
 
 
 def resume_command(result: Result) -> str:
-    """A stored run holds no permission to read its folder, so the command gives it again."""
-    return f"moot resume {result.id}" + (f" --repo {shlex.quote(result.repo)}" if result.repo else "")
+    """A stored run holds no permission to look or run, so the command gives it again."""
+    repo = f" --repo {shlex.quote(result.repo)}" if result.repo else ""
+    return f"moot resume {result.id}{repo}" + " --run" * result.scripts_allowed

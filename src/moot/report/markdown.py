@@ -11,6 +11,7 @@ from moot.records.result import Objection, Plan, Position, Result
 from moot.records.stop import CUT_SHORT
 from moot.records.text import count
 from moot.records.turn import Usage
+from moot.report import proofs
 from moot.report.coverage import gap_of, gaps_first, grounds_of, receipt_line, warnings_of
 from moot.report.lookups import by_seat, resume_command
 from moot.report.markup import code_block, code_span, inline, paragraphs, table
@@ -68,6 +69,9 @@ def _blocks(result: Result) -> Iterator[str]:
     if result.confidence is not None:
         facts.append(f"**Confidence: {result.confidence:.2f}** (a heuristic; its basis is below)")
     yield "\n".join(f"- {fact}" for fact in facts)
+    if proved := proofs.proved_in(result):
+        yield "## Proved"
+        yield from (_objection(objection, protocol.seats_vote) for objection in proved)
     yield _list("Dissent", result.disagreements)
     yield _list("Warnings", warnings_of(result))
     yield _list("Why", result.rationale)
@@ -82,9 +86,9 @@ def _blocks(result: Result) -> Iterator[str]:
             ["Seat", "Blind", "Final", "Changed"],
             [[each.seat, each.first, each.final, change_of(each)] for each in result.positions],
         )
-    if result.objections:
-        yield "## Objections"
-        yield from (_objection(objection, protocol.seats_vote) for objection in result.objections)
+    if others := [each for each in result.objections if each not in proved]:
+        yield "## Other objections" if proved else "## Objections"
+        yield from (_objection(objection, protocol.seats_vote) for objection in others)
     for number, change in enumerate(draft_diffs(result.drafts), 2):
         yield f"## What changed in draft {number}"
         yield code_block(change, "diff") if change else "Nothing."
@@ -127,6 +131,8 @@ def _objection(objection: Objection, with_target: bool) -> str:
     elif objection.quote:
         unfound = unfound_quote(objection)
         parts.append(f"> {inline(objection.quote)}{unfound and f' *({unfound})*'}")
+    if objection.proof:
+        parts += proofs.as_markdown(objection.proof)
     items = []
     if objection.fix and "\n" in objection.fix.strip():
         parts += ["**Fix:**", paragraphs(objection.fix)]

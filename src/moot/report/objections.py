@@ -11,7 +11,7 @@ LONGEST_TITLE = 200
 """A first sentence longer than this is no title."""
 
 _BASES: dict[Basis, str] = {
-    "proved": "proved by a script",
+    "proved": "proved by a script that moot ran",
     "confirmed": "confirmed by another seat",
     "disputed": "disputed by another seat",
     "unverified": "unverified, since no other seat confirmed it",
@@ -55,6 +55,8 @@ def place_of(objection: Objection) -> str:
 def basis_of(objection: Objection) -> str:
     """Such as "confirmed by another seat; first raised as low". Empty for a result from 0.1.0."""
     facts = [_BASES[objection.basis]] if objection.basis else []
+    if objection.is_proved and objection.proof and objection.proof.of:
+        facts = [f"proved by the script of {objection.proof.of}, which a seat called the same fault"]
     if objection.raised_as and objection.raised_as != objection.severity:
         facts.append(f"first raised as {objection.raised_as}")
     if objection.duplicates:

@@ -40,7 +40,13 @@ class Said:
 def remarks_on(objection: Objection) -> list[Said]:
     """A seat that raised it too, and added nothing, is already named among the raisers."""
     return [
-        Said(each.by, _verb(each, objection), each.text, _own_quote(each, objection), _caveat(each))
+        Said(
+            each.by,
+            _verb(each, objection) + ", and finds that its script shows something else" * each.doubts_script,
+            each.text,
+            _own_quote(each, objection),
+            _caveat(each, objection),
+        )
         for each in objection.remarks
         if each.decision != "raised" or each.text or each.by not in objection.raised_by
     ]
@@ -83,9 +89,12 @@ def _own_quote(remark: Remark, objection: Objection) -> str | None:
     return None if remark.stands and remark.quote == objection.quote else remark.quote
 
 
-def _caveat(remark: Remark) -> str:
+def _caveat(remark: Remark, objection: Objection) -> str:
     if remark.checked is not False:
         return ""
+    was_proved = objection.proof and (objection.proof.proves or objection.proof.dropped)
+    if was_proved and remark.decision in ("refute", "elsewhere"):
+        return "This does not count: no vote outweighs a script that moot ran."
     if remark.stands and remark.severity:
         return "The lower rating does not count: no reason was given."
     if remark.stands:

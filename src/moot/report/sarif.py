@@ -12,6 +12,7 @@ from moot.protocols import protocol_named
 from moot.records.brief import at_least
 from moot.records.errors import UsageError
 from moot.records.result import Objection, Result
+from moot.report import proofs
 from moot.report.coverage import cure_for_context, gap_of, warnings_of
 from moot.report.dossier import Dossier
 from moot.report.objections import in_full, place_of
@@ -90,9 +91,13 @@ def _finding(objection: Objection, dossier: Dossier) -> dict[str, Any]:
     has_line = any("region" in each["physicalLocation"] for each in locations.get("locations", ()))
     if (place := place_of(objection)) and not has_line:
         text += f"\n\nAt {place}."
+    if objection.proof and objection.is_proved:
+        text += f"\n\n{proofs.as_text(objection.proof)}"
     properties: dict[str, Any] = {"objectionId": objection.id, "raisedBy": objection.raised_by}
     if objection.basis:
         properties |= {"title": objection.title, "fix": objection.fix, "basis": objection.basis}
+    if objection.proof:
+        properties["proof"] = objection.proof.to_dict()
     return {
         "ruleId": f"moot/{objection.severity}",
         "level": _level(objection, dossier),

@@ -1,5 +1,6 @@
 """What `config.toml` may hold, and its reading: `tomllib` parses it, and pydantic checks it."""
 
+import os
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -7,6 +8,8 @@ from typing import Any, ClassVar
 
 from moot.records.codec import adapter
 from moot.records.errors import UsageError
+
+MOST_OF_A_LIMIT = 1_000_000
 
 
 class Table:
@@ -45,6 +48,37 @@ class ServerConfig(Table):
 
 
 @dataclass(frozen=True, kw_only=True)
+class SandboxExtras(Table):
+    """What scripts get besides the project and its tools."""
+
+    read_only: list[str] = field(default_factory=list)
+    setup: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SandboxConfig(SandboxExtras):
+    seconds: float = 60
+    setup_seconds: float = 600
+    memory_mb: int = 2048
+    processes: int = 200
+    disk_mb: int = 512
+    projects: dict[str, SandboxExtras] = field(default_factory=dict)
+    """By the project's folder."""
+
+    def __post_init__(self) -> None:
+        for name in ("seconds", "setup_seconds", "memory_mb", "processes", "disk_mb"):
+            if not 0 < getattr(self, name) <= MOST_OF_A_LIMIT:
+                raise ValueError(f"{name} must be above 0 and at most {MOST_OF_A_LIMIT:,}")
+
+    def for_project(self, folder: Path) -> SandboxExtras:
+        read_only, setup = self.read_only, self.setup
+        for written, own in self.projects.items():
+            if os.path.realpath(os.path.expanduser(written)) == str(folder):  # noqa: PTH111
+                read_only, setup = [*read_only, *own.read_only], setup if own.setup is None else own.setup
+        return SandboxExtras(read_only=read_only, setup=setup)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Config(Table):
     panel: str | list[str] | None = None
     rounds: int | None = None
@@ -53,12 +87,14 @@ class Config(Table):
     grace: float | None = None
     budget: float | None = None
     no_repo: bool = False
+    run: bool = False
     database_url: str | None = None
     embedding_model: str | None = None
     seats: dict[str, SeatConfig] = field(default_factory=dict)
     panels: dict[str, list[str]] = field(default_factory=dict)
     browser: BrowserConfig = field(default_factory=BrowserConfig)
     server: ServerConfig = field(default_factory=ServerConfig)
+    sandbox: SandboxConfig = field(default_factory=SandboxConfig)
 
 
 def parse_config(text: str, path: Path) -> Config:

@@ -1,9 +1,9 @@
 """A project's files as they were when the run began, before any rule is applied to them."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from moot.evidence.reading import Content
 from moot.records.evidence import Origin
@@ -30,6 +30,17 @@ class Version(NamedTuple):
     origin: Origin = "file"
 
 
+Kind = Literal["file", "program", "link", "folder"]
+
+
+class Member(NamedTuple):
+    """One file of a copy. A link's data is what it points to."""
+
+    name: str
+    kind: Kind
+    data: bytes
+
+
 class Files(Protocol):
     """Names are relative to `root`, with forward slashes."""
 
@@ -46,6 +57,20 @@ class Files(Protocol):
 
     def holding(self, text: bytes, *, any_case: bool) -> tuple[Iterable[str], int]:
         """Those whose bytes hold the text, and how many could not be searched."""
+
+    # For the copies that scripts run on
+
+    def links_and_submodules(self) -> Collection[str]:
+        """A submodule is copied as an empty folder, as git checks it out."""
+
+    def unread(self) -> Collection[str]:
+        """Those that could not be read when the run began."""
+
+    def size(self, names: Iterable[str]) -> int:
+        """In bytes, of them all."""
+
+    def members(self, names: Iterable[str]) -> Iterator[Member]:
+        """Raises Refusal if one can no longer be had as it was."""
 
 
 def holds(data: bytes, text: bytes, *, any_case: bool) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -13,7 +13,7 @@ from moot.evidence.folders import walk
 from moot.evidence.reading import read_content
 from moot.records.errors import OptionName, UsageError
 from moot.records.lookups import Project
-from moot.workspace.files import Kept, Refusal, Version, changed_since, holds
+from moot.workspace.files import Kept, Member, Refusal, Version, changed_since, holds
 
 MAX_FILES = 100_000
 
@@ -64,6 +64,21 @@ class FolderFiles:
                     found += [name] * holds(read_content(path).data, text, any_case=any_case)
                     searched += 1
         return found, len(self._paths) - searched
+
+    def links_and_submodules(self) -> Collection[str]:
+        return ()
+
+    def unread(self) -> Collection[str]:
+        return {name for name, path in self._paths.items() if path.exists() and not os.access(path, os.R_OK)}
+
+    def size(self, names: Iterable[str]) -> int:
+        return sum(self._paths[name].lstat().st_size for name in names if self._paths[name].exists())
+
+    def members(self, names: Iterable[str]) -> Iterator[Member]:
+        for name in names:
+            content, path = self.version(name).content, self._paths[name]
+            data = content.data if content.whole else path.read_bytes()
+            yield Member(name, "program" if os.access(path, os.X_OK) else "file", data)
 
 
 def edited_since(path: Path, began_ns: int) -> bool:

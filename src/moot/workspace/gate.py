@@ -28,15 +28,16 @@ class Gate:
     @cached_property
     def names(self) -> dict[str, str]:
         """For each file that may be reached, its own name. Put those that are shown through `showable`."""
+        return {self._shown(name): name for name in self.let_through(sorted(self._files.names()))}
+
+    def let_through(self, names: Iterable[str]) -> Iterator[str]:
+        """Those of the project's own names that are neither secret nor set aside."""
         root, secret = self._files.root.as_posix(), {*self._files.encrypted(), *self._project.withheld}
-        kept = (name for name in sorted(self._files.names()) if not {name, _plain(name)} & secret)
-        named = {self._shown(name): name for name in kept if not is_secret_file(f"{root}/{name}")}
         exclusions = Exclusions(self._project.exclude, Path(self._project.cwd))
-        return {
-            called: name
-            for called, name in named.items()
-            if not _is_excluded(name, self._project, exclusions)
-        }
+        for name in names:
+            is_secret = not secret.isdisjoint({name, _plain(name)}) or is_secret_file(f"{root}/{name}")
+            if not (is_secret or _is_excluded(name, self._project, exclusions)):
+                yield name
 
     def _shown(self, name: str) -> str:
         return self._project.prefix + _plain(name)

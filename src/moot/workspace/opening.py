@@ -7,7 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from moot.evidence import git
-from moot.evidence.changes import ABSENT, LINK, SUBMODULE, staged_changes, starting_point, working_changes
+from moot.evidence.changes import (
+    ABSENT,
+    LINK,
+    PROGRAM,
+    SUBMODULE,
+    Change,
+    staged_changes,
+    starting_point,
+    working_changes,
+)
 from moot.evidence.items import MAX_TOTAL_BYTES, SECRET, shown
 from moot.evidence.reading import Content, read_content
 from moot.evidence.secrets import is_secret_file
@@ -51,6 +60,8 @@ def note_project(
         project, kept = _with_differences(project, repository, sent)
         if any(each.changed for each in under_review):
             _check_not_moved(repository, began_ns)
+            if repository.head and repository.top == names_from:
+                project = replace(project, before=starting_point(repository, base))
         if base and repository.top == names_from:
             earlier = [repository.commit(base), starting_point(repository, base)]
     else:
@@ -92,13 +103,18 @@ def _with_differences(
             or storable(change.name) != change.name
         ):
             continue
-        if change.mode in (ABSENT, LINK, SUBMODULE) or (change.untracked and str(path) not in sent):
+        # git gives no mode for a file that it does not track yet.
+        executable = os.access(path, os.X_OK) if change.untracked else change.mode == PROGRAM
+        if change.mode in (ABSENT, SUBMODULE) or (change.untracked and str(path) not in sent):
             differences |= {} if is_new else {change.name: Difference()}
+        elif change.mode == LINK:
+            differences[change.name] = Difference(link=_target_of(change, repository))
         elif change.blob:
-            differences[change.name] = Difference(blob=change.blob)
+            differences[change.name] = Difference(blob=change.blob, executable=executable)
         else:
             copy = _copy_of(path, project.began_ns) if room > 0 else None
-            differences[change.name] = Difference(sha256=copy.digest or "" if copy else "")
+            digest = copy.digest or "" if copy else ""
+            differences[change.name] = Difference(sha256=digest, executable=executable)
             if copy and copy.digest:
                 copies[copy.digest], room = copy, room - len(copy.data)
     for path, receipt in ((Path(path), each) for path, each in sent.items()):
@@ -108,8 +124,16 @@ def _with_differences(
             with suppress(OSError):
                 if edited_since(path, project.began_ns):
                     name = path.relative_to(repository.top).as_posix()
-                    differences[name] = Difference(sha256=receipt.sha256)
+                    differences[name] = Difference(sha256=receipt.sha256, executable=os.access(path, os.X_OK))
     return replace(project, commit=commit, differences=differences), Kept(copies)
+
+
+def _target_of(link: Change, repository: git.Repository) -> str | None:
+    with suppress(OSError):
+        if link.blob:
+            return storable(os.fsdecode(repository.git("cat-file", "blob", link.blob)))
+        return storable(str((repository.top / link.name).readlink()))
+    return None
 
 
 def _copy_of(path: Path, began_ns: int) -> Content | None:

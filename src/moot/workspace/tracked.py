@@ -1,24 +1,28 @@
 """The files that git tracks: a commit's, and the differences from it that were noted as the run began."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from moot.evidence import git
 from moot.evidence.attributes import attributes_in
 from moot.evidence.binaries import HEAD_BYTES
+from moot.evidence.changes import FILE, LINK, PROGRAM, SUBMODULE
 from moot.evidence.items import MAX_FILE_BYTES
 from moot.evidence.reading import Content, read_content
 from moot.evidence.versions import same_text
 from moot.records.lookups import Difference, Project
-from moot.workspace.files import Kept, Refusal, Version, changed_since, holds
+from moot.workspace.files import Kept, Kind, Member, Refusal, Version, changed_since, holds
 from moot.workspace.folder import edited_since
 
 MOST_FROM_STORE = 1000
 """With more files than this to fetch from git's store, it is quicker to have git search the commit."""
+FILES_A_BATCH = 2000
 
+_KINDS: dict[str, Kind] = {PROGRAM: "program", LINK: "link"}
 _GREP = ("-c", "submodule.recurse=false", "grep", "--no-color", "--no-textconv", "-z", "-l", "-a", "-F")
 
 
@@ -51,19 +55,22 @@ class TrackedFiles:
         return {name: noted[self._above + name] for name in self._below(noted)}
 
     @cached_property
-    def _blobs(self) -> dict[str, str | None]:
-        """None for a file of which git has not got the text."""
-        entries = (entry.partition("\t") for entry in self._git("ls-tree", "-r", "-z", self._commit))
-        blobs: dict[str, str | None] = {
-            name.removeprefix(self._above): about.rpartition(" ")[2]
-            for about, _, name in entries
-            if about.startswith("100")  # Not a link or a submodule.
+    def _entries(self) -> dict[str, tuple[str, str | None]]:
+        """Each file's mode and blob. The blob is None where git has not got the text."""
+        listed = (entry.partition("\t") for entry in self._git("ls-tree", "-r", "-z", self._commit))
+        entries: dict[str, tuple[str, str | None]] = {
+            name.removeprefix(self._above): (about[:6], about.rpartition(" ")[2]) for about, _, name in listed
         }
         for name, difference in self._differences.items():
-            blobs[name] = difference.blob
+            mode = LINK if difference.link else PROGRAM if difference.executable else FILE
+            entries[name] = mode, difference.blob
             if difference == Difference():
-                del blobs[name]
-        return blobs
+                del entries[name]
+        return entries
+
+    @cached_property
+    def _blobs(self) -> dict[str, str | None]:
+        return {name: blob for name, (mode, blob) in self._entries.items() if mode not in (LINK, SUBMODULE)}
 
     def names(self) -> Collection[str]:
         return self._blobs
@@ -122,6 +129,35 @@ class TrackedFiles:
             except (KeyError, Refusal):
                 unsearched += 1
         return found, unsearched
+
+    def links_and_submodules(self) -> Collection[str]:
+        return [name for name, (mode, _) in self._entries.items() if mode in (LINK, SUBMODULE)]
+
+    def unread(self) -> Collection[str]:
+        return {name for name, difference in self._differences.items() if difference.sha256 == ""}
+
+    def size(self, names: Iterable[str]) -> int:
+        blobs = [blob for name in names if (blob := self._entries[name][1])]
+        sizes = self._repository.sizes(blobs)
+        return sum(sizes.get(blob, 0) for blob in blobs) + sum(
+            len(each.data) for each in self._copies.values()
+        )
+
+    def members(self, names: Iterable[str]) -> Iterator[Member]:
+        """A blob that a partial clone lacks is left out."""
+        waiting = iter(names)
+        while entries := {name: self._entries[name] for name in islice(waiting, FILES_A_BATCH)}:
+            blobs = filter(None, (blob for _, blob in entries.values()))
+            stored = self._repository.contents(self._repository.sizes(blobs))
+            for name, (mode, blob) in entries.items():
+                kind = _KINDS.get(mode, "file")
+                if mode == SUBMODULE:
+                    yield Member(name, "folder", b"")
+                elif blob in stored:
+                    yield Member(name, kind, stored[blob])
+                elif not blob:
+                    link = self._differences[name].link
+                    yield Member(name, kind, os.fsencode(link) if link else self.version(name).content.data)
 
     @cached_property
     def _not_checked_out(self) -> set[str]:

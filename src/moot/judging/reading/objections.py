@@ -9,6 +9,7 @@ from moot.judging.reading import schemas
 from moot.judging.reading.choices import Labels
 from moot.judging.reading.complaints import says_all_clear
 from moot.judging.reading.parts import Allowed, Part
+from moot.judging.reading.scripts import proof_of
 from moot.judging.reading.severities import SEVERITY, TAG, severity_of
 from moot.judging.reading.tagged import is_harmless, listing_of, says_nothing, tagged
 from moot.judging.reading.values import (
@@ -30,7 +31,19 @@ _TEXT = ("text", "objection", "issue", "problem", "description", "message", "com
 _TARGET = ("against", "target", "file", "path")
 _SEVERITY = ("severity", "priority", "level")
 _FIX = ("fix", "remedy", "suggestion", "suggestedfix", "recommendation")
-_NOT_TEXT = (*_TARGET, *_SEVERITY, *_FIX, "quote", "line", "title", "id", "confidence", "category", "type")
+_NOT_TEXT = (
+    *_TARGET,
+    *_SEVERITY,
+    *_FIX,
+    "quote",
+    "line",
+    "title",
+    "proof",
+    "id",
+    "confidence",
+    "category",
+    "type",
+)
 _TAGGED = re.compile(r"\[|\W{0,4}(?:high|critical|blocker|p[01])\W{0,3}:", re.I)
 # A key such as "issues", "securityConcerns" or "bugsFound", but not "noIssues" or "resolvedIssues".
 _LIST_KEY = re.compile(
@@ -63,6 +76,7 @@ class Objections(Part):
         entry["objection" if small else "text"] = schemas.sentences(small)
         if not small:
             entry |= {"title": schemas.string(small), "fix": schemas.or_null(schemas.string(small))}
+            entry |= {"proof": schemas.or_null(schemas.string(small))} if allowed.proofs else {}
         entry["severity"] = schemas.one_of(SEVERITIES)
         most = self.most_if_small if small else self.most * max(len(allowed.targets), 1)
         return schemas.array_of(schemas.object_of(entry), most=most)
@@ -106,6 +120,7 @@ class Objections(Part):
                 title=title or None,
                 fix=next(filter(None, (_words(entry.get(key)) for key in _FIX)), None),
                 line=line_of(entry.get("line")),
+                proof=proof_of(entry.get("proof"), name) if allowed.proofs else None,
                 quote=quote_of(entry.get("quote")),
                 against=self._target(entry.text(*_TARGET), allowed, targets),
             )

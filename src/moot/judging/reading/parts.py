@@ -32,6 +32,10 @@ class Allowed:
     """The text that a draft is to replace."""
     masked_draft: str | None = None
     """The user's draft, if secrets were masked in it. A redraft must copy its marks as they are."""
+    proofs: bool = False
+    """An objection may bring a script."""
+    proved: Sequence[str] = ()
+    """Those of `ids` that a script proves, so that the turn may say whether it shows what they claim."""
     held: Sequence[str] = ()
     """The positions that the seats hold now. This and the next two shape a schema, not the reading."""
     criteria: Sequence[str] = ()

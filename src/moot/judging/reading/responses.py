@@ -9,6 +9,7 @@ from moot.judging.reading import prose, schemas
 from moot.judging.reading.choices import Labels
 from moot.judging.reading.complaints import has_a_but
 from moot.judging.reading.parts import Allowed, Part
+from moot.judging.reading.scripts import proof_of
 from moot.judging.reading.severities import severity_of
 from moot.judging.reading.values import (
     Fields,
@@ -24,7 +25,7 @@ from moot.judging.reading.wording import Wording, bare
 from moot.records.brief import SEVERITIES, Severity
 from moot.records.reply import Response
 
-_EXTRAS = ("quote", "line", "of", "severity")
+_EXTRAS = ("quote", "line", "of", "severity", "proof")
 _ID = ("id", "objectionid", "objection")
 _DECISION = ("decision", "status", "verdict", "action", "ruling")
 _REASON = ("text", "reason", "rebuttal", "reasoning", "explanation", "why", "comment")
@@ -66,7 +67,7 @@ class Responses(Part):
     """At most one for each known id. An objection that gets none stays open.
 
     `small_key` is what a small model's reason is called. `shorthand` is a key that may just list the ids
-    which hold. `extras` are the further keys that the step asks for: `quote`, `line`, `of` and `severity`.
+    which hold. `extras` are the further keys that the step asks for: any of `_EXTRAS`.
     """
 
     field = "responses"
@@ -99,11 +100,14 @@ class Responses(Part):
             self._small_key if small else "text": schemas.sentences(small),
             "quote": schemas.quote(allowed.quotable, small),
             "line": schemas.or_null({"type": "integer"}),
+            "proof": schemas.or_null(schemas.string(small)),
             "decision": schemas.one_of(decisions),
             "of": schemas.or_null(schemas.one_of([*allowed.ids, *allowed.own_ids])),
             "severity": schemas.or_null(schemas.one_of(SEVERITIES)),
         }
         asked = {key: each for key, each in entry.items() if key in extras or key not in _EXTRAS}
+        if allowed.proved and not small:
+            asked["scriptShowsIt"] = schemas.or_null({"type": "boolean"})
         most = min(len(allowed.ids), max(2, len(allowed.required)) if small else 100)
         return schemas.array_of(schemas.object_of(asked), least=1, most=most)
 
@@ -180,6 +184,8 @@ class Responses(Part):
             line=line_of(entry.get("line")),
             of=of,
             severity=self._proposed(id, entry),
+            proof=proof_of(entry.get("proof"), id) if "proof" in self._extras else None,
+            script_shows_it=_shows_it(id, entry) if id in allowed.proved else None,
         )
 
     def _opening(self, decision: Decision, text: str) -> Decision | None:
@@ -233,13 +239,20 @@ class Responses(Part):
 
 def decided(response: Response) -> object:
     """What two responses must share to be the same ruling."""
-    return response.decision, response.of, response.severity
+    return response.decision, response.of, response.severity, response.proof, response.script_shows_it
 
 
 def _is_only_doubt(reason: str) -> bool:
     """As in "I cannot tell whether it is escaped", with nothing after it that could settle the matter."""
     said = bare(reason.replace("I'm", "I am"))
     return bool(_CANNOT_TELL.match(said)) and not (has_a_but(reason) or _MORE_SENTENCES.search(reason))
+
+
+def _shows_it(id: str, entry: Fields) -> bool | None:
+    said = plain(text_of(entry.get("scriptshowsit")))
+    if said not in ("true", "yes", "false", "no", *_NO_CHANGE):
+        raise Unreadable(f'"scriptShowsIt" on {id} must be true, false or null')
+    return None if said in _NO_CHANGE else said in ("true", "yes")
 
 
 def _ids(allowed: Allowed) -> Labels:

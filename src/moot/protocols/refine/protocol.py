@@ -2,7 +2,7 @@
 
 from moot.judging.ledger import as_shown
 from moot.judging.reading import Allowed
-from moot.protocols.floor import Ask, Floor
+from moot.protocols.floor import Ask, Draft, Floor
 from moot.protocols.refine.score import Progress, progress_of
 from moot.protocols.refine.steps import ASSESS, DRAFT, REDRAFT
 from moot.protocols.spec import StepSpec
@@ -45,6 +45,7 @@ def _on_draft(brief: Brief, step: StepSpec, role: str, round: int, progress: Pro
             masked_draft=brief.draft if brief.draft_source and brief.draft_source.masked else None,
         ),
         view={"draft": progress.drafts[-1], "objections": list(map(as_shown, progress.open))},
+        draft=Draft(progress.drafts[-1], brief.draft_source.path if brief.draft_source else None),
     )
 
 

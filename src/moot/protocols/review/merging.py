@@ -5,6 +5,7 @@ from dataclasses import replace
 from moot.judging.ledger import basis_of, is_backed
 from moot.records.brief import SEVERITIES
 from moot.records.result import Objection, Remark
+from moot.records.scripts import Proof
 
 
 def merged(objections: list[Objection]) -> list[Objection]:
@@ -26,7 +27,13 @@ def _as_one(group: list[Objection]) -> Objection:
     if len(group) == 1:
         return group[0]
     lead, *rest = sorted(
-        group, key=lambda each: (SEVERITIES.index(each.severity), not each.places, int(each.id[1:]))
+        group,
+        key=lambda each: (
+            SEVERITIES.index(each.severity),
+            not each.is_proved,
+            not each.places,
+            int(each.id[1:]),
+        ),
     )
     raisers = list(dict.fromkeys(seat for each in (lead, *rest) for seat in each.raised_by))
     words = [
@@ -36,11 +43,16 @@ def _as_one(group: list[Objection]) -> Objection:
     one = replace(
         lead,
         fix=next((each.fix for each in (lead, *rest) if each.fix), None),
+        proof=_best_proof(lead, rest),
         raised_by=raisers,
         remarks=[*words, *remarks],
         duplicates=[each.id for each in rest],
     )
     one = replace(one, counts_anyway=is_backed(one) or any(each.blocks for each in group))
-    return replace(
-        one, basis="disputed" if any(each.basis == "disputed" for each in group) else basis_of(one)
-    )
+    is_disputed = not one.is_proved and any(each.basis == "disputed" for each in group)
+    return replace(one, basis="disputed" if is_disputed else basis_of(one))
+
+
+def _best_proof(lead: Objection, rest: list[Objection]) -> Proof | None:
+    best = min([lead, *rest], key=lambda each: (not each.is_proved, not each.proof))
+    return replace(best.proof, of=best.id) if best.proof and best is not lead else lead.proof

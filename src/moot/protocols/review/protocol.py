@@ -1,4 +1,7 @@
-"""Each seat raises objections blind, and examines the others'. A raiser answers a lone examiner."""
+"""Each seat raises objections blind, moot runs their proofs, and each seat examines the others' objections.
+
+A raiser answers a lone examiner.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,12 +12,14 @@ from moot.judging.reading import Allowed
 from moot.judging.transcript import Transcript
 from moot.protocols import requote
 from moot.protocols.floor import Ask, Floor
+from moot.protocols.review.proofs import not_borne_out, run_proofs
 from moot.protocols.review.raised import raised_in
 from moot.protocols.review.rulings import contested_in
-from moot.protocols.review.steps import DEFEND, EXAMINE, INSPECT
+from moot.protocols.review.steps import AMEND, DEFEND, EXAMINE, INSPECT, PROVE, PROVE_AGAIN
 from moot.protocols.spec import StepSpec
 from moot.records.brief import Brief, at_least
 from moot.records.evidence import Evidence
+from moot.records.result import Objection, Remark
 from moot.records.stop import Stop
 from moot.records.text import some_of
 
@@ -28,9 +33,12 @@ async def review(floor: Floor) -> str:
     if not brief.evidence.subject:
         return NOTHING_TO_REVIEW if brief.evidence.receipts else EMPTY_DIFF
 
-    allowed = Allowed(quotable=_texts(brief))
+    allowed = Allowed(quotable=_texts(brief), proofs=bool(brief.project and brief.project.runs))
     await floor.ask_all(Ask(step=INSPECT, seat=seat, round=1, allowed=allowed) for seat in brief.panel)
     await floor.ask_all(_second_chances(transcript, floor.present(brief.panel)))
+    await run_proofs(floor, PROVE, raised_in(transcript).objections)
+    await floor.ask_all(_amendments(transcript, floor.present(brief.panel)))
+    await run_proofs(floor, PROVE_AGAIN, _amended(transcript))
     await floor.ask_all(_examinations(transcript, floor.present(brief.panel)))
     await floor.ask_all(_defences(transcript, floor.present(brief.panel)))
 
@@ -42,6 +50,19 @@ def _second_chances(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
     for seat in seats:
         if unquoted := requote.unquoted(objections, seat, 1, brief.fail_on):
             yield requote.ask_again(unquoted, _texts(brief))
+
+
+def _amendments(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
+    objections = raised_in(transcript).objections
+    for seat in seats:
+        if own := not_borne_out(objections, seat):
+            allowed, view = Allowed(ids=[each.id for each in own]), {"objections": list(map(as_shown, own))}
+            yield Ask(step=AMEND, seat=seat, round=1, allowed=allowed, view=view)
+
+
+def _amended(transcript: Transcript) -> list[Objection]:
+    ids = {each.id for _, reply in transcript.replies(AMEND.name) for each in reply.responses}
+    return [each for each in raised_in(transcript).objections if each.id in ids]
 
 
 def _examinations(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
@@ -59,6 +80,7 @@ def _examinations(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
                 each.id for each in theirs if not each.blocks and at_least(each.severity, brief.fail_on)
             ],
             own_ids=[each.id for each in own],
+            proved=[each.id for each in theirs if each.is_proved],
             quotable=_texts(brief),
         )
         view = {"objections": list(map(as_shown, theirs)), "own": own}
@@ -73,12 +95,14 @@ def _defences(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
     contested = contested_in(transcript)
     for seat in seats:
         if own := [each for each in contested if seat in each.raised_by]:
-            shown = [
-                as_shown(replace(each, remarks=[remark for remark in each.remarks if opposes(remark, each)]))
-                for each in own
-            ]
-            allowed = Allowed(ids=[each.id for each in own])
+            shown = [as_shown(replace(each, remarks=_against(each))) for each in own]
+            doubted = [each.id for each in own if any(remark.doubts_script for remark in each.remarks)]
+            allowed = Allowed(ids=[each.id for each in own], proved=doubted)
             yield Ask(step=DEFEND, seat=seat, round=1, allowed=allowed, view={"objections": shown})
+
+
+def _against(objection: Objection) -> list[Remark]:
+    return [each for each in objection.remarks if opposes(each, objection) or each.doubts_script]
 
 
 def _texts(brief: Brief) -> list[str]:
@@ -86,7 +110,7 @@ def _texts(brief: Brief) -> list[str]:
 
 
 def estimate(brief: Brief) -> list[tuple[str, StepSpec]]:
-    """Second chances and defences are rare, and are left out."""
+    """Second chances, mended proofs and defences are rare, and are left out."""
     return [(seat, step) for seat in brief.panel for step in (INSPECT, EXAMINE) if brief.evidence.subject]
 
 

@@ -1,4 +1,4 @@
-"""A review's objections as they were raised: placed, numbered, and merged where their words are the same."""
+"""A review's objections as they were raised: placed, numbered, merged by their words, and tried."""
 
 from dataclasses import replace
 
@@ -6,11 +6,13 @@ from moot.judging.ledger import Ledger, with_quote
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
 from moot.protocols import requote
+from moot.protocols.review.proofs import enter_proofs
 from moot.protocols.review.released_ids import ids_of_first_release
 from moot.protocols.review.steps import INSPECT
 from moot.records.brief import at_least
 from moot.records.reply import RawObjection
 from moot.records.result import Objection, Remark
+from moot.records.scripts import Proof
 from moot.records.turn import Turn
 
 
@@ -33,6 +35,7 @@ def raised_in(transcript: Transcript) -> Ledger:
             else:
                 alike.append(ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index))).id)
     _enter_second_chances(transcript, ledger)
+    enter_proofs(transcript, ledger)
     return ledger
 
 
@@ -66,6 +69,7 @@ def _raised_again(
         known,
         against=known.against or against,
         fix=known.fix or raised.fix,
+        proof=known.proof or (Proof(script=raised.proof) if raised.proof else None),
         raised_by=[*known.raised_by, seat],
         counts_anyway=True,
         remarks=[*known.remarks, Remark(by=seat, stands=True, decision="raised")],

@@ -25,6 +25,8 @@ def ruled_in(transcript: Transcript) -> list[Objection]:
                 gives_way = not response.stands or _lowers(response.severity, objection)
                 ledger.note(turn.seat, response, checked=has_reason(response) if gives_way else None)
     for objection in ledger.objections:
+        if {each.by for each in objection.remarks if each.doubts_script} >= {*objection.raised_by}:
+            objection = ledger.update(_without_its_proof(objection))
         given_way = [each for each in objection.remarks if each.by in objection.raised_by and each.checked]
         if objection.state == "open" and len(given_way) == len(objection.raised_by):
             ledger.update(_after(given_way, objection, replace(objection, state="withdrawn")))
@@ -32,7 +34,7 @@ def ruled_in(transcript: Transcript) -> list[Objection]:
 
 
 def contested_in(transcript: Transcript) -> list[Objection]:
-    """Those that block, though as many seats stand against them as for them. Their raisers answer once."""
+    """Those against which, or against whose scripts, as many seats stand as for. Raisers answer once."""
     objections = _examined(transcript).objections
     raisers = {each.id: each.raised_by for each in objections}
 
@@ -44,9 +46,15 @@ def contested_in(transcript: Transcript) -> list[Objection]:
         backers = {*objection.raised_by, *(each.by for each in objection.remarks if backs(each))} - against
         return len(against) >= len(backers)
 
+    def is_doubted(objection: Objection) -> bool:
+        doubters = sum(each.doubts_script for each in objection.remarks)
+        return objection.is_proved and doubters >= len(objection.raised_by)
+
     gate = transcript.brief.fail_on
     return [
-        each for each in objections if each.blocks and at_least(each.severity, gate) and is_contested(each)
+        each
+        for each in objections
+        if each.blocks and (is_doubted(each) or (at_least(each.severity, gate) and is_contested(each)))
     ]
 
 
@@ -63,8 +71,11 @@ def _examined(transcript: Transcript) -> Ledger:
 
 
 def _is_checked(transcript: Transcript, turn: Turn, response: Response, objection: Objection) -> bool | None:
+    if objection.is_proved and response.decision in ("refute", "elsewhere"):
+        return False  # It happens, and this change makes it happen.
     if not response.stands:
         found = transcript.find_in_files(turn, response.quote, objection.against)
+        found = found or transcript.find_in_output(turn, response.quote)
         return has_reason(response) and bool(found and found.distinctive)
     if response.decision == "confirm" and _lowers(response.severity, objection):
         return has_reason(response)
@@ -76,6 +87,8 @@ def _ruled(objection: Objection, others: int) -> Objection:
         return seats >= 2 and seats > others / 2
 
     objection = replace(objection, counts_anyway=objection.counts_anyway or is_backed(objection))
+    if enough(sum(each.doubts_script for each in objection.remarks)):
+        objection = _without_its_proof(objection)
     against = [each for each in objection.remarks if opposes(each, objection)]
     if enough(len(against)):
         refuting = [each for each in against if not each.stands]
@@ -96,6 +109,10 @@ def _after(remarks: list[Remark], objection: Objection, closed: Objection) -> Ob
     """Closed if all these remarks would close it; else lowered, to the gravest that any of them leaves."""
     left = [each.severity for each in remarks if each.stands and each.severity]
     return _weighed(objection, min(left, key=SEVERITIES.index)) if left else closed
+
+
+def _without_its_proof(objection: Objection) -> Objection:
+    return replace(objection, proof=objection.proof and replace(objection.proof, dropped=True))
 
 
 def _weighed(objection: Objection, severity: Severity) -> Objection:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from moot.judging.coverage import not_seen
 from moot.judging.ledger import blocking
+from moot.judging.scripts import scripts_in
 from moot.judging.transcript import Transcript
 from moot.protocols.review.merging import merged
 from moot.protocols.review.rulings import ruled_in
@@ -15,11 +16,12 @@ from moot.records.text import count
 
 
 def findings_of(transcript: Transcript) -> list[Objection]:
-    """Every objection, the gravest survivor first."""
+    """Every objection, the survivors first: those that are proved, then the gravest."""
     return sorted(
         merged(ruled_in(transcript)),
         key=lambda each: (
             not each.blocks,
+            not each.is_proved,
             SEVERITIES.index(each.severity),
             -len(each.raised_by),
             int(each.id[1:]),
@@ -52,6 +54,8 @@ def _tally(brief: Brief, result: Result, survivors: list[Objection]) -> str:
         return "No text was reviewed." if in_the_diff else "There is nothing to review: the diff is empty."
     counts = [(sum(each.severity == severity for each in survivors), severity) for severity in SEVERITIES]
     tally = ", ".join(f"{number} {severity}" for number, severity in counts if number)
+    if proved := [each.id for each in survivors if each.is_proved]:
+        return f"Open objections: {tally}. Proved by running: {', '.join(proved)}."
     if survivors:
         return f"Open objections: {tally}."
     return "No objection survived." if result.objections else "No objection was raised."
@@ -70,7 +74,9 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
         files = count(read, "file")
         if looked_up := sum(each.state == "read" for each in result.evidence):
             files += f" and look-ups in {looked_up:,} more"
-        yield f"The pass rests on {len(brief.panel)} seats' reading of {files}; nothing was run."
+        scripts = len({script for script, run in scripts_in(result.rounds) if not run.stopped})
+        ran = f", and {count(scripts, 'script')} that moot ran" if scripts else "; nothing was run"
+        yield f"The pass rests on {len(brief.panel)} seats' reading of {files}{ran}."
     if unseen := sum(each.changed and each.state == "withheld" for each in result.evidence):
         yield f"No seat saw {count(unseen, 'changed file')}."
     if in_part := sum(each.changed and each.state == "cut" for each in result.evidence):

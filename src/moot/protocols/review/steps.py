@@ -1,6 +1,7 @@
 """The steps of a review, and the reply that each asks for."""
 
 from collections import Counter
+from dataclasses import replace
 
 from moot.judging.reading import JsonReply, Objections, Responses
 from moot.judging.reading.vocabulary import (
@@ -39,6 +40,26 @@ INSPECT = StepSpec(
     gist=lambda turn, reply: count(len(reply.objections), "objection"),
 )
 
+PROVE = StepSpec(
+    name="prove",
+    gives_way=True,
+    needed=lambda brief: False,
+    doing="running a proof",
+    gist=lambda turn, reply: f"{turn.about[0]}. {turn.proof.finding if turn.proof else ''}",
+)
+PROVE_AGAIN = replace(PROVE, name="reprove", label="prove again")
+
+_AMENDMENTS = Responses(MAINTAIN, WITHDRAW, extras=["proof"])
+AMEND = StepSpec(
+    name="amend",
+    reply=JsonReply(_AMENDMENTS, deciding=_AMENDMENTS),
+    lookups="makes",
+    doing="mending its proof",
+    label="mend the proof",
+    title="Proofs, a second time",
+    gist=_decisions,
+)
+
 _RULINGS = Responses(
     CONFIRM, REFUTE, DUPLICATE, ELSEWHERE, INTENDED, UNSURE, extras=["quote", "of", "severity"]
 )
@@ -61,4 +82,4 @@ DEFEND = StepSpec(
     gist=_decisions,
 )
 
-STEPS = (INSPECT, requote.STEP, EXAMINE, DEFEND)
+STEPS = (INSPECT, requote.STEP, PROVE, AMEND, PROVE_AGAIN, EXAMINE, DEFEND)

@@ -1,0 +1,58 @@
+"""What the scripts of a run add to it: output that can be quoted, and advice for the owner."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+from moot.records.scripts import Execution
+from moot.records.turn import Turn
+
+OUTPUT = "the output of a script"
+
+
+def scripts_in(turns: Iterable[Turn]) -> Iterator[tuple[str, Execution]]:
+    """Each time that one was run, for a look-up or as a proof."""
+    for turn in turns:
+        yield from ((each.target, each.execution) for each in turn.lookups if each.execution)
+        if proof := turn.proof:
+            yield from ((proof.script, each) for each in proof.runs)
+
+
+def output_of(turns: Iterable[Turn]) -> str:
+    """All that can be quoted. A line that the script itself spells out is only the seat's own word."""
+    lines = [
+        line
+        for script, run in scripts_in(turns)
+        if not run.stopped
+        for line in run.output.split("\n")
+        if line.strip() not in script
+    ]
+    return "\n".join(dict.fromkeys(lines))
+
+
+def advice_on(runs: Iterable[Execution], folder: str) -> list[str]:
+    """The lines of the config that would have let these runs show something."""
+    runs, advice = list(runs), []
+    table = f"In the config, under [sandbox.projects.{json.dumps(folder, ensure_ascii=False)}], add"
+    stops = {run.stopped for run in runs}
+    if wanted := sorted({run.wanted for run in runs if run.wanted}):
+        advice.append(
+            f"A script missed a file that git does not track. {table} read_only = "
+            f"{json.dumps(wanted, ensure_ascii=False)}. If it is built from the code, add "
+            'setup = "COMMAND" instead.'
+        )
+    if "tool" in stops:
+        advice.append(
+            f'A script needed a program that the sandbox lacks. {table} read_only = ["ITS FOLDER"] or, if '
+            'the project builds it, setup = "COMMAND".'
+        )
+    if "time" in stops:
+        advice.append(
+            f'A script ran out of time. {table} setup = "COMMAND" if the project must be built first. '
+            "Otherwise raise `seconds` under [sandbox]."
+        )
+    limits = {"memory": "`memory_mb`", "processes": "`processes`", "disk": "`disk_mb`"}
+    if met := [setting for stop, setting in limits.items() if stop in stops]:
+        advice.append(
+            f"A script was stopped at a limit. Raise {' and '.join(met)} under [sandbox] in the config."
+        )
+    return advice

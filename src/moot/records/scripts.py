@@ -1,0 +1,95 @@
+"""What came of running a seat's script in the sandbox."""
+
+from typing import Literal
+
+from moot.records.codec import Record, record
+
+SANDBOX = "sandbox"
+"""The name under which proofs are journalled."""
+MAX_SCRIPT_CHARS = 20_000
+
+Side = Literal["before", "after"]
+Stopped = Literal["time", "memory", "processes", "disk", "output", "tool", "sandbox"]
+
+_STOPPED: dict[Stopped, str] = {
+    "time": "ran out of time",
+    "memory": "went over the limit of memory",
+    "processes": "went over the limit of processes",
+    "disk": "filled its disk",
+    "output": "went over the limit of output",
+    "tool": "needs a program that is not there",
+    "sandbox": "could not be run",
+}
+
+
+@record
+class Execution(Record):
+    """One run of a script."""
+
+    exit_code: int | None = None
+    """None where it did not end by itself."""
+    output: str = ""
+    """Both streams, masked. The middle of a long one is left out."""
+    stopped: Stopped | None = None
+    """Why it shows nothing either way."""
+    wanted: str | None = None
+    """A file that it missed, which the project's folder has and git ignores. For the owner, not the seats."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.stopped and self.exit_code == 0
+
+    @property
+    def failed(self) -> bool:
+        return not self.stopped and self.exit_code != 0
+
+    @property
+    def outcome(self) -> str:
+        """As in "the script exits 1"."""
+        return _STOPPED[self.stopped] if self.stopped else f"exits {self.exit_code}"
+
+
+@record
+class Proof(Record):
+    """A script that exits 0 when the behaviour is right. Only moot's own runs of it count."""
+
+    script: str
+    before: Execution | None = None
+    """None where there is no earlier code, or the script was not run."""
+    after: Execution | None = None
+    again: Execution | None = None
+    """A second run after the change, made where the first two would prove the objection."""
+    dropped: bool = False
+    """The seats found that it shows something else."""
+    of: str | None = None
+    """The id of the objection that brought it, where that was merged into this one."""
+
+    @property
+    def proves(self) -> bool:
+        before, after, again = self.before, self.after, self.again
+        breaks = before and after and again and before.passed and after.failed and again.failed
+        return bool(breaks) and not self.dropped
+
+    @property
+    def runs(self) -> list[Execution]:
+        return [each for each in (self.before, self.after, self.again) if each]
+
+    @property
+    def finding(self) -> str:
+        """What the runs come to, in a sentence for seats and people alike."""
+        before, after, again = self.before, self.after, self.again
+        if not after:
+            return "The script was not run."
+        if self.dropped:
+            return "The seats found that the script shows something else, so it proves nothing."
+        if self.proves:
+            return "The script passes before the change, and fails after it, twice."
+        if after.passed:
+            return "The script passes on the code under review, so it does not show the fault."
+        if stopped := next((each for each in self.runs if each.stopped), None):
+            return f"The script {stopped.outcome}, which shows nothing either way."
+        if again:
+            return "The script failed once after the change and passed once, so it proves nothing."
+        if before:
+            return "The script fails before the change too, so it does not show that the change is at fault."
+        return "The script fails, but there is no earlier code on which it could be seen to pass."

@@ -1,0 +1,32 @@
+"""An objection's script and its runs, in the words that every format shares."""
+
+from collections.abc import Iterator
+
+from moot.records.result import Objection, Result
+from moot.records.scripts import Execution, Proof
+from moot.report.markup import code_block, inline
+
+
+def proved_in(result: Result) -> list[Objection]:
+    """The open objections that a script proves. Reports lead with them."""
+    return [each for each in result.objections if each.blocks and each.is_proved]
+
+
+def sides_of(proof: Proof) -> list[tuple[str, Execution]]:
+    """Each with a caption, such as "Before the change: exits 0"."""
+    after = "After the change" if proof.before else "On the code under review"
+    runs = [("Before the change", proof.before), (after, proof.after)]
+    return [(f"{when}: {run.outcome}", run) for when, run in runs if run]
+
+
+def as_markdown(proof: Proof) -> Iterator[str]:
+    yield inline(proof.finding)
+    yield code_block(proof.script, "bash")
+    for caption, run in sides_of(proof):
+        yield f"**{caption}**"
+        yield code_block(run.output, "text") if run.output else ""
+
+
+def as_text(proof: Proof) -> str:
+    runs = (f"{caption}\n{run.output}".rstrip() for caption, run in sides_of(proof))
+    return "\n\n".join([proof.finding, proof.script, *runs])
