@@ -61,7 +61,7 @@ def sandbox_for(brief: Brief, permission: Permission, settings: Settings) -> San
 
 
 def _is_wanted(asked: bool | None, settings: Settings) -> bool:
-    return bool(asked or settings.config.run)
+    return settings.config.run if asked is None else asked
 
 
 def _check_sandbox(asked: bool | None, settings: Settings) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from moot.protocols.options import MODELS, Option
+from moot.protocols.options import MODELS, RUN, Option
 
 _TYPES: dict[str, type] = {"integer": int, "number": float, "file_or_text": Path}
 _METAVARS = {"integer": "N", "number": "X", "path": "PATH", "file_or_text": "FILE"}
@@ -25,6 +25,8 @@ def parameter(name: str, annotation: Any, default: object = inspect.Parameter.em
 
 def parameter_for(option: Option, *, hidden: bool = False) -> inspect.Parameter:
     flag = flag_for(option, hidden=hidden)
+    if option is RUN:  # False would overrule the config.
+        return parameter(option.name, Annotated[bool | None, flag], None)
     if option.type == "flag":
         return parameter(option.name, Annotated[bool, flag], False)
     one: Any = Literal[option.choices] if option.type == "choice" else _TYPES.get(option.type, str)
