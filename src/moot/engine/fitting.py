@@ -1,6 +1,7 @@
 """Makes a prompt fit a seat's context, openly: it says what gave way.
 
-First go earlier turns' look-ups, then the oldest rounds, then this turn's look-ups, then the last documents.
+First go earlier turns' look-ups, then the oldest rounds, then most of the task's scripts and their output,
+then this turn's look-ups, then the last documents.
 """
 
 from dataclasses import dataclass, replace
@@ -35,10 +36,13 @@ class Prompt:
     looked_up: tuple[str, ...] = ()
     """What earlier turns looked up, the least needed first."""
     task: str = ""
+    abridgements: tuple[tuple[str, str], ...] = ()
+    """Each is a part of the task, and a shorter way to put it."""
     sequel: tuple[tuple[str, ...], ...] = ()
     """As in a `Request`."""
     lookups_dropped: bool = False
     rounds_dropped: int = 0
+    abridged: bool = False
     unseen: tuple[str, ...] = ()
     """The documents that were cut or left out."""
 
@@ -69,9 +73,9 @@ class Prompt:
         rounds = ["the oldest rounds were left out of a prompt to fit its context."]
         evidence = ["the evidence was cut to fit its context, so it did not see all of it."]
         lookups = ["some of what had been looked up was left out of a prompt to fit its context."]
-        return (
-            lookups * self.lookups_dropped + rounds * bool(self.rounds_dropped) + evidence * bool(self.unseen)
-        )
+        scripts = ["long scripts and their output were shortened in a prompt to fit its context."]
+        dropped = lookups * self.lookups_dropped + rounds * bool(self.rounds_dropped)
+        return dropped + scripts * self.abridged + evidence * bool(self.unseen)
 
 
 def output_limit(wanted: int, context_tokens: int | None) -> int:
@@ -95,6 +99,9 @@ def fit(prompt: Prompt, tokens: int) -> Prompt:
         prompt = replace(prompt, looked_up=prompt.looked_up[1:], lookups_dropped=True)
     while prompt.history and prompt.size > room:
         prompt = replace(prompt, history=prompt.history[1:], rounds_dropped=prompt.rounds_dropped + 1)
+    for longer, shorter in prompt.abridgements:
+        if prompt.size > room:
+            prompt = replace(prompt, task=prompt.task.replace(longer, shorter), abridged=True)
     for at, (*results, last) in enumerate(prompt.sequel):
         if results and prompt.size > room:
             sequel = (*prompt.sequel[:at], (RESULTS_DROPPED, last), *prompt.sequel[at + 1 :])

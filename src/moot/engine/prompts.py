@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import jinja2
@@ -19,6 +20,8 @@ from moot.support.decoding import decode_text
 
 SHARED = Path(protocols.__file__).parent / "prompts"
 LEFT_OUT_NAMED = 20
+SCRIPT_CHARS_SHOWN = (None, 1500, 500, 150)
+"""Of each script and each output in a form, as the seat's context allows."""
 _ROLES_IN_ORDER = ("subject", "reference", "generated")
 
 
@@ -62,12 +65,15 @@ class Prompts:
     def build(self, ask: Ask, *, compact: bool) -> Prompt:
         opening = self.opening(compact=compact)
         history = (self.render("history", compact, **view) for view in ask.history)
-        task = [self.render(ask.step.name, compact, **ask.view), *([] if compact else self._form(ask))]
+        sizes = SCRIPT_CHARS_SHOWN if self._brief.project and self._brief.project.runs else (None,)
+        forms = list(dict.fromkeys("" if compact else self._form(ask, most) for most in sizes))
+        task = [self.render(ask.step.name, compact, **ask.view), *filter(None, forms[:1])]
         return replace(
             opening,
             evidence=opening.evidence if ask.step.sees_evidence else (),
             history=tuple(block for block in history if block),
             task="\n\n".join(task),
+            abridgements=tuple(pairwise(forms)),
         )
 
     def opening(self, *, compact: bool) -> Prompt:
@@ -93,13 +99,15 @@ class Prompts:
             offers.append(self.render("forms/run", False, sandbox=sandbox, draft=draft))
         return "\n\n".join(offers)
 
-    def _form(self, ask: Ask) -> list[str]:
+    def _form(self, ask: Ask, most_chars: int | None) -> str:
         """An embedded seat needs none, since a schema holds its reply to the form."""
         name = f"forms/{ask.step.name}"
-        if f"{name}.md" not in self._forms or not (form := self.render(name, False, **ask.view)):
-            return []
+        if f"{name}.md" not in self._forms or not (
+            form := self.render(name, False, most_chars=most_chars, **ask.view)
+        ):
+            return ""
         overridden = f"{ask.step.name}.md" in dict(self._overrides)
-        return [self.render("forms/overridden", False), form] if overridden else [form]
+        return f"{self.render('forms/overridden', False)}\n\n{form}" if overridden else form
 
     def _coverage(self) -> str:
         """Tells the seats what is only for reference, what is missing, and what a mask is."""
