@@ -340,3 +340,12 @@ async def test_an_accepted_objection_is_met_only_by_a_sure_change_of_position(st
     )
     result = await moot.debate("Which?", models=stage.models(), rounds=1)
     assert (result.status, len(result.remaining_risks)) == (status, 0 if status == "consensus" else 2)
+
+
+async def test_a_resume_keeps_the_ids_of_the_partial_result(stage):
+    lines = {("b", "answer"): KAFKA, "critique": objection("medium"), ("a", "critique"): Fail(401)}
+    first = await debate(stage, lines, "abc", rounds=2)
+    del lines["a", "critique"]
+    second = await moot.resume(first.id)
+    before, after = ({(each.id, each.by, each.against) for each in run.objections} for run in (first, second))
+    assert set() < before < after

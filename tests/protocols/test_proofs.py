@@ -164,6 +164,61 @@ async def test_merging_keeps_the_proof_and_says_whose_it_is(stage):
     assert "proved by the script of O2" in render_result(result)
 
 
+async def test_the_same_words_with_two_scripts_are_proved_by_either(stage):
+    result = await review(stage, {("a", "inspect"): raising(PASSES), ("b", "inspect"): raising(BREAKS)})
+    [one] = result.objections
+    assert (one.raised_by, one.basis, one.proof.script, len(stage.calls)) == (["a", "b"], "proved", BREAKS, 2)
+
+
+async def test_proofs_are_read_in_the_shapes_that_models_write(stage):
+    python = "import subprocess\nassert subprocess.check_output(['sh', 'add.sh', '2', '2']) == b'4\\n'"
+    scripts = [
+        python,
+        f"```python\n# Two and two\n{python}\n```",
+        f"`{BREAKS}`",
+        f"Run this:\n```Bash\n{BREAKS}```\nIt fails.",
+        f"```console\n$ {BREAKS}\n```",
+        {"language": "bash", "code": BREAKS},
+        f"cat <<'E'\n```sh\ntrue\n```\nE\n{BREAKS}",
+        f"none=1; {BREAKS}",
+    ]
+    none = ["N/A - a matter of design", "None.", "<a bash script>", True, {"before": "4", "after": "5"}]
+    result = await review(stage, {("a", "inspect"): raising(*scripts, *none)})
+    assert [each.proof and each.is_proved for each in result.objections] == [True] * 8 + [None] * 5
+
+
+async def test_long_output_gives_way_to_the_evidence_in_a_small_context(stage, write_config):
+    write_config(f'[seats.small]\nmodel = "small@{stage.url}"\ncontext_tokens = 8192')
+    lines = {("a", "inspect"): raising(*(f"seq {start} 9000; {BREAKS}" for start in range(3)))}
+    result = await review(stage, lines, models=[*stage.models("a"), "small"])
+    [prompt] = prompts(stage, "examine")
+    assert (result.status, prompt.count(BREAKS), prompt.count("came to 5")) == ("unresolved", 3, 3)
+    assert any("were shortened" in each for each in result.warnings)
+
+
+async def test_a_proof_is_not_held_to_a_seats_deadline(stage):
+    slow = f"sleep 2; {BREAKS}"
+    result = await review(stage, {("a", "inspect"): raising(slow)}, turn_timeout=5)
+    assert result.objections[0].basis == "proved"
+
+
+@pytest.mark.parametrize(("severity", "status"), [("high", "partial"), ("low", "passed")])
+async def test_nothing_passes_for_want_of_running_a_proof(stage, severity, status):
+    first = await review(stage, {("a", "inspect"): Fail(401)}, "abc")
+    stage.play({("a", "inspect"): raising(BREAKS, severity=severity), "examine": ruling("refute")})
+    assert (await moot.resume(first.id, repo=".")).status == status
+    last = await moot.resume(first.id, repo=".", run=True)
+    assert last.objections[0].is_proved == (last.status == "unresolved") == (severity == "high")
+
+
+async def test_the_keyword_can_turn_off_what_the_config_allows(stage, write_config):
+    write_config("run = true")
+    results = [await review(stage, {("a", "inspect"): raising(BREAKS)}, run=run) for run in (None, False)]
+    assert [each.objections[0].basis for each in results] == ["proved", "confirmed"]
+    done = await asyncio.to_thread(moot_cli, "review", "--diff", "--json", *stage.flags())
+    assert json.loads(done.stdout)["objections"][0]["basis"] == "proved"
+
+
 async def test_without_leave_nothing_is_offered_or_run(stage):
     lines = {("a", "inspect"): [{"lookups": [{"run": PASSES}]}, raising(BREAKS)]}
     result = await review(stage, lines, run=None)
@@ -176,7 +231,7 @@ async def test_without_leave_nothing_is_offered_or_run(stage):
     [("adding gave 1 line of output as it should", "rebutted"), ("every sum here is exactly right", "open")],
 )
 async def test_what_a_script_found_can_be_quoted_but_not_what_it_was_told_to_say(stage, quote, state):
-    script = f"{PASSES}; echo every sum here is exactly right"
+    script = f"{PASSES}; echo every sum here is exactly right; echo Every sum here is exactly right: $?"
     examine = [{"lookups": [{"run": script}]}, ruling("refute", quote=quote)]
     result = await review(stage, {("a", "inspect"): raising(None), "examine": examine}, "abc")
     assert result.objections[0].state == state
@@ -213,7 +268,7 @@ async def test_a_resume_repeats_no_script_and_borrows_no_leave(stage):
     stage.play({("b", "inspect"): {"objections": [other]}, ("a", "examine"): Fail(401)})
     second = await moot.resume(first.id, repo=".")
     assert [each.proof.after for each in second.objections] == [first.objections[0].proof.after, None]
-    assert any("Resume with --run" in each for each in second.warnings)
+    assert any("which needs --run" in each for each in second.warnings)
 
     stage.play({})
     third = await moot.resume(first.id, repo=".", run=True)

@@ -90,15 +90,18 @@ class LiveFloor:
                 TurnStarted(name=blank.name, step=blank.step, round=blank.round, seat=blank.seat)
             )
             started_at = time.time()
-            seconds = max(step.least_seconds, min(clock.turn_timeout, clock.end_for(step) - clock.now()))
+            left = clock.end_for(step) - clock.now()
+            seconds = max(step.least_seconds, left if step.limits_itself else min(clock.turn_timeout, left))
             try:
                 if fault := self._faults.get(blank.seat):
                     raise fault
                 async with asyncio.timeout(seconds):
                     turn = await work(blank)
             except TimeoutError:
-                late = SeatError(Code.TIMEOUT, f"No answer within {seconds:.0f} s. Resume to try again.")
-                turn = replace(blank, error=late.fault)
+                late = f"No answer within {seconds:.0f} s. Resume to try again."
+                if step.limits_itself:
+                    late = f"The run's {clock.limits.timeout:g} s left no time for it. Raise --timeout."
+                turn = replace(blank, error=SeatError(Code.TIMEOUT, late).fault)
             except SeatError as error:
                 turn = replace(blank, error=error.fault, lost=blank.seat == LOCAL_REFEREE)
             except StoreError as error:

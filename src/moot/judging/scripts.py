@@ -1,6 +1,7 @@
 """What the scripts of a run add to it: output that can be quoted, and advice for the owner."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from moot.records.scripts import Execution
@@ -17,16 +18,20 @@ def scripts_in(turns: Iterable[Turn]) -> Iterator[tuple[str, Execution]]:
             yield from ((proof.script, each) for each in proof.runs)
 
 
-def output_of(turns: Iterable[Turn]) -> str:
-    """All that can be quoted. A line that the script itself spells out is only the seat's own word."""
+def output_of(turns: Iterable[Turn], quote: str) -> str:
+    """Where a quote may be found. What a script itself spells out is only the seat's own word."""
     lines = [
         line
         for script, run in scripts_in(turns)
-        if not run.stopped
+        if not run.stopped and _words(quote) not in _words(script)
         for line in run.output.split("\n")
         if line.strip() not in script
     ]
     return "\n".join(dict.fromkeys(lines))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text.casefold()))
 
 
 def advice_on(runs: Iterable[Execution], folder: str) -> list[str]:

@@ -1,5 +1,6 @@
 """A run's turns, in an order that does not depend on which finished first."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from moot.judging.lookups import quotable
@@ -67,6 +68,16 @@ class Transcript:
         """The turns of these steps that were answered. A failed turn is never a vote or an approval."""
         return [(turn, turn.reply) for turn in self.turns_of(*steps) if turn.reply]
 
+    def replies_to_number(self, *steps: str) -> list[tuple[Turn, Reply]]:
+        """A turn that a resume mended is last in its step, so that the ids of the partial result hold."""
+        failures = Counter(each.name for each in self.spent if each.error)
+
+        def place(turn: Turn) -> tuple[int, ...]:
+            # Release 0.1.0, which kept no `answered_by`, numbered by seat alone.
+            return *self._order(turn)[:2], failures[turn.name] if turn.answered_by else 0
+
+        return sorted(self.replies(*steps), key=lambda pair: place(pair[0]))
+
     def settled(self, first: str, second: str) -> bool:
         """Whether `same` can answer without asking the referee."""
         if self.brief.options or _fold(first) == _fold(second):
@@ -126,7 +137,8 @@ class Transcript:
 
     def find_in_output(self, turn: Turn, quote: str | None) -> Found | None:
         """Of the scripts that had been run by the time of the turn."""
-        output = output_of(each for each in (*self.before(turn.step, turn.round), turn) if each.reply)
+        turns = (each for each in (*self.before(turn.step, turn.round), turn) if each.reply)
+        output = output_of(turns, quote or "")
         return self.find_in(quote, OUTPUT, output) if output else None
 
     def find_plainly(self, quote: str, prefer: str | None) -> Found | None:

@@ -42,6 +42,8 @@ class StepSpec:
     """Is cut short early enough to leave time for the closing steps."""
     needed: Callable[[Brief], bool] = lambda brief: True
     """Whether a failure of this step makes the run `partial`."""
+    limits_itself: bool = False
+    """Its work has limits of its own, so only the run's deadline holds, and not a turn's."""
     least_seconds: float = 0.0
     """It gets this long even when the run's time is up."""
     usual_tokens: int = 600

@@ -48,9 +48,10 @@ def standing_of(transcript: Transcript) -> Standing:
     answers: dict[str, Reply] = {}
     ledger = DebateLedger(transcript, answers)
     said: dict[str, list[Move]] = {}
+    critiques = iter(transcript.replies_to_number("critique"))
     for turn, reply in transcript.replies("answer", "critique", "requote", "revise", "audit"):
         if turn.step == "critique":
-            ledger.enter_critique(turn, reply)
+            ledger.enter_critique(*next(critiques))
         elif turn.step == "requote":
             ledger.enter_second_chances(turn, reply)
         elif turn.step == "audit":

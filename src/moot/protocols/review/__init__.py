@@ -6,7 +6,7 @@ from moot.protocols import requote
 from moot.protocols.options import ROUNDS
 from moot.protocols.review.options import OPTIONS
 from moot.protocols.review.protocol import estimate, request_for, review
-from moot.protocols.review.score import score_review
+from moot.protocols.review.score import awaits_a_proof, score_review
 from moot.protocols.review.steps import STEPS
 from moot.protocols.spec import ProtocolSpec, Subject
 
@@ -23,6 +23,7 @@ REVIEW = ProtocolSpec(
     prompts=(Path(__file__).parent / "prompts", requote.PROMPTS),
     run=review,
     score=score_review,
+    lacks_grounds=awaits_a_proof,
     estimate=estimate,
     judges_evidence=request_for,
 )

@@ -1,5 +1,6 @@
 """Runs the scripts that objections bring, before and after the change. No seat's word proves anything."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 from moot.judging.ledger import Ledger
@@ -7,30 +8,61 @@ from moot.judging.transcript import Transcript
 from moot.protocols.floor import Floor, Sandbox
 from moot.protocols.review.steps import AMEND, PROVE, PROVE_AGAIN
 from moot.protocols.spec import StepSpec
+from moot.records.brief import SEVERITIES
 from moot.records.errors import Code, SeatError
 from moot.records.reply import Reply
 from moot.records.result import Objection
 from moot.records.scripts import SANDBOX, Proof
 from moot.records.turn import Turn
 
-
-async def run_proofs(floor: Floor, step: StepSpec, objections: list[Objection]) -> None:
-    """Those of open objections that have not been run."""
-    waiting = {
-        each.id: each.proof.script
-        for each in objections
-        if each.state == "open" and each.proof and not each.proof.after
-    }
-    await floor.together(*(_run_proof(floor, step, id, script) for id, script in waiting.items()))
+AT_ONCE = 4
+"""If all began together, a lack of time would leave every one half done."""
 
 
-async def _run_proof(floor: Floor, step: StepSpec, id: str, script: str) -> None:
+class ReviewLedger(Ledger):
+    def __init__(self, run_id: str) -> None:
+        super().__init__(run_id)
+        self.also_brought: dict[str, list[str]] = {}
+        """By id, the scripts of the seats that raised it again."""
+
+    def scripts_of(self, objection: Objection) -> list[str]:
+        own = [objection.proof.script] if objection.proof else []
+        return list(dict.fromkeys(own + self.also_brought.get(objection.id, [])))
+
+
+async def run_proofs(
+    floor: Floor, step: StepSpec, ledger: ReviewLedger, ids: Container[str] | None = None
+) -> None:
+    """Those of open objections that have not been run, the gravest first."""
+    unrun = [each for each in ledger.objections if each.state == "open" and is_unrun(each)]
+    unrun = [each for each in unrun if ids is None or each.id in ids]
+    waiting = iter(sorted(unrun, key=lambda each: SEVERITIES.index(each.severity)))
+
+    async def in_turn() -> None:
+        for each in waiting:
+            await _run_proof(floor, step, each.id, ledger.scripts_of(each))
+
+    await floor.together(*(in_turn() for _ in range(AT_ONCE)))
+
+
+def is_unrun(objection: Objection) -> bool:
+    return bool(objection.proof and not objection.proof.after)
+
+
+async def _run_proof(floor: Floor, step: StepSpec, id: str, scripts: list[str]) -> None:
+    """Of several scripts, the one that shows the most is kept."""
+
     async def work(turn: Turn) -> Turn:
         if not floor.sandbox:
-            raise SeatError(Code.UNAVAILABLE, "No script can be run by this process. Resume with --run.")
-        return replace(turn, proof=await _tried(floor.sandbox, script), reply=Reply())
+            raise SeatError(Code.UNAVAILABLE, "No script can be run by this process, which needs --run.")
+        tried: list[Proof] = []
+        for script in scripts:
+            if not any(each.proves for each in tried):
+                tried.append(await _tried(floor.sandbox, script))
+        best = max(tried, key=lambda each: (each.proves, bool(each.after and each.after.failed)))
+        return replace(turn, proof=best, reply=Reply())
 
-    await floor.consult(step, Turn(step=step.name, round=1, seat=SANDBOX, about=[id]), work, given=[script])
+    await floor.consult(step, Turn(step=step.name, round=1, seat=SANDBOX, about=[id]), work, given=scripts)
 
 
 async def _tried(sandbox: Sandbox, script: str) -> Proof:
@@ -52,7 +84,7 @@ def not_borne_out(objections: list[Objection], seat: str) -> list[Objection]:
     ]
 
 
-def enter_proofs(transcript: Transcript, ledger: Ledger) -> None:
+def enter_proofs(transcript: Transcript, ledger: ReviewLedger) -> None:
     _enter_runs(transcript, ledger, PROVE)
     for turn, reply in transcript.replies(AMEND.name):
         for response in reply.responses:
@@ -60,20 +92,17 @@ def enter_proofs(transcript: Transcript, ledger: Ledger) -> None:
                 continue
             if not response.stands and objection.raised_by == [turn.seat]:
                 ledger.withdraw(turn.seat, response)
-            elif response.stands and response.proof and response.proof != _script_of(objection):
+            elif response.stands and response.proof and response.proof not in ledger.scripts_of(objection):
+                ledger.also_brought.pop(objection.id, None)
                 ledger.update(replace(objection, proof=Proof(script=response.proof)))
             else:
                 ledger.note(turn.seat, response)
     _enter_runs(transcript, ledger, PROVE_AGAIN)
 
 
-def _script_of(objection: Objection) -> str | None:
-    return objection.proof.script if objection.proof else None
-
-
-def _enter_runs(transcript: Transcript, ledger: Ledger, step: StepSpec) -> None:
+def _enter_runs(transcript: Transcript, ledger: ReviewLedger, step: StepSpec) -> None:
     for turn, _ in transcript.replies(step.name):
         objection = ledger.open(turn.about[0])
-        if objection and turn.proof and turn.proof.script == _script_of(objection):
+        if objection and turn.proof and turn.proof.script in ledger.scripts_of(objection):
             counts = objection.counts_anyway or turn.proof.proves
             ledger.update(replace(objection, proof=turn.proof, counts_anyway=counts))

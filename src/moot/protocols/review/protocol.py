@@ -36,9 +36,9 @@ async def review(floor: Floor) -> str:
     allowed = Allowed(quotable=_texts(brief), proofs=bool(brief.project and brief.project.runs))
     await floor.ask_all(Ask(step=INSPECT, seat=seat, round=1, allowed=allowed) for seat in brief.panel)
     await floor.ask_all(_second_chances(transcript, floor.present(brief.panel)))
-    await run_proofs(floor, PROVE, raised_in(transcript).objections)
+    await run_proofs(floor, PROVE, raised_in(transcript))
     await floor.ask_all(_amendments(transcript, floor.present(brief.panel)))
-    await run_proofs(floor, PROVE_AGAIN, _amended(transcript))
+    await run_proofs(floor, PROVE_AGAIN, raised_in(transcript), _amended(transcript))
     await floor.ask_all(_examinations(transcript, floor.present(brief.panel)))
     await floor.ask_all(_defences(transcript, floor.present(brief.panel)))
 
@@ -60,9 +60,8 @@ def _amendments(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
             yield Ask(step=AMEND, seat=seat, round=1, allowed=allowed, view=view)
 
 
-def _amended(transcript: Transcript) -> list[Objection]:
-    ids = {each.id for _, reply in transcript.replies(AMEND.name) for each in reply.responses}
-    return [each for each in raised_in(transcript).objections if each.id in ids]
+def _amended(transcript: Transcript) -> set[str]:
+    return {each.id for _, reply in transcript.replies(AMEND.name) for each in reply.responses}
 
 
 def _examinations(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:

@@ -6,22 +6,19 @@ from moot.judging.ledger import Ledger, with_quote
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
 from moot.protocols import requote
-from moot.protocols.review.proofs import enter_proofs
+from moot.protocols.review.proofs import ReviewLedger, enter_proofs
 from moot.protocols.review.released_ids import ids_of_first_release
 from moot.protocols.review.steps import INSPECT
 from moot.records.brief import at_least
 from moot.records.reply import RawObjection
 from moot.records.result import Objection, Remark
 from moot.records.scripts import Proof
-from moot.records.turn import Turn
 
 
-def raised_in(transcript: Transcript) -> Ledger:
-    brief, ledger = transcript.brief, Ledger(transcript.brief.id)
+def raised_in(transcript: Transcript) -> ReviewLedger:
+    brief, ledger = transcript.brief, ReviewLedger(transcript.brief.id)
     names = {document.name for document in brief.evidence.documents}
-    inspections = sorted(
-        transcript.replies(INSPECT.name), key=lambda pair: _failed_tries(transcript, pair[0])
-    )
+    inspections = transcript.replies_to_number(INSPECT.name)
     ids = ids_of_first_release(transcript, inspections) if brief.format == 1 else {}
     by_words: dict[str, list[str]] = {}
     for turn, reply in inspections:
@@ -32,18 +29,12 @@ def raised_in(transcript: Transcript) -> Ledger:
             twins = (each for each in map(ledger.open, alike) if each and turn.seat not in each.raised_by)
             if twin := next((each for each in twins if _could_be_one(each, against, found)), None):
                 ledger.update(_raised_again(twin, turn.seat, raised, against, found))
+                ledger.also_brought.setdefault(twin.id, []).extend(filter(None, [raised.proof]))
             else:
                 alike.append(ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index))).id)
     _enter_second_chances(transcript, ledger)
     enter_proofs(transcript, ledger)
     return ledger
-
-
-def _failed_tries(transcript: Transcript, turn: Turn) -> int:
-    """A seat that a resume mended is numbered last, so that the ids of the partial result still hold."""
-    if not turn.answered_by:  # Release 0.1.0 took this turn, and numbered by seat alone.
-        return 0
-    return sum(each.name == turn.name and each.error is not None for each in transcript.spent)
 
 
 def _words(text: str) -> str:

@@ -8,8 +8,9 @@ from moot.judging.ledger import blocking
 from moot.judging.scripts import scripts_in
 from moot.judging.transcript import Transcript
 from moot.protocols.review.merging import merged
+from moot.protocols.review.proofs import is_unrun
 from moot.protocols.review.rulings import ruled_in
-from moot.protocols.review.steps import INSPECT
+from moot.protocols.review.steps import INSPECT, PROVE, PROVE_AGAIN
 from moot.records.brief import SEVERITIES, Brief, at_least
 from moot.records.result import Objection, Result
 from moot.records.text import count
@@ -27,6 +28,14 @@ def findings_of(transcript: Transcript) -> list[Objection]:
             int(each.id[1:]),
         ),
     )
+
+
+def awaits_a_proof(transcript: Transcript) -> bool:
+    """It would pass, but a script that might have made it block was never run."""
+    gate, objections = transcript.brief.fail_on, ruled_in(transcript)
+    unrun = any(is_unrun(each) and at_least(each.raised_as or each.severity, gate) for each in objections)
+    failed = any(turn.error for turn in transcript.turns_of(PROVE.name, PROVE_AGAIN.name))
+    return unrun and failed and not blocking(objections, gate)
 
 
 def score_review(transcript: Transcript, result: Result, complete: bool) -> Result:

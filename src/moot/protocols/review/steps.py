@@ -43,6 +43,7 @@ INSPECT = StepSpec(
 PROVE = StepSpec(
     name="prove",
     gives_way=True,
+    limits_itself=True,
     needed=lambda brief: False,
     doing="running a proof",
     gist=lambda turn, reply: f"{turn.about[0]}. {turn.proof.finding if turn.proof else ''}",
