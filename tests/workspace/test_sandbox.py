@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from moot.judging.scripts import advice_on
 from moot.protocols.floor import Draft
 from moot.records.errors import SeatError, UsageError
 from moot.records.evidence import Receipt
@@ -35,8 +36,8 @@ def noted(changed=(), **options):
     receipts = [
         Receipt(name=each, state="sent", path=str(Path(each).absolute()), changed=True) for each in changed
     ]
-    options = {"staged": False, "exclude": (), "began_ns": time.time_ns()} | options
-    return note_project(Path.cwd(), cwd=Path.cwd(), names_from=Path.cwd(), under_review=receipts, **options)
+    options = {"staged": False, "exclude": (), "began_ns": time.time_ns(), "under_review": receipts} | options
+    return note_project(Path.cwd(), cwd=Path.cwd(), names_from=Path.cwd(), **options)
 
 
 @pytest.fixture
@@ -181,6 +182,70 @@ async def test_staged_is_the_index_and_a_base_is_where_the_branch_left_it(opened
     assert await both(await opened(["a.txt"], base="start"), "cat a.txt") == ["base", "working"]
 
 
+@pytest.mark.parametrize(
+    ("rule", "committed", "edited", "after"),
+    [
+        ("text eol=crlf", "one\r\n", "one\r\ntwo\r\n", ["one$", "one$\ntwo$"]),
+        ("ident", "$Id$\n", "$Id: 12ab $\ntwo\n", ["$Id$$", "$Id$$\ntwo$"]),
+        ("-text", "one\n", "one\r\n", ["one$", "one^M$"]),
+        ("-text", "one\r\n", "one\r\ntwo\r\n", ["one^M$", "one^M$\ntwo^M$"]),
+    ],
+)
+async def test_what_git_does_on_checkout_is_no_part_of_the_change(opened, rule, committed, edited, after):
+    commit({".gitattributes": f"a.txt {rule}\n", "a.txt": committed})
+    write({"a.txt": edited})
+    assert await both(await opened(["a.txt"]), "cat -A a.txt") == after
+
+
+@pytest.mark.parametrize("rule", ["filter=tidy", "working-tree-encoding=UTF-16"])
+async def test_a_file_that_git_would_transform_is_on_neither_side_until_staged(opened, rule):
+    commit({".gitattributes": f"a.txt {rule}\n", "a.txt": "one\n".encode("utf-16")})
+    git("config", "filter.tidy.clean", "cat")
+    write({"a.txt": "two\n".encode("utf-16")})
+    sandbox = await opened(["a.txt"])
+    assert (await both(sandbox, "ls"), (await sandbox.run("cat a.txt")).stopped) == (["", ""], "file")
+    assert "neither version of a.txt" in sandbox.warnings[0]
+    git("add", ".")
+    sandbox = await opened(["a.txt"], staged=True)
+    assert (await both(sandbox, "ls"), sandbox.warnings) == (["a.txt", "a.txt"], [])
+
+
+async def test_a_new_file_that_cannot_be_sent_is_copied_unless_it_is_secret(user_home):
+    commit({"a.txt": ""})
+    new = {"logo.png": b"\x89PNG\r\n\x1a\n\0", ".env": "A=private"}
+    write(new)
+    await asyncio.sleep(0.02)
+    receipts = [
+        Receipt(name=each, state="withheld", path=str(Path.cwd() / each), changed=True) for each in new
+    ]
+    sandbox = ProjectSandbox(*noted(under_review=receipts), Settings.load(), [])
+    await sandbox.prepare(lambda notice: None)
+    assert await both(sandbox, "ls -A") == ["a.txt", "a.txt\nlogo.png"]
+    sandbox.close()
+
+
+@pytest.mark.parametrize(
+    ("name", "staged", "stopped", "wanted"),
+    [
+        ("ignored.txt", False, "file", "ignored.txt"),
+        (".env", False, "file", None),
+        ("excluded.txt", False, "file", None),
+        ("deleted.txt", False, None, None),
+        ("ignored.txt", True, "file", "ignored.txt"),
+        ("forgotten.txt", True, None, None),
+    ],
+)
+async def test_missing_a_file_that_only_the_sandbox_lacks_is_no_failure(
+    opened, name, staged, stopped, wanted
+):
+    commit({".gitignore": "ignored.txt\n.env\n", "deleted.txt": "", "excluded.txt": ""})
+    git("rm", "--cached" if staged else "-q", "deleted.txt")
+    write(dict.fromkeys(["ignored.txt", ".env", "forgotten.txt"], ""))
+    sandbox = await opened(["deleted.txt"], staged=staged, exclude=["excluded.txt"])
+    run = await sandbox.run(f"cat {name}")
+    assert (run.stopped, run.failed, run.wanted) == (stopped, not stopped, wanted)
+
+
 async def test_a_submodule_is_an_empty_folder(opened):
     commit({"a.txt": ""})
     git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor/lib")
@@ -198,9 +263,9 @@ async def test_a_copy_that_can_no_longer_be_made_is_refused(user_home):
         await sandbox.prepare(lambda notice: None)
 
 
-def make_venv(files):
-    venv.create(".venv", symlinks=True)
-    packages = next(Path(".venv").glob("lib/python*/site-packages"))
+def make_venv(files, folder=".venv"):
+    venv.create(folder, symlinks=True)
+    packages = next(Path(folder).glob("lib/python*/site-packages"))
     write({packages / name: text for name, text in files.items()})
 
 
@@ -216,6 +281,78 @@ async def test_python_imports_each_sides_own_code_and_the_venvs_packages(opened,
     assert (sandbox.warnings, sandbox.facts.dependencies) == ([], [".venv"])
     assert await both(sandbox, "python -c 'import shop; print(shop.SIDE)'") == ["old", "new"]
     assert (await sandbox.run("touch .venv/lib/x")).failed
+
+
+@pytest.mark.parametrize(
+    ("file", "module"), [("src/shop.py", "shop"), ("shop.py", "shop"), ("src/acme/shop/a.py", "acme.shop.a")]
+)
+async def test_a_module_outside_any_package_comes_from_the_copy_too(opened, file, module):
+    commit({file: "print('old')\n", "pyproject.toml": "", ".gitignore": ".venv\n"})
+    write({file: "print('new')\n"})
+    make_venv({file.removeprefix("src/"): "print('installed')"})
+    sandbox = await opened([file])
+    assert (sandbox.warnings, await both(sandbox, f"cd /tmp; python -c 'import {module}'")) == (
+        [],
+        ["old", "new"],
+    )
+
+
+async def test_a_script_is_not_run_by_the_check_nor_the_library_hidden(opened):
+    commit({"src/main.py": "raise SystemExit\n", "src/types.py": "raise SystemExit\n"})
+    write({"src/main.py": "", "src/types.py": ""})
+    sandbox = await opened(["src/main.py", "src/types.py"])
+    assert (sandbox.warnings, await both(sandbox, "python -c 'import re; print(1)'")) == ([], ["1", "1"])
+
+
+async def test_an_environment_elsewhere_is_asked_for_and_used_once_active(opened, user_home, monkeypatch):
+    commit({"shop/__init__.py": "import dep\n"})
+    write({"shop/__init__.py": "import dep, os\n"})
+    make_venv({"dep.py": ""}, user_home / "envs/shop")
+    assert "Activate the project's virtual environment" in (await opened(["shop/__init__.py"])).warnings[1]
+    monkeypatch.setenv("PATH", f"{user_home}/envs/shop/bin{os.pathsep}{os.environ['PATH']}")
+    assert (await opened(["shop/__init__.py"])).warnings == []
+
+
+async def test_a_part_of_a_repository_gets_the_dependencies_above_it(opened, monkeypatch):
+    commit({"app/a.txt": "", "other/b.txt": "", ".gitignore": "node_modules\n.venv\n.python-version\n"})
+    program("node_modules/.bin/lint", "echo linted")
+    make_venv({"dep.py": "print('imported')"})
+    write({".python-version": "system\n"})
+    monkeypatch.chdir("app")
+    run = await (await opened()).run("lint; python -c 'import dep'; ls -A ..")
+    assert run.output.split() == ["linted", "imported", ".python-version", ".venv", "app", "node_modules"]
+
+
+async def test_caches_in_node_modules_are_scratch(opened):
+    commit({".gitignore": "node_modules\n"})
+    write({"node_modules/vite/index.js": "", "node_modules/.cache/stale": ""})
+    assert f"Make the empty folder {Path.cwd()}/node_modules/.vite-temp" in (await opened()).warnings[0]
+    Path("node_modules/.vite-temp").mkdir()
+    sandbox = await opened()
+    run = await sandbox.run("cd node_modules; touch {.cache,.vite-temp,vite}/new 2>/dev/null; find . -type f")
+    assert sorted(run.output.split()) == ["./.cache/new", "./.vite-temp/new", "./vite/index.js"]
+    assert (sandbox.warnings, [*Path().rglob("new")]) == ([], [])
+
+
+async def test_a_program_is_asked_for_by_the_line_that_gives_it(opened, user_home, write_config, monkeypatch):
+    program(user_home / "pipx/lint/bin/lint", f"cat {user_home}/pipx/lint/lib/rules")
+    write({user_home / "pipx/lint/lib/rules": "rules", user_home / ".local/bin/mine": ""})
+    (user_home / ".local/bin/lint").symlink_to(user_home / "pipx/lint/bin/lint")
+    monkeypatch.setenv("PATH", f"{user_home}/.local/bin{os.pathsep}{os.environ['PATH']}")
+    commit({"a.txt": ""})
+    sandbox, line = await opened(), f'read_only = ["{user_home}/.local/bin/lint"]'
+    mine, absent, denied = [advice_on([await sandbox.run(each)], "") for each in ("lint", "lent", "./a.txt")]
+    assert (mine[0].endswith(f"{line}."), "not on your PATH" in absent[0], denied) == (True, True, [])
+    write_config(f"[sandbox]\n{line}")
+    assert (await (await opened()).run("lint; ls ~/.local/bin")).output == "ruleslint"
+
+
+async def test_ignored_tools_work_in_a_project_that_is_the_home(opened, monkeypatch):
+    commit({".gitignore": ".nvm\n"})
+    program(".nvm/v20/bin/node", "echo mine")
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    monkeypatch.setenv("PATH", f"{Path.cwd()}/.nvm/v20/bin{os.pathsep}{os.environ['PATH']}")
+    assert (await (await opened()).run("node")).output == "mine"
 
 
 async def test_it_is_told_when_before_would_import_other_code(opened):

@@ -8,6 +8,7 @@ from moot.records.scripts import Execution
 from moot.records.turn import Turn
 
 OUTPUT = "the output of a script"
+NOT_FOUND = 127
 
 
 def scripts_in(turns: Iterable[Turn]) -> Iterator[tuple[str, Execution]]:
@@ -39,17 +40,20 @@ def advice_on(runs: Iterable[Execution], folder: str) -> list[str]:
     runs, advice = list(runs), []
     table = f"In the config, under [sandbox.projects.{json.dumps(folder, ensure_ascii=False)}], add"
     stops = {run.stopped for run in runs}
-    if wanted := sorted({run.wanted for run in runs if run.wanted}):
+    wanted = sorted({run.wanted for run in runs if run.wanted})
+    if wanted:
+        programs = [each for each in wanted if each.startswith("/")]
+        what = "a program of yours" if programs == wanted else "a file that git does not track"
+        built = "" if programs == wanted else ' If it is built from the code, add setup = "COMMAND" instead.'
+        paths = json.dumps(wanted, ensure_ascii=False)
+        advice.append(f"A script missed {what}. {table} read_only = {paths}.{built}")
+    if any(run.stopped == "tool" and run.exit_code == NOT_FOUND and not run.wanted for run in runs):
         advice.append(
-            f"A script missed a file that git does not track. {table} read_only = "
-            f"{json.dumps(wanted, ensure_ascii=False)}. If it is built from the code, add "
-            'setup = "COMMAND" instead.'
+            "A script needed a program that is not on your PATH. Install it, or have the project build it. "
+            f'{table} setup = "COMMAND" for that.'
         )
-    if "tool" in stops:
-        advice.append(
-            f'A script needed a program that the sandbox lacks. {table} read_only = ["ITS FOLDER"] or, if '
-            'the project builds it, setup = "COMMAND".'
-        )
+    if any(run.stopped == "file" and not run.wanted for run in runs):
+        advice.append("A script needed a file that is excluded, secret or left out, so it showed nothing.")
     if "time" in stops:
         advice.append(
             f'A script ran out of time. {table} setup = "COMMAND" if the project must be built first. '

@@ -9,7 +9,7 @@ SANDBOX = "sandbox"
 MAX_SCRIPT_CHARS = 20_000
 
 Side = Literal["before", "after"]
-Stopped = Literal["time", "memory", "processes", "disk", "output", "tool", "sandbox"]
+Stopped = Literal["time", "memory", "processes", "disk", "output", "tool", "file", "sandbox"]
 
 _STOPPED: dict[Stopped, str] = {
     "time": "ran out of time",
@@ -18,6 +18,7 @@ _STOPPED: dict[Stopped, str] = {
     "disk": "filled its disk",
     "output": "went over the limit of output",
     "tool": "needs a program that is not there",
+    "file": "needs a file that the sandbox lacks",
     "sandbox": "could not be run",
 }
 
@@ -33,7 +34,7 @@ class Execution(Record):
     stopped: Stopped | None = None
     """Why it shows nothing either way."""
     wanted: str | None = None
-    """A file that it missed, which the project's folder has and git ignores. For the owner, not the seats."""
+    """An untracked file, or a program by its whole path, that it missed. For the owner, not the seats."""
 
     @property
     def passed(self) -> bool:

@@ -63,8 +63,8 @@ class Files(Protocol):
     def links_and_submodules(self) -> Collection[str]:
         """A submodule is copied as an empty folder, as git checks it out."""
 
-    def unread(self) -> Collection[str]:
-        """Those that could not be read when the run began."""
+    def uncopyable(self, names: Iterable[str]) -> Collection[str]:
+        """Those that could not be read when the run began, or not in the form in which git keeps the rest."""
 
     def size(self, names: Iterable[str]) -> int:
         """In bytes, of them all."""

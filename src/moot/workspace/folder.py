@@ -68,8 +68,9 @@ class FolderFiles:
     def links_and_submodules(self) -> Collection[str]:
         return ()
 
-    def unread(self) -> Collection[str]:
-        return {name for name, path in self._paths.items() if path.exists() and not os.access(path, os.R_OK)}
+    def uncopyable(self, names: Iterable[str]) -> Collection[str]:
+        paths = {name: self._paths[name] for name in names}
+        return {name for name, path in paths.items() if path.exists() and not os.access(path, os.R_OK)}
 
     def size(self, names: Iterable[str]) -> int:
         return sum(self._paths[name].lstat().st_size for name in names if self._paths[name].exists())

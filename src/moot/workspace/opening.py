@@ -56,7 +56,7 @@ def note_project(
     )
     earlier = []
     if repository := tracking(folder):
-        sent = {each.path: each for each in under_review if each.path and each.state != "withheld"}
+        sent = {each.path: each for each in under_review if each.path and _is_part(each)}
         project, kept = _with_differences(project, repository, sent)
         if any(each.changed for each in under_review):
             _check_not_moved(repository, began_ns)
@@ -74,6 +74,11 @@ def note_project(
     if _shares_a_name(project, files.names(), under_review):
         project = replace(project, prefix=f"{shown(folder.name)}/")
     return project, kept
+
+
+def _is_part(receipt: Receipt) -> bool:
+    """A new image is part of a change, though it cannot be sent. The gate still keeps back what it must."""
+    return receipt.changed or receipt.state != "withheld"
 
 
 def tracking(folder: Path) -> git.Repository | None:

@@ -11,6 +11,7 @@ from moot.evidence import git
 from moot.evidence.attributes import attributes_in
 from moot.evidence.binaries import HEAD_BYTES
 from moot.evidence.changes import FILE, LINK, PROGRAM, SUBMODULE
+from moot.evidence.filters import without_ident
 from moot.evidence.items import MAX_FILE_BYTES
 from moot.evidence.reading import Content, read_content
 from moot.evidence.versions import same_text
@@ -133,8 +134,33 @@ class TrackedFiles:
     def links_and_submodules(self) -> Collection[str]:
         return [name for name, (mode, _) in self._entries.items() if mode in (LINK, SUBMODULE)]
 
-    def unread(self) -> Collection[str]:
-        return {name for name, difference in self._differences.items() if difference.sha256 == ""}
+    def uncopyable(self, names: Iterable[str]) -> Collection[str]:
+        noted = {name: self._differences[name].sha256 for name in names if name in self._differences}
+        edited = [name for name, digest in noted.items() if digest]
+        attributes = attributes_in(self._repository, [self._above + name for name in edited], self._commit)
+        return {name for name, digest in noted.items() if digest == ""} | {
+            name for name in edited if attributes[self._above + name].filter or self._as_stored(name) is None
+        }
+
+    def _as_stored(self, name: str) -> bytes | None:
+        """An edited file as git would store it, or None if git would give it another encoding.
+
+        All other files come from git's store, and a script must not be able to tell the two kinds apart.
+        """
+        data, path = self.version(name).content.data, self._above + name
+        if not any(sign in data for sign in (b"\r\n", b"$Id:", b"\0")):
+            return data
+        # git leaves alone the line ends of a file that was committed with CRLF.
+        committed = self._repository.read([f"{self._commit}:{path}"], MAX_FILE_BYTES)
+        if any(b"\r\n" in each for each in committed.values()):
+            return data
+        blob = self._repository.run("hash-object", "--stdin", f"--path={path}", feed=data).stdout
+        plain = without_ident(Content(data)).data
+        forms = dict.fromkeys([data, data.replace(b"\r\n", b"\n"), plain, plain.replace(b"\r\n", b"\n")])
+        return next(
+            (form for form in forms if self._repository.git("hash-object", "--stdin", feed=form) == blob),
+            None,
+        )
 
     def size(self, names: Iterable[str]) -> int:
         blobs = [blob for name in names if (blob := self._entries[name][1])]
@@ -157,7 +183,7 @@ class TrackedFiles:
                     yield Member(name, kind, stored[blob])
                 elif not blob:
                     link = self._differences[name].link
-                    yield Member(name, kind, os.fsencode(link) if link else self.version(name).content.data)
+                    yield Member(name, kind, os.fsencode(link) if link else self._as_stored(name) or b"")
 
     @cached_property
     def _not_checked_out(self) -> set[str]:

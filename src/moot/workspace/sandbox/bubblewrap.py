@@ -19,7 +19,7 @@ _SYSTEM = (
     *(f"{top}/{part}" for top in ("usr", "usr/local") for part in ("*bin", "lib*", "include", "share")),
     *("etc/alternatives", "etc/ld.so.*", "etc/ssl/certs", "etc/ssl/openssl.cnf", "etc/pki/tls/certs"),
     *("etc/localtime", "etc/os-release", "etc/mime.types", "etc/protocols", "etc/services", "etc/fonts"),
-    *("etc/java*", "etc/python3*", "etc/perl", "etc/php"),
+    *("etc/java*", "etc/python3*", "etc/perl", "etc/php", "etc/maven/m2.conf", "etc/maven/logging"),
 )
 _WALLS = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--hostname", "sandbox"),

@@ -18,28 +18,33 @@ from moot.workspace.sandbox.bubblewrap import MB
 MAX_PROJECT_BYTES = 500 * MB
 
 
-class Copy:
-    """One side. It holds the files that seats may look up, unmasked, and the links that git tracks."""
+class Copies:
+    """Each side holds the files that seats may look up, unmasked, and the links that git tracks. Blocks."""
 
-    def __init__(self, project: Project, kept: Kept, side: Side) -> None:
+    def __init__(self, project: Project, kept: Kept) -> None:
         self._began_s = project.began_ns // 10**9
-        # What could not be read after the change is left out before it too, so that the sides are alike.
-        unread = files_of(project, kept).unread()
-        if side == "before":
-            project = replace(project, commit=project.before, differences={})
-        self.files: Files = files_of(project, kept)
-        self.every_name = [*self.files.names(), *self.files.links_and_submodules()]
-        self.names = [
-            name for name in Gate(project, self.files).let_through(self.every_name) if name not in unread
-        ]
+        self.sides: dict[Side, Files] = {"after": files_of(project, kept)}
+        if project.before:
+            self.sides["before"] = files_of(replace(project, commit=project.before, differences={}), kept)
+        self.own: set[str] = set()
+        """The names of all the project's files, those that no copy holds too."""
+        self.names: dict[Side, list[str]] = {}
+        for side, files in self.sides.items():
+            own = [*files.names(), *files.links_and_submodules()]
+            self.names[side] = [*Gate(project, files).let_through(own)]
+            self.own.update(own)
+        self.left_out = self.sides["after"].uncopyable(self.names["after"])
+        """What cannot be copied after the change is left out before it too, so that the sides are alike."""
+        for names in self.names.values():
+            names[:] = [name for name in names if name not in self.left_out]
 
-    def packed(self, mounted: Collection[str]) -> IO[bytes]:
-        """Blocks, and raises Refusal. What lies under a `mounted` name is left out."""
+    def packed(self, side: Side, mounted: Collection[str]) -> IO[bytes]:
+        """Raises Refusal. What lies under a `mounted` name is left out."""
         below = tuple(f"{name}/" for name in mounted)
-        names = [name for name in self.names if not f"{name}/".startswith(below)]
+        names = [name for name in self.names[side] if not f"{name}/".startswith(below)]
         file = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the run
         with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT) as archive:
-            for name, kind, data in self.files.members(names):
+            for name, kind, data in self.sides[side].members(names):
                 entry = tarfile.TarInfo(name)
                 entry.mtime, entry.mode = self._began_s, 0o644 if kind == "file" else 0o755
                 if kind == "link":
@@ -55,8 +60,8 @@ class Copy:
 
 def check_size(project: Project, kept: Kept) -> None:
     """Blocks."""
-    copy = Copy(project, kept, "after")
-    if (size := copy.files.size(copy.names)) > MAX_PROJECT_BYTES:
+    copies = Copies(replace(project, before=None), kept)
+    if (size := copies.sides["after"].size(copies.names["after"])) > MAX_PROJECT_BYTES:
         raise UsageError(
             f"Each script gets a copy of {project.path}, which has {size // MB:,} MB, and the limit is "
             f"{MAX_PROJECT_BYTES // MB} MB. Set large files aside with ",

@@ -13,11 +13,10 @@ from typing import IO
 
 from moot.records.scripts import Stopped
 from moot.workspace.sandbox.bubblewrap import MB, World, walls_round
+from moot.workspace.sandbox.output import KEPT_BYTES, Output
 
 SCRIPT = "/run/moot/script"
 MOST_OUTPUT_BYTES = 10 * MB
-KEPT_BYTES = 100_000
-"""Of each end of the output. It is far more than is shown, so that masking sees whole secrets."""
 THREADS_A_PROCESS = 16
 WATCH_SECONDS = 0.05
 
@@ -63,15 +62,7 @@ class Job:
 class Ending:
     exit_code: int | None = None
     stopped: Stopped | None = None
-    head: bytes = b""
-    tail: bytes = b""
-    """Unmasked, like `head`. Something lies between the two only if `size` is more than both."""
-    size: int = 0
-
-    def add(self, data: bytes) -> None:
-        room = KEPT_BYTES - len(self.head)
-        self.head, self.tail = self.head + data[:room], (self.tail + data[room:])[-KEPT_BYTES:]
-        self.size += len(data)
+    output: Output = field(default_factory=Output)
 
 
 class _OverLimit(Exception):
@@ -132,7 +123,7 @@ async def _followed(process: asyncio.subprocess.Process, job: Job, info: int) ->
         async with asyncio.timeout(job.seconds):
             await process.stderr.readuntil(_BEGUN)
             inside = Path(f"/proc/{json.loads(os.pread(info, 4096, 0))['child-pid']}/root/proc")
-            reading = asyncio.create_task(_read(process.stderr, ending))
+            reading = asyncio.create_task(_read(process.stderr, ending.output))
             try:
                 while not (await asyncio.wait([reading], timeout=WATCH_SECONDS))[0]:
                     await asyncio.to_thread(_check_limits, inside, job)
@@ -142,23 +133,23 @@ async def _followed(process: asyncio.subprocess.Process, job: Job, info: int) ->
                 await asyncio.gather(reading, return_exceptions=True)
             exit_code = await process.wait()
     except (asyncio.IncompleteReadError, asyncio.LimitOverrunError) as error:
-        ending.add(getattr(error, "partial", b"") or await process.stderr.read(KEPT_BYTES))
+        ending.output.add(getattr(error, "partial", b"") or await process.stderr.read(KEPT_BYTES))
         ending.stopped = "sandbox"
     except TimeoutError:
         ending.stopped = "time"
     except _OverLimit as over:
         ending.stopped = over.limit
     else:
-        is_full = exit_code and b"No space left on device" in ending.head + ending.tail
+        is_full = exit_code and b"No space left on device" in ending.output.head + ending.output.tail
         ending.exit_code = exit_code
         ending.stopped = "sandbox" if exit_code < 0 else "disk" if is_full else _BY_EXIT_CODE.get(exit_code)
     return ending
 
 
-async def _read(stream: asyncio.StreamReader, ending: Ending) -> None:
+async def _read(stream: asyncio.StreamReader, output: Output) -> None:
     while data := await stream.read(KEPT_BYTES):
-        ending.add(data)
-        if ending.size > MOST_OUTPUT_BYTES:
+        output.add(data)
+        if output.size > MOST_OUTPUT_BYTES:
             raise _OverLimit("output")
 
 
