@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import moot
+from moot.cli.pretty import print_pretty
 from moot.mcp.answers import of_result
 from moot.report.markdown import render_result
 from tests.support.cast import respond, step_of
@@ -305,8 +307,8 @@ def test_a_script_dies_with_moot(stage):
 
 
 async def test_every_report_leads_with_what_is_proved_and_keeps_it_text(stage):
-    script = f"echo '```<script>x</script>'; {BREAKS}"
-    result = await review(stage, {("a", "inspect"): raising(None, script)})
+    script = f"echo '```<script>x</script>'; seq 1000 1500; {BREAKS}"
+    result = await review(stage, {("a", "inspect"): raising(PASSES, script)})
     reports = {"mcp": of_result(result).text}
     for format in ("md", "adr", "html", "sarif"):
         reports[format] = (await asyncio.to_thread(moot_cli, "export", result.id, "--format", format)).stdout
@@ -314,4 +316,13 @@ async def test_every_report_leads_with_what_is_proved_and_keeps_it_text(stage):
         assert (
             text.index("case 2") < text.index("came to 4") < text.index("came to 5") < text.rindex("case 1")
         )
+        assert re.search("(does|did) not show the fault", text)
+    assert "1250" not in reports["md"]
     assert (f"````bash\n{script}\n````" in reports["md"], "<script>x" in reports["html"]) == (True, False)
+
+
+async def test_a_script_can_be_pasted_from_a_narrow_terminal(stage, capsys, monkeypatch):
+    script = f"bash <<'E'\n{BREAKS}\nE"
+    monkeypatch.setenv("COLUMNS", "40")
+    print_pretty(render_result(await review(stage, {("a", "inspect"): raising(script)})))
+    assert f"\n{script}\n" in capsys.readouterr().out

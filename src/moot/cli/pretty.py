@@ -5,6 +5,7 @@ from typing import ClassVar
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, Heading, Markdown, MarkdownElement, TableElement
 from rich.padding import Padding
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
@@ -30,6 +31,9 @@ class _Code(CodeBlock):
     """Without a background, so that it suits light and dark terminals."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if self.lexer_name == "bash":  # To be pasted, so neither indented nor broken.
+            yield Segment(f"{self.text.plain.rstrip()}\n", console.get_style("markdown.code"))
+            return
         styles = _DIFF_STYLES if self.lexer_name == "diff" else {}
         lines = [Text(line, styles.get(line[:1], "")) for line in self.text.plain.rstrip().split("\n")]
         yield Padding(Text("\n").join(lines), (0, 0, 0, 3), expand=False)
@@ -57,4 +61,4 @@ class _Report(Markdown):
 
 def print_pretty(text: str) -> None:
     console = Console(theme=_THEME, highlight=False)
-    console.print(_Report(text, hyperlinks=False), width=min(console.width, READABLE_COLUMNS))
+    console.print(_Report(text, hyperlinks=False), width=min(console.width, READABLE_COLUMNS), crop=False)

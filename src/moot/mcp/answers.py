@@ -12,7 +12,7 @@ from moot.records.text import count, fence
 from moot.report.coverage import grounds_of, warnings_of
 from moot.report.lookups import by_seat
 from moot.report.markdown import meaning_of, render_plan, worth_resuming
-from moot.report.objections import claim_of, place_of, unfound_quote
+from moot.report.objections import claim_of, place_of, unfound_quote, unproved
 from moot.report.proofs import proved_in, sides_of
 from moot.report.text import money, one_line, plain
 from moot.support.tokens import clip, tokens_in
@@ -123,11 +123,20 @@ def _proofs(result: Result) -> Iterator[str]:
         title, place = (_line(each, PART_TOKENS) for each in (objection.title, place_of(objection)))
         head = f"Proved: {objection.id}, {title}{place and f' ({place})'}"
         if (proof := objection.proof) and (room := room - tokens_in(proof.script) - 3 * PART_TOKENS) >= 0:
-            runs = (f"{caption}. {_line(run.output[-200:], PART_TOKENS)}" for caption, run in sides_of(proof))
+            runs = (f"{caption}. {_ending(run.output)}" for caption, run in sides_of(proof))
             yield "\n".join([head, fence(proof.script, "bash"), *runs])
         else:
             yield f"The scripts of {objection.id} and any after it are on the result's pages."
             return
+
+
+def _ending(output: str) -> str:
+    """A script prints what it found last."""
+    whole = one_line(output)
+    end = whole[-300:]
+    while tokens_in(end) > PART_TOKENS:
+        end = end[5:]
+    return end if end == whole else f"…{end}"
 
 
 def _open_objections(objections: list[Objection]) -> str:
@@ -150,7 +159,7 @@ def _objection(objection: Objection, *, with_detail: bool) -> str:
     place = _line(place_of(objection), PART_TOKENS)
     labels = [objection.id, objection.severity, objection.basis, place, unfound_quote(objection)]
     title, detail = claim_of(objection)
-    head = ", ".join(filter(None, labels))
+    head = ", ".join(filter(None, [*labels, unproved(objection)]))
     lines = [f"- {head}: {_line(title, PART_TOKENS) or _line(detail)}"]
     if title and detail and with_detail:
         lines.append(f"  {_line(detail)}")

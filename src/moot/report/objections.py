@@ -73,13 +73,21 @@ def unfound_quote(objection: Objection) -> str:
     return "quote not found" if objection.counts_anyway else "quote not found, so this blocks nothing"
 
 
+def unproved(objection: Objection) -> str:
+    """For a format that leaves out the runs. Empty unless its script passed."""
+    after = objection.proof and objection.proof.after
+    return "its script did not show the fault" if after and after.passed else ""
+
+
 def in_full(objection: Objection, separator: str = " ") -> str:
     """The claim, the remedy and the basis, for a format that has one text for them all."""
     parts = [str(claim_of(objection)) if objection.title else objection.text]
     if objection.fix:
         parts.append(f"Fix: {objection.fix}")
     if basis := basis_of(objection):
-        parts.append(f"Basis: {'; '.join(filter(None, [basis, unfound_quote(objection)]))}.")
+        parts.append(
+            f"Basis: {'; '.join(filter(None, [basis, unfound_quote(objection), unproved(objection)]))}."
+        )
     return separator.join([*map(_ended, parts[:-1]), parts[-1]])
 
 

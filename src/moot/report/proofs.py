@@ -6,6 +6,8 @@ from moot.records.result import Objection, Result
 from moot.records.scripts import Execution, Proof
 from moot.report.markup import code_block, inline
 
+FIRST_LINES, LAST_LINES = 10, 30
+
 
 def proved_in(result: Result) -> list[Objection]:
     """The open objections that a script proves. Reports lead with them."""
@@ -24,9 +26,18 @@ def as_markdown(proof: Proof) -> Iterator[str]:
     yield code_block(proof.script, "bash")
     for caption, run in sides_of(proof):
         yield f"**{caption}**"
-        yield code_block(run.output, "text") if run.output else ""
+        yield code_block(_abridged(run.output), "text") if run.output else ""
 
 
 def as_text(proof: Proof) -> str:
-    runs = (f"{caption}\n{run.output}".rstrip() for caption, run in sides_of(proof))
+    runs = (f"{caption}\n{_abridged(run.output)}".rstrip() for caption, run in sides_of(proof))
     return "\n\n".join([proof.finding, proof.script, *runs])
+
+
+def _abridged(output: str) -> str:
+    lines = output.split("\n")
+    if (more := len(lines) - FIRST_LINES - LAST_LINES) < FIRST_LINES:
+        return output
+    return "\n".join(
+        [*lines[:FIRST_LINES], f"[… {more:,} lines, which the JSON has …]", *lines[-LAST_LINES:]]
+    )
