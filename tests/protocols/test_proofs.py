@@ -144,7 +144,9 @@ async def test_a_script_that_passes_goes_back_once(stage, amendment, status, bas
 )
 async def test_what_votes_can_do_to_a_proved_objection(stage, seats, examine, defend, expected):
     lines = {("a", "inspect"): raising(BREAKS), "examine": examine, "defend": defend}
-    [objection] = (await review(stage, lines, seats)).objections
+    result = await review(stage, lines, seats)
+    [objection] = result.objections
+    assert ("though a script proves that it happens" in result.conclusion) == (objection.state != "open")
     assert (objection.state, objection.basis, objection.severity) == expected
     assert len(prompts(stage, "defend")) == bool(defend)
 
@@ -187,6 +189,16 @@ async def test_proofs_are_read_in_the_shapes_that_models_write(stage):
     none = ["N/A - a matter of design", "None.", "<a bash script>", True, {"before": "4", "after": "5"}]
     result = await review(stage, {("a", "inspect"): raising(*scripts, *none)})
     assert [each.proof and each.is_proved for each in result.objections] == [True] * 8 + [None] * 5
+
+
+async def test_runs_are_read_in_the_shapes_that_models_write(stage):
+    asked = [
+        {"run": "sh add.sh 1 1", "on": "both"},
+        {"type": "run", "command": "sh add.sh 10 10", "on": ["old", "current"]},
+        {"run": {"command": ["bash", "-lc", "sh add.sh 20 20"]}},
+    ]
+    result = await review(stage, {("a", "inspect"): [{"lookups": asked}, raising()]})
+    assert [each.execution.output for each in result.rounds[0].lookups] == ["2", "3", "20", "21", "41"]
 
 
 async def test_long_output_gives_way_to_the_evidence_in_a_small_context(stage, write_config):

@@ -17,6 +17,13 @@ MAX_TARGET_CHARS = 500
 MAX_PREAMBLE_CHARS = 600
 
 _SCOPES: dict[Verb, str] = {"read": "lines", "search": "in", "list": "", "run": "on"}
+_SIDES: dict[str, Sequence[str | None]] = {
+    "after": [None],
+    "current": [None],
+    "new": [None],
+    "old": ["before"],
+    "both": ["before", None],
+}
 _REQUEST = re.compile(r"""\{\s*["'“]?look[-_]?ups?["'”]?\s*:\s*(?:\[\s*)?\{""", re.I)
 _FORM = 'each look-up must be one of {"read": PATH}, {"search": TEXT} and {"list": FOLDER}'
 _RANGE = re.compile(r"\d+\s*[-–]\s*\d+")
@@ -77,7 +84,7 @@ def _is_unwrapped(value: Mapping[str, object]) -> bool:
 def _lookups(item: object) -> list[Lookup]:
     """One item may name several verbs, targets or ranges."""
     fields = _fields(item)
-    scripts = [_script(fields.pop("run"), fields.get("on"))] if "run" in fields else []
+    scripts = _scripts(fields.pop("run"), fields.get("on")) if "run" in fields else []
     targets = [(verb, target) for verb in _SCOPES if verb in fields for target in _listed(fields[verb])]
     if not (targets or scripts) or not all(type(target) in (str, int) for _, target in targets):
         raise Unreadable(_FORM)
@@ -88,10 +95,13 @@ def _lookups(item: object) -> list[Lookup]:
     ]
 
 
-def _script(written: object, on: object) -> Lookup:
+def _scripts(written: object, on: object) -> list[Lookup]:
     """One that is too long keeps a character more than the limit, so that it is refused and not cut."""
-    script, side = script_of(written, "a look-up") or "", _short(on or "after").strip().lower()
-    return Lookup(verb="run", target=script[: MAX_SCRIPT_CHARS + 1], scope=None if side == "after" else side)
+    script = (script_of(written, "a look-up") or "")[: MAX_SCRIPT_CHARS + 1]
+    named = [_short(each).strip().lower() for each in _listed(on or "after")]
+    return [
+        Lookup(verb="run", target=script, scope=side) for each in named for side in _SIDES.get(each, [each])
+    ]
 
 
 def _fields(item: object) -> dict[str, object]:
@@ -100,7 +110,8 @@ def _fields(item: object) -> dict[str, object]:
     fields = {
         key: each for key, each in written.items() if each not in _NOTHING or (key == "search" and each)
     }
-    for verb, key in (("read", "path"), ("search", "query"), ("list", "path"), ("run", "script")):
+    script = "command" if "command" in fields else "script"
+    for verb, key in (("read", "path"), ("search", "query"), ("list", "path"), ("run", script)):
         if isinstance(inner := fields.get(verb), dict):
             fields = _fields(inner | {"type": verb})
         elif verb in (fields.get("type"), fields.get("action"), fields.get("tool")) and key in fields:

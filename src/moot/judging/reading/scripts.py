@@ -28,6 +28,8 @@ def script_of(value: object, owner: str) -> str | None:
     lines = items_of(value or None)
     if not all(isinstance(line, str) for line in lines):
         raise Unreadable(f"the script of {owner} must be one string")
+    if lines[:1] in (["bash"], ["sh"]) and lines[1:2] in (["-c"], ["-lc"]):
+        lines = lines[2:]
     script = storable("\n".join(map(str, lines))).replace("\r\n", "\n").strip()
     return _as_bash(script) if script and not _NO_SCRIPT.match(script) else None
 

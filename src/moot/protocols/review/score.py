@@ -91,7 +91,10 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
     if in_part := sum(each.changed and each.state == "cut" for each in result.evidence):
         yield f"Of {count(in_part, 'generated file')}, some or all was left out for size."
     grave = [each for each in result.objections if at_least(each.raised_as or each.severity, brief.fail_on)]
+    meant = [each for each in grave if each.is_proved and each.state != "open"]
+    grave = [each for each in grave if each not in meant]
     fates = {
+        "closed by the seats, though a script proves that it happens": meant,
         "refuted with a checked quote": [each for each in grave if each.state == "rebutted"],
         "withdrawn by the raiser": [each for each in grave if each.state == "withdrawn"],
         f"lowered below {brief.fail_on}": [each for each in grave if each.blocks],
