@@ -25,15 +25,15 @@ def pipe_in(monkeypatch, data):
 
 
 def test_a_file_stdin_and_an_upload_get_the_same_treatment(write, monkeypatch, token):
-    data = f"“café”\r\nuse {token}\r\n".encode("cp1252")
+    data = f"The café’s “menu”\r\nuse {token}\r\n".encode("cp1252")
     write({"my notes/é.txt": data})
     pipe_in(monkeypatch, data)
     evidence = gather(files=["my notes/é.txt", "-", "./my notes"], uploads=[("up\n.txt", data)] * 2)
     names = ["my notes/é.txt", "stdin", "up?.txt", "up?.txt (2)"]
-    assert texts(evidence) == dict.fromkeys(names, "“café”\nuse [masked]\n")
+    assert texts(evidence) == dict.fromkeys(names, "The café’s “menu”\nuse [masked]\n")
     receipt = evidence.receipts[0]
     assert (receipt.path, receipt.sha256) == (str(Path(names[0]).resolve()), sha256(data).hexdigest())
-    assert (receipt.state, receipt.reason, receipt.chars) == ("sent", "secrets masked", 20)
+    assert (receipt.state, receipt.reason, receipt.chars) == ("sent", "secrets masked", 31)
     assert "--allow-secrets" in evidence.warnings[0]
 
 

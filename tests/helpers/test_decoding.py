@@ -25,6 +25,8 @@ def test_unicode_with_or_without_a_mark(text, codec, bom):
     [
         (WESTERN, "cp1252"),
         ("é", "cp1252"),
+        ("José Muñoz\n", "cp1252"),
+        ("© 2020\n", "cp1252"),
         ("sensor,temp\nA,25°C\nB,30°C\n", "cp1252"),
         ("# about £2 a run\nbudget = 2.5\n", "cp1252"),
         ("It’s John’s", "cp1252"),
@@ -60,13 +62,12 @@ def test_utf8_is_never_taken_for_something_else(text):
     ("data", "cause"),
     [
         ("café\nrésumé ".encode() + b"it\x92s", "it is UTF-8, but line 2 is not"),
-        ("José Muñoz\n".encode("cp1252"), "cannot be told"),
+        (("“café”\nuse ghp_" + "a1B2" * 9).encode("cp1252"), "cannot be told"),
         ("name,city\nJosé Muñoz,Málaga\nZoë Brontë,Zürich\n".encode("cp1252"), "cannot be told"),
-        ("© 2020\n".encode("cp1252"), "cannot be told"),
         ("id\n".encode("utf-16-le"), "unknown encoding"),
         ("id\n".encode("utf-32-be"), "unknown encoding"),
     ],
-    ids=["mixed", "name", "names", "sign", "utf-16", "utf-32"],
+    ids=["mixed", "one word", "names", "utf-16", "utf-32"],
 )
 def test_a_doubtful_encoding_is_refused_with_the_cure(data, cause):
     with pytest.raises(UsageError, match=f"{cause}.*Save or export it as UTF-8") as refused:

@@ -8,7 +8,7 @@ from itertools import dropwhile
 from moot.records.errors import UsageError
 
 MIN_CONFIDENCE = 0.035
-"""Below this, chardet takes "José Muñoz" for Greek and "©" for Thai. Czech prose scores about 0.05."""
+"""Below this, chardet is guessing: it takes "José Muñoz, Málaga" for Hungarian. Czech prose scores 0.04."""
 CLOSE_SECOND = 0.8
 """A reading that scores this share of the best one's confidence leaves the encoding in doubt."""
 CLOSE_WESTERN = 0.6
