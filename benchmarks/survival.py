@@ -5,6 +5,7 @@ import json
 import os
 import random
 import time
+from contextlib import chdir
 from pathlib import Path
 
 import moot
@@ -89,7 +90,7 @@ async def hung_seat(server):
 
 
 def main():
-    with clean_home() as home, VendorServer() as server:
+    with clean_home() as home, chdir(home), VendorServer() as server:
         os.environ.update(server.env())
         asyncio.run(hung_seat(server))
         fault_matrix(server, home)

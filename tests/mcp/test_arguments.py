@@ -12,6 +12,7 @@ from moot.api import keywords
 from tests.support.vendor_server import Fail, VendorServer
 
 Q = {"question": "Which?"}
+OWNERS_ALONE = {"allow_secrets", "run"}
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
 
 
@@ -29,7 +30,7 @@ async def test_the_definitions_are_small_and_offer_the_python_keywords(connect):
         ("review", keywords.ReviewOptions, {"files", "documents"}, {"rounds"}),
         ("challenge", keywords.ChallengeOptions, {"question"}, {"recall"}),
     ]:
-        offered = set(shape.__annotations__) - idle - {"allow_secrets"}
+        offered = set(shape.__annotations__) - idle - OWNERS_ALONE
         assert set(tools[name]["properties"]) == offered | own | {"wait", "dry_run"}
     assert list(tools["browser_ai_debate"]["properties"]) == [
         "question", "context", "decisionCriteria", "maxRounds", "timeoutMs", "providerTimeoutMs",

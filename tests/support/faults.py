@@ -115,8 +115,9 @@ class Case(NamedTuple):
         seats = "abc" if self.kind in ("debate", "review") else "ab"
         models = {"models": [f"{self.wire}:{seat}-{number}" for seat in seats]}
         if self.kind == "review":
-            Path("app.py").write_text(f"def find(name):\n    {GUARD}\n    {QUERY}\n")
-            return ["app.py"], models
+            source = Path(f"app{number}.py")  # Cases run at once, so none may rewrite another's file.
+            source.write_text(f"def find(name):\n    {GUARD}\n    {QUERY}\n")
+            return [source.name], models
         thoughts = {"thoughts": "We stay on Postgres for another year."} if self.kind == "challenge" else {}
         return "Which queue?", models | thoughts | {"rounds": 2 if self.kind == "refine" else 1}
 
