@@ -16,6 +16,8 @@ def clean_home():
     """No key, no base URL and an empty MOOT_HOME, for this process and its children."""
     for name in filter(PRIVATE_VARIABLES.fullmatch, list(os.environ)):
         del os.environ[name]
+    # An installed moot starts from compiled files. With this set, a checkout is compiled at every start.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as home:
         os.environ["MOOT_HOME"] = home
         yield home

@@ -2,13 +2,12 @@
 
 import asyncio
 import json
-import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 
+from benchmarks.harness import clean_home
 from moot.mcp.definitions import list_tools
 from tests.support.cast import Cast
 from tests.support.cli import MOOT
@@ -91,9 +90,7 @@ async def long_debate():
 
 
 def main():
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["MOOT_HOME"] = home
-        os.environ.pop("MOOT_DATABASE_URL", None)
+    with clean_home():
         definitions()
         start_up()
         asyncio.run(long_debate())
