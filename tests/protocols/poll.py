@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from moot.judging.reading import JsonReply, Position
 from moot.protocols.floor import Ask
 from moot.protocols.options import Option
-from moot.protocols.spec import ProtocolSpec, StepSpec
+from moot.protocols.spec import Procedure, ProtocolSpec, StepSpec
 
 QUORUM = Option(name="quorum", type="integer", least=1, most=8, default=1, help="How many seats must agree.")
 
@@ -42,9 +42,11 @@ POLL = ProtocolSpec(
     tagline="Vote once.",
     for_agents="One paid call a model.",
     own_options=(QUORUM,),
-    steps=(VOTE,),
-    prompts=(Path(_PROMPTS.name),),
-    run=poll,
-    score=score,
-    estimate=lambda brief: [(seat, VOTE) for seat in brief.panel],
+    load_procedure=lambda: Procedure(
+        steps=(VOTE,),
+        prompts=(Path(_PROMPTS.name),),
+        run=poll,
+        score=score,
+        estimate=lambda brief: [(seat, VOTE) for seat in brief.panel],
+    ),
 )

@@ -16,7 +16,7 @@ from moot.engine.prompts import built_in_forms, built_in_prompts
 from moot.judging.reading import Allowed, JsonReply, Text
 from moot.protocols import PROTOCOLS, all_steps
 from tests.mcp.conftest import connect  # noqa: F401
-from tests.protocols.poll import POLL, QUORUM
+from tests.protocols.poll import POLL, QUORUM, VOTE
 from tests.support.batches import command, sheet  # noqa: F401
 from tests.support.needs import ROOT
 from tests.support.vendor_server import Fail
@@ -82,7 +82,17 @@ def test_a_new_protocol_is_a_batch_kind_with_a_column_and_a_flag(poll, stage, co
 def test_a_name_means_one_thing_in_all_protocols():
     with pytest.raises(ValueError, match="'quick'"):
         protocols.register(replace(POLL, own_options=(replace(QUORUM, name="quick"),)))
+    taken = replace(POLL.procedure, steps=(replace(VOTE, name="audit"),))
+    with pytest.raises(ValueError, match="'audit'"):
+        protocols.register(replace(POLL, load_procedure=lambda: taken))
     assert "poll" not in PROTOCOLS
+
+
+def test_the_built_in_protocols_agree_on_their_names(monkeypatch):
+    monkeypatch.setattr(protocols, "PROTOCOLS", {})
+    for protocol in PROTOCOLS.values():
+        protocols.register(protocol)
+    assert protocols.PROTOCOLS == PROTOCOLS
 
 
 @pytest.mark.parametrize("name", ["format", "id", "limits"])
@@ -92,7 +102,8 @@ async def test_an_option_may_share_its_name_with_a_field_of_the_brief(stage, mon
     def echo(transcript, result, complete):
         return replace(result, status="decision", conclusion=str(option.value_in(transcript.brief)))
 
-    monkeypatch.setitem(PROTOCOLS, "poll", replace(POLL, own_options=(option,), score=echo))
+    echoing = replace(POLL, own_options=(option,), load_procedure=lambda: replace(POLL.procedure, score=echo))
+    monkeypatch.setitem(PROTOCOLS, "poll", echoing)
     given = await moot.run("poll", "Which?", models=stage.models(), **{name: 7})
     unset = await moot.run("poll", "Which?", models=stage.models())
     assert (given.conclusion, unset.conclusion) == ("7", "1")

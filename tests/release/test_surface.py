@@ -26,6 +26,7 @@ def test_starting_imports_nothing_heavy():
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "typer" in loaded
     assert not loaded & {"asyncio", "jinja2", "mcp", "numpy", "pydantic", "pydantic_ai", "rich", "starlette"}
+    assert not loaded & {"moot.judging", "moot.engine"}
 
 
 def test_the_shell_completes_commands():

@@ -25,7 +25,7 @@ def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts, *, is
     `is_open` is whether the process that would drive the run may read its project.
     """
     protocol = protocol_named(brief.kind)
-    planned = protocol.estimate(brief)
+    planned = protocol.procedure.estimate(brief)
     texts = [each.value_in(brief) or "" for each in protocol.own_options if "text" in each.type]
     estimates = []
     for member in brief.members:

@@ -6,9 +6,9 @@ from itertools import count
 from moot.api.options import Options
 from moot.engine.ports import Traits
 from moot.judging.independence import SAME_MODEL
-from moot.protocols import DEFAULT_PROTOCOL, referee
+from moot.protocols import DEFAULT_PROTOCOL
 from moot.protocols.options import BUDGET
-from moot.protocols.spec import ProtocolSpec, Role
+from moot.protocols.spec import REFEREE_ROLE, ProtocolSpec, Role
 from moot.records.brief import LOCAL_REFEREE, MEMORY, Brief, Member
 from moot.records.errors import OptionName, UsageError
 from moot.records.scripts import SANDBOX
@@ -77,7 +77,7 @@ class Seating:
     def _holder(self, role: Role, asked: str | None) -> str:
         """`asked` is the name or spec of a seat; any other spec is seated from outside, with no vote."""
         usual, other = self._panel[role.seat], self.roles.get(role.apart_from or "")
-        if role == referee.ROLE and (asked == "local" or (not asked and usual.embedded)):
+        if role == REFEREE_ROLE and (asked == "local" or (not asked and usual.embedded)):
             return LOCAL_REFEREE
         if not asked:
             return next(member.name for member in (usual, *self._panel) if member.name != other)
@@ -96,7 +96,7 @@ class Seating:
     def _warn(self, protocol: ProtocolSpec) -> None:
         # A seat from outside gives a view too, unless the panel votes or it only referees.
         views = {
-            seat for role, seat in self.roles.items() if protocol.roles_only and role != referee.ROLE.name
+            seat for role, seat in self.roles.items() if protocol.roles_only and role != REFEREE_ROLE.name
         }
         if len({member.model for member in self.members if member.votes or member.name in views}) == 1:
             self.warnings.append(SAME_MODEL)

@@ -15,7 +15,8 @@ MOST_REASONS = 5
 
 
 def foreseen_receipts(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> list[Receipt]:
-    readers = {seat for seat, step in protocol_named(brief.kind).estimate(brief) if step.sees_evidence}
+    planned = protocol_named(brief.kind).procedure.estimate(brief)
+    readers = {seat for seat, step in planned if step.sees_evidence}
     cuts: dict[str, list[str]] = {}
     for seat, each in traits.items():
         if seat in readers:

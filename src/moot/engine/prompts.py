@@ -46,7 +46,8 @@ def prompts_in(folder: Path) -> dict[str, Path]:
 
 
 def _folders() -> tuple[Path, ...]:
-    return (SHARED, *dict.fromkeys(folder for each in PROTOCOLS.values() for folder in each.prompts))
+    folders = (folder for each in PROTOCOLS.values() for folder in each.procedure.prompts)
+    return (SHARED, *dict.fromkeys(folders))
 
 
 class Prompts:

@@ -117,7 +117,7 @@ class Run:
             sandbox=sandbox,
         )
         floor = self._floor = LiveFloor(self.brief, self.seats, self.referee, self.memory, context, unready)
-        stop = await (self.protocol or protocol_named(self.brief.kind).run)(floor)
+        stop = await (self.protocol or protocol_named(self.brief.kind).procedure.run)(floor)
         await asyncio.gather(*floor.tasks.values())
         return floor.result(stop)
 

@@ -60,7 +60,7 @@ class Trial:
         """Raises Unfinished."""
         brief, arms = self._brief, self._bench.arms
         debates = {
-            arm: await self._part(arm, replace(brief, quick=arm == "quick"), DEBATE.run)
+            arm: await self._part(arm, replace(brief, quick=arm == "quick"), DEBATE.procedure.run)
             for arm in ("debate", "quick")
             if arm in arms
         }

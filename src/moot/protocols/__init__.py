@@ -8,15 +8,15 @@ from moot.protocols.review import REVIEW
 from moot.protocols.spec import ProtocolSpec, StepSpec
 from moot.records.errors import UsageError
 
-PROTOCOLS: dict[str, ProtocolSpec] = {}
+PROTOCOLS = {protocol.name: protocol for protocol in (DEBATE, REFINE, REVIEW, CHALLENGE)}
 DEFAULT_PROTOCOL = DEBATE
 
 
 def register(protocol: ProtocolSpec) -> None:
-    """Names of options and steps are shared by all protocols, as batch flags and prompt files are."""
+    """Adds a protocol, unless it takes a name: all protocols share the batch flags and the prompt files."""
     options, steps = all_options(), all_steps()
     clashes = [each.name for each in protocol.options if options.get(each.name, each) != each]
-    clashes += [each.name for each in protocol.steps if steps.get(each.name, each) != each]
+    clashes += [each.name for each in protocol.procedure.steps if steps.get(each.name, each) != each]
     if protocol.name in PROTOCOLS or clashes:
         raise ValueError(f"Another protocol has taken the name {(clashes or [protocol.name])[0]!r}.")
     PROTOCOLS[protocol.name] = protocol
@@ -38,8 +38,4 @@ def all_options() -> dict[str, Option]:
 
 
 def all_steps() -> dict[str, StepSpec]:
-    return {step.name: step for protocol in PROTOCOLS.values() for step in protocol.steps}
-
-
-for _built_in in (DEBATE, REFINE, REVIEW, CHALLENGE):
-    register(_built_in)
+    return {step.name: step for protocol in PROTOCOLS.values() for step in protocol.procedure.steps}

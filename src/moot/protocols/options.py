@@ -113,6 +113,11 @@ CHOICES = Option(
     hint="One a line; none for an open question.",
     aliases=("option", "choices"),
 )
+REFEREE = seat_option(
+    "referee",
+    "Who compares open positions; 'local' is the entailment model. Default: the last seat.",
+    besides=("local",),
+)
 CONTEXT = Option(
     name="context",
     type="text",

@@ -26,7 +26,8 @@ _UNFINISHED = {
 def transcript_of(
     brief: Brief, turns: Iterable[Turn] = (), spent: Sequence[Turn] | None = None
 ) -> Transcript:
-    return Transcript(brief, [step.name for step in protocol_named(brief.kind).steps], turns, spent)
+    steps = protocol_named(brief.kind).procedure.steps
+    return Transcript(brief, [step.name for step in steps], turns, spent)
 
 
 def score(transcript: Transcript, stop: str) -> Result:
@@ -53,7 +54,7 @@ def score(transcript: Transcript, stop: str) -> Result:
         created_at=brief.created_at,
     )
     complete = _is_complete(transcript, stop, receipts)
-    result = protocol_named(brief.kind).score(transcript, shared, complete)
+    result = protocol_named(brief.kind).procedure.score(transcript, shared, complete)
     return earned(result, complete=complete, gate=brief.fail_on)
 
 
@@ -82,7 +83,8 @@ def _is_complete(transcript: Transcript, stop: str, receipts: list[Receipt]) -> 
         turn.cut_by_server and turn.reply for turn in turns
     )
     unread = any(turn.error and step_named(turn.step).needed(brief) for turn in turns)
-    return not (unseen or unread or stop in CUT_SHORT or protocol_named(brief.kind).lacks_grounds(transcript))
+    lacks_grounds = protocol_named(brief.kind).procedure.lacks_grounds
+    return not (unseen or unread or stop in CUT_SHORT or lacks_grounds(transcript))
 
 
 def _provider(member: Member, turns: list[Turn], spent: Sequence[Turn]) -> Provider:

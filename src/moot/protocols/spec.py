@@ -1,21 +1,24 @@
 """What a protocol declares, so that the engine and the interfaces need not know it by name."""
 
+from __future__ import annotations
+
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from moot.judging.reading import ReplySpec
-from moot.judging.transcript import Transcript
 from moot.protocols.options import SHARED, Option
-from moot.records.brief import Brief, Member
-from moot.records.evidence import Evidence
-from moot.records.reply import Reply
-from moot.records.result import Result
-from moot.records.turn import Turn
 
 if TYPE_CHECKING:
+    from moot.judging.reading import ReplySpec
+    from moot.judging.transcript import Transcript
     from moot.protocols.floor import Floor
+    from moot.records.brief import Brief, Member
+    from moot.records.evidence import Evidence
+    from moot.records.reply import Reply
+    from moot.records.result import Result
+    from moot.records.turn import Turn
 
 
 def _decided(turn: Turn, reply: Reply) -> str:
@@ -77,6 +80,9 @@ class Role:
     """If one seat must not hold both: what it would be doing, as in "audit its own conclusion"."""
 
 
+REFEREE_ROLE = Role("referee", seat=-1)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Subject:
     """The text that a run starts from."""
@@ -87,6 +93,26 @@ class Subject:
     label: str = "Question"
     """On the page."""
     help: str = "What you want decided."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Procedure:
+    """How a protocol is run and scored."""
+
+    steps: tuple[StepSpec, ...]
+    """In their order within a round."""
+    prompts: tuple[Path, ...]
+    """The folders that hold its steps' prompts."""
+
+    run: Callable[[Floor], Awaitable[str]]
+    """Takes the turns, and returns the sentence that says why it stopped."""
+    score: Callable[[Transcript, Result, bool], Result]
+    """Adds the verdict to a result. The flag says whether the run is complete. It is there for the
+    confidence and the wording: `judging/verdict.py` alone makes a run `partial`."""
+    estimate: Callable[[Brief], Sequence[tuple[str, StepSpec]]]
+    """The seat and step of each call, if every round is used."""
+    lacks_grounds: Callable[[Transcript], bool] = lambda transcript: False
+    """Whether a verdict would rest on a seat's word that code could not check, though every turn was read."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,20 +130,8 @@ class ProtocolSpec:
     unused_options: tuple[Option, ...] = ()
     """Shared options that change nothing here. They are accepted, but not offered."""
     roles: tuple[Role, ...] = ()
-    steps: tuple[StepSpec, ...]
-    """In their order within a round."""
-    prompts: tuple[Path, ...]
-    """The folders that hold its steps' prompts."""
-
-    run: Callable[["Floor"], Awaitable[str]]
-    """Takes the turns, and returns the sentence that says why it stopped."""
-    score: Callable[[Transcript, Result, bool], Result]
-    """Adds the verdict to a result. The flag says whether the run is complete. It is there for the
-    confidence and the wording: `judging/verdict.py` alone makes a run `partial`."""
-    estimate: Callable[[Brief], Sequence[tuple[str, StepSpec]]]
-    """The seat and step of each call, if every round is used."""
-    lacks_grounds: Callable[[Transcript], bool] = lambda transcript: False
-    """Whether a verdict would rest on a seat's word that code could not check, though every turn was read."""
+    load_procedure: Callable[[], Procedure]
+    """Imports what only a run needs, which would double the time of `moot --help`."""
 
     judges_evidence: Callable[[Evidence, bool], str] | None = None
     """Set where the files are the subject, so that a question is optional. Given the evidence and whether
@@ -137,6 +151,10 @@ class ProtocolSpec:
     """The conclusion is a text to be used as it is, which `-o` writes to a file."""
     seats_vote: bool = False
     """The seats hold positions and object to each other's, so dissent and changes of mind are shown."""
+
+    @cached_property
+    def procedure(self) -> Procedure:
+        return self.load_procedure()
 
     @property
     def options(self) -> tuple[Option, ...]:

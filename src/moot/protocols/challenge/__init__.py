@@ -2,13 +2,26 @@
 
 from pathlib import Path
 
-from moot.protocols import referee
 from moot.protocols.challenge.options import OPTIONS, ROLES
-from moot.protocols.challenge.protocol import challenge, estimate
-from moot.protocols.challenge.score import lacks_grounds, score_challenge
-from moot.protocols.challenge.steps import STEPS
 from moot.protocols.options import RECALL
-from moot.protocols.spec import ProtocolSpec
+from moot.protocols.spec import Procedure, ProtocolSpec
+
+
+def _procedure() -> Procedure:
+    from moot.protocols import referee
+    from moot.protocols.challenge.protocol import challenge, estimate
+    from moot.protocols.challenge.score import lacks_grounds, score_challenge
+    from moot.protocols.challenge.steps import STEPS
+
+    return Procedure(
+        steps=STEPS,
+        prompts=(Path(__file__).parent / "prompts", referee.PROMPTS),
+        run=challenge,
+        score=score_challenge,
+        estimate=estimate,
+        lacks_grounds=lacks_grounds,
+    )
+
 
 CHALLENGE = ProtocolSpec(
     name="challenge",
@@ -19,12 +32,7 @@ CHALLENGE = ProtocolSpec(
     own_options=OPTIONS,
     unused_options=(RECALL,),
     roles=ROLES,
-    steps=STEPS,
-    prompts=(Path(__file__).parent / "prompts", referee.PROMPTS),
-    run=challenge,
-    score=score_challenge,
-    estimate=estimate,
-    lacks_grounds=lacks_grounds,
+    load_procedure=_procedure,
     uses_memory=True,
     roles_only=True,
     first_vendor="openai",

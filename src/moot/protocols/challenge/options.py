@@ -1,8 +1,7 @@
 """A challenge's own options and roles."""
 
-from moot.protocols import referee
-from moot.protocols.options import CHOICES, Option
-from moot.protocols.spec import Role
+from moot.protocols.options import CHOICES, REFEREE, Option
+from moot.protocols.spec import REFEREE_ROLE, Role
 
 OPTIONS = (
     Option(
@@ -20,6 +19,6 @@ OPTIONS = (
         help="Agreement also needs this cosine similarity with the thoughts.",
     ),
     CHOICES,
-    referee.OPTION,
+    REFEREE,
 )
-ROLES = (Role("challenger"), Role("advocate", seat=1), referee.ROLE)
+ROLES = (Role("challenger"), Role("advocate", seat=1), REFEREE_ROLE)

@@ -3,18 +3,29 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from moot.protocols import referee, requote
 from moot.protocols.debate.options import OPTIONS, ROLES
-from moot.protocols.debate.protocol import debate, estimate
-from moot.protocols.debate.score import score_debate
-from moot.protocols.debate.steps import STEPS
-from moot.protocols.spec import ProtocolSpec
+from moot.protocols.spec import Procedure, ProtocolSpec
 from moot.records.brief import Member
 
 
 def _default_rounds(members: Sequence[Member]) -> int | None:
     """Each round takes embedded seats most of a minute."""
     return 1 if all(member.embedded for member in members if member.votes) else None
+
+
+def _procedure() -> Procedure:
+    from moot.protocols import referee, requote
+    from moot.protocols.debate.protocol import debate, estimate
+    from moot.protocols.debate.score import score_debate
+    from moot.protocols.debate.steps import STEPS
+
+    return Procedure(
+        steps=STEPS,
+        prompts=(Path(__file__).parent / "prompts", referee.PROMPTS, requote.PROMPTS),
+        run=debate,
+        score=score_debate,
+        estimate=estimate,
+    )
 
 
 DEBATE = ProtocolSpec(
@@ -26,11 +37,7 @@ DEBATE = ProtocolSpec(
     "running and an id for get_run, as do refine, review and challenge.",
     own_options=OPTIONS,
     roles=ROLES,
-    steps=STEPS,
-    prompts=(Path(__file__).parent / "prompts", referee.PROMPTS, requote.PROMPTS),
-    run=debate,
-    score=score_debate,
-    estimate=estimate,
+    load_procedure=_procedure,
     default_rounds=_default_rounds,
     seats_vote=True,
 )

@@ -7,19 +7,12 @@ from pathlib import Path
 from moot.judging.reading import JsonReply, Text
 from moot.judging.reading.vocabulary import AGREEMENT
 from moot.protocols.floor import Ask, Floor
-from moot.protocols.options import seat_option
-from moot.protocols.spec import Role, StepSpec
+from moot.protocols.spec import StepSpec
 from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.reply import Reply
 from moot.records.turn import Turn
 
 PROMPTS = Path(__file__).parent / "prompts"
-ROLE = Role("referee", seat=-1)
-OPTION = seat_option(
-    "referee",
-    "Who compares open positions; 'local' is the entailment model. Default: the last seat.",
-    besides=("local",),
-)
 STEP = StepSpec(
     name="referee",
     reply=JsonReply(Text("reasoning"), AGREEMENT, deciding=AGREEMENT),

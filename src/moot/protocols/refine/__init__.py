@@ -3,10 +3,22 @@
 from pathlib import Path
 
 from moot.protocols.refine.options import OPTIONS, ROLES
-from moot.protocols.refine.protocol import estimate, refine
-from moot.protocols.refine.score import score_refine
-from moot.protocols.refine.steps import STEPS
-from moot.protocols.spec import ProtocolSpec, Subject
+from moot.protocols.spec import Procedure, ProtocolSpec, Subject
+
+
+def _procedure() -> Procedure:
+    from moot.protocols.refine.protocol import estimate, refine
+    from moot.protocols.refine.score import score_refine
+    from moot.protocols.refine.steps import STEPS
+
+    return Procedure(
+        steps=STEPS,
+        prompts=(Path(__file__).parent / "prompts",),
+        run=refine,
+        score=score_refine,
+        estimate=estimate,
+    )
+
 
 REFINE = ProtocolSpec(
     name="refine",
@@ -17,11 +29,7 @@ REFINE = ProtocolSpec(
     subject=Subject(keyword="task", heading="Task", label="Task", help="What the text should do."),
     own_options=OPTIONS,
     roles=ROLES,
-    steps=STEPS,
-    prompts=(Path(__file__).parent / "prompts",),
-    run=refine,
-    score=score_refine,
-    estimate=estimate,
+    load_procedure=_procedure,
     roles_only=True,
     first_vendor="anthropic",
     concludes_with_draft=True,

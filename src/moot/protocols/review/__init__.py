@@ -2,13 +2,34 @@
 
 from pathlib import Path
 
-from moot.protocols import requote
 from moot.protocols.options import ROUNDS
 from moot.protocols.review.options import OPTIONS
-from moot.protocols.review.protocol import estimate, request_for, review
-from moot.protocols.review.score import awaits_a_proof, score_review
-from moot.protocols.review.steps import STEPS
-from moot.protocols.spec import ProtocolSpec, Subject
+from moot.protocols.spec import Procedure, ProtocolSpec, Subject
+from moot.records.evidence import Evidence
+from moot.records.text import some_of
+
+
+def _request_for(evidence: Evidence, diff: bool) -> str:
+    names = [" ".join(document.name.split()) for document in evidence.subject]
+    listed = some_of(names, 3)
+    return f"Review the changes to {listed}" if diff and names else f"Review {listed or 'the changes'}"
+
+
+def _procedure() -> Procedure:
+    from moot.protocols import requote
+    from moot.protocols.review.protocol import estimate, review
+    from moot.protocols.review.score import awaits_a_proof, score_review
+    from moot.protocols.review.steps import STEPS
+
+    return Procedure(
+        steps=STEPS,
+        prompts=(Path(__file__).parent / "prompts", requote.PROMPTS),
+        run=review,
+        score=score_review,
+        lacks_grounds=awaits_a_proof,
+        estimate=estimate,
+    )
+
 
 REVIEW = ProtocolSpec(
     name="review",
@@ -19,11 +40,6 @@ REVIEW = ProtocolSpec(
     subject=Subject(heading="Review request", label="What to look for", help="Files or folders; - is stdin."),
     own_options=OPTIONS,
     unused_options=(ROUNDS,),
-    steps=STEPS,
-    prompts=(Path(__file__).parent / "prompts", requote.PROMPTS),
-    run=review,
-    score=score_review,
-    lacks_grounds=awaits_a_proof,
-    estimate=estimate,
-    judges_evidence=request_for,
+    load_procedure=_procedure,
+    judges_evidence=_request_for,
 )

@@ -18,10 +18,8 @@ from moot.protocols.review.rulings import contested_in
 from moot.protocols.review.steps import AMEND, DEFEND, EXAMINE, INSPECT, PROVE, PROVE_AGAIN
 from moot.protocols.spec import StepSpec
 from moot.records.brief import Brief, at_least
-from moot.records.evidence import Evidence
 from moot.records.result import Objection, Remark
 from moot.records.stop import Stop
-from moot.records.text import some_of
 
 REVIEWED = "The review ran to its end."
 NOTHING_TO_REVIEW = "There is no text to review, so no model was called."
@@ -111,9 +109,3 @@ def _texts(brief: Brief) -> list[str]:
 def estimate(brief: Brief) -> list[tuple[str, StepSpec]]:
     """Second chances, mended proofs and defences are rare, and are left out."""
     return [(seat, step) for seat in brief.panel for step in (INSPECT, EXAMINE) if brief.evidence.subject]
-
-
-def request_for(evidence: Evidence, diff: bool) -> str:
-    names = [" ".join(document.name.split()) for document in evidence.subject]
-    listed = some_of(names, 3)
-    return f"Review the changes to {listed}" if diff and names else f"Review {listed or 'the changes'}"
