@@ -16,7 +16,7 @@ Status = Literal[
     "consensus", "decision", "disagreement", "passed", "unresolved", "partial", "failed",
     "running", "interrupted", "cancelled",
 ]  # fmt: skip
-State = Literal["open", "accepted", "rebutted", "withdrawn"]
+State = Literal["open", "accepted", "rebutted", "withdrawn", "dismissed"]
 Basis = Literal["proved", "confirmed", "disputed", "unverified"]
 
 EXIT_CODES: dict[Status, int] = {
@@ -103,6 +103,23 @@ class Remark(Record):
 
 
 @record
+class Dismissal(Record):
+    """Why a person set an objection aside."""
+
+    why: str
+    by_this_change: bool = False
+    """The change under review added it, so nobody had agreed to it before."""
+
+
+@record
+class HouseRule(Record):
+    """The words that an objection rests on, which code found in that file of rules."""
+
+    path: str
+    quote: str
+
+
+@record
 class Objection(Record):
     id: str
     by: str
@@ -139,14 +156,33 @@ class Objection(Record):
     """The ids of the objections that were merged into it."""
     counts_anyway: bool = False
     """It counts even if its quote is not found, as when another seat raised or confirmed it."""
+    predates: bool = False
+    """The fault was there before the change under review, so it blocks nothing."""
+    dismissal: Dismissal | None = None
+    rule: HouseRule | None = None
 
     @property
     def blocks(self) -> bool:
-        return self.state == "open" and (self.quote_found is not False or self.counts_anyway)
+        return (
+            self.state == "open"
+            and not self.predates
+            and (self.quote_found is not False or self.counts_anyway)
+        )
 
     @property
     def is_proved(self) -> bool:
         return self.proof is not None and self.proof.proves
+
+
+@record
+class SinceLast(Record):
+    """What a review found since the one that it follows, by the objections' ids."""
+
+    fixed: list[str] = field(default_factory=list)
+    still_open: list[str] = field(default_factory=list)
+    new: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    """The files that are as they were then, and that no seat read again."""
 
 
 @record
@@ -283,6 +319,7 @@ class Result(Record):
     """The case that the user's thoughts make, as stated before the challenger was heard."""
     exchanges: list[Exchange] = field(default_factory=list)
     follows: str | None = None
+    since_last: SinceLast | None = None
     repo: str | None = None
     """The folder that was opened to the seats."""
     scripts_allowed: bool = False

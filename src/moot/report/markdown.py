@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from moot.protocols import protocol_named, step_named
 from moot.records.evidence import Receipt
-from moot.records.result import Objection, Plan, Position, Result
+from moot.records.result import Objection, Plan, Position, Result, SinceLast
 from moot.records.resuming import lost_seats, replace_flags, resume_command
 from moot.records.stop import CUT_SHORT
 from moot.records.text import count
@@ -13,7 +13,15 @@ from moot.report import checks, contest, decision, decision_markdown, drafts, pr
 from moot.report.coverage import gap_of, gaps_first, grounds_of, receipt_line, warnings_of
 from moot.report.lookups import by_seat
 from moot.report.markup import code_block, code_span, inline, paragraphs, table
-from moot.report.objections import basis_of, claim_of, place_of, unfound_quote
+from moot.report.objections import (
+    basis_of,
+    claim_of,
+    dismissal_of,
+    place_of,
+    rule_of,
+    standing_of,
+    unfound_quote,
+)
 from moot.report.remarks import Said, remarks_on
 from moot.report.text import money
 
@@ -105,7 +113,7 @@ def _blocks(result: Result) -> Iterator[str]:
     yield from checks.as_markdown(result, "##")
     if proved := proofs.proved_in(result):
         yield "## Proved"
-        yield from (_objection(objection, protocol.seats_vote) for objection in proved)
+        yield from (_objection(each, protocol.seats_vote, result.since_last) for each in proved)
     yield _list("Dissent", result.disagreements)
     yield _list("Warnings", warnings_of(result))
     yield from drafts.drift_of(result, "##")
@@ -123,7 +131,7 @@ def _blocks(result: Result) -> Iterator[str]:
         )
     if others := [each for each in result.objections if each not in proved]:
         yield "## Other objections" if proved else "## Objections"
-        yield from (_objection(objection, protocol.seats_vote) for objection in others)
+        yield from (_objection(each, protocol.seats_vote, result.since_last) for each in others)
     yield from drafts.revisions_of(result)
     if result.audit.auditor:
         yield f"## Audit\n\n{inline(result.audit.auditor)} {result.audit.verdict} the conclusion."
@@ -145,8 +153,8 @@ def change_of(position: Position) -> str:
     return f"yes, after {', '.join(position.because)}" if position.because else "yes, naming no objection"
 
 
-def _objection(objection: Objection, with_target: bool) -> str:
-    head = f"**{objection.id}, {objection.severity}, {objection.state}**"
+def _objection(objection: Objection, with_target: bool, since_last: SinceLast | None = None) -> str:
+    head = f"**{objection.id}, {objection.severity}, {standing_of(objection, since_last)}**"
     if place := place_of(objection):
         head += f" at {inline(place)}"
     head += f" ({inline(', '.join(objection.raised_by))}"
@@ -160,7 +168,7 @@ def _objection(objection: Objection, with_target: bool) -> str:
         parts.append(f"> {inline(objection.quote)}{unfound and f' *({unfound})*'}")
     if objection.proof:
         parts += proofs.as_markdown(objection.proof)
-    items = []
+    items = [inline(each) for each in (dismissal_of(objection), rule_of(objection)) if each]
     if objection.fix and "\n" in objection.fix.strip():
         parts += ["**Fix:**", paragraphs(objection.fix)]
     elif objection.fix:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from moot.judging.quotes.placing import MAX_PLACES
 from moot.records.reply import RawObjection
-from moot.records.result import Basis, Objection
+from moot.records.result import Basis, Objection, SinceLast
 
 LONGEST_TITLE = 200
 """A first sentence longer than this is no title."""
@@ -64,6 +64,26 @@ def basis_of(objection: Objection) -> str:
     return "; ".join(facts)
 
 
+def standing_of(objection: Objection, since_last: SinceLast | None) -> str:
+    """Its state, as a person who comes back to a review would put it."""
+    if objection.state == "open" and objection.predates:
+        return "not from this change"
+    if since_last:
+        news = {"fixed": since_last.fixed, "still open": since_last.still_open, "new": since_last.new}
+        return next((word for word, ids in news.items() if objection.id in ids), objection.state)
+    return objection.state
+
+
+def dismissal_of(objection: Objection) -> str:
+    if not (dismissal := objection.dismissal):
+        return ""
+    return f"Dismissed{' by this change' * dismissal.by_this_change}: {dismissal.why}"
+
+
+def rule_of(objection: Objection) -> str:
+    return f"House rule in {objection.rule.path}: “{objection.rule.quote}”" if objection.rule else ""
+
+
 def unfound_quote(objection: Objection) -> str:
     """What a quote that was not found means for the objection. Empty if it was found, or there is none."""
     if objection.quote_found is not False:
@@ -82,8 +102,8 @@ def unproved(objection: Objection) -> str:
 def in_full(objection: Objection, separator: str = " ") -> str:
     """The claim, the remedy and the basis, for a format that has one text for them all."""
     parts = [str(claim_of(objection)) if objection.title else objection.text]
-    if objection.fix:
-        parts.append(f"Fix: {objection.fix}")
+    parts += filter(None, [rule_of(objection), objection.fix and f"Fix: {objection.fix}"])
+    parts += filter(None, [dismissal_of(objection)])
     if basis := basis_of(objection):
         parts.append(
             f"Basis: {'; '.join(filter(None, [basis, unfound_quote(objection), unproved(objection)]))}."
