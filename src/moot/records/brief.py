@@ -6,16 +6,14 @@ from typing import Any, Literal
 from moot.records.codec import Record, record
 from moot.records.evidence import Evidence
 from moot.records.lookups import Project
+from moot.records.result import Objection
 from moot.records.scripts import Checks
+from moot.records.severity import SEVERITIES as SEVERITIES
+from moot.records.severity import Severity as Severity
+from moot.records.severity import at_least as at_least
 
-Severity = Literal["high", "medium", "low"]
-SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 Effort = Literal["low", "medium", "high"]
 EFFORTS: tuple[Effort, ...] = ("low", "medium", "high")
-
-
-def at_least(severity: Severity, gate: Severity) -> bool:
-    return SEVERITIES.index(severity) <= SEVERITIES.index(gate)
 
 
 def holders_of(role: str, roles: dict[str, str]) -> list[str]:
@@ -75,6 +73,17 @@ class DraftSource(Record):
 
 
 @record
+class Carried(Record):
+    """An objection that an earlier review left open, placed where its code is now."""
+
+    objection: Objection
+    quote_gone: bool = False
+    """Its file was read whole, and no longer holds the quote."""
+    touched: bool = False
+    """Its file is not as that review saw it."""
+
+
+@record
 class Brief(Record):
     id: str
     kind: str
@@ -97,7 +106,11 @@ class Brief(Record):
     earlier_tasks: list[str] = field(default_factory=list)
     """Of the refinements that this one follows, oldest first. They still hold."""
     earlier_objections: int = 0
-    """How many those refinements raised. The ids of this one's go on from theirs."""
+    """How many the refinements or reviews that it follows raised. The ids of its own go on from theirs."""
+    carried: list[Carried] | None = None
+    """None unless it is a review that follows one."""
+    unchanged: list[str] = field(default_factory=list)
+    """The documents that are as the review that it follows saw them, so that no seat need inspect them."""
     fail_on: Severity = "high"
     thoughts: str | None = None
     agreement_threshold: float | None = None

@@ -3,8 +3,8 @@
 from dataclasses import field
 from typing import Literal
 
-from moot.records.brief import Severity
 from moot.records.codec import Record, record
+from moot.records.severity import Severity
 
 
 @record
@@ -21,6 +21,8 @@ class RawObjection(Record):
     """Where the model says the quote is. It only chooses among the places where the quote is found."""
     proof: str | None = None
     """A shell script that exits 0 when the behaviour is right."""
+    predates: bool = False
+    """The model says that the fault was there before the change under review."""
 
 
 @record

@@ -3,13 +3,13 @@
 from dataclasses import field
 from typing import Literal
 
-from moot.records.brief import Severity
 from moot.records.codec import Record, record
 from moot.records.drift import Drift
 from moot.records.errors import Fault
 from moot.records.evidence import Receipt
 from moot.records.output import Output
 from moot.records.scripts import CheckResult, Proof
+from moot.records.severity import Severity
 from moot.records.turn import Turn, Usage
 
 Status = Literal[

@@ -39,6 +39,7 @@ _NOT_TEXT = (
     "line",
     "title",
     "proof",
+    "preexisting",
     "id",
     "confidence",
     "category",
@@ -77,6 +78,7 @@ class Objections(Part):
         if not small:
             entry |= {"title": schemas.string(small), "fix": schemas.or_null(schemas.string(small))}
             entry |= {"proof": schemas.or_null(schemas.string(small))} if allowed.proofs else {}
+            entry |= {"preexisting": {"type": "boolean"}} if self.against_files else {}
         entry["severity"] = schemas.one_of(SEVERITIES)
         most = self.most_if_small if small else self.most * max(len(allowed.targets), 1)
         return schemas.array_of(schemas.object_of(entry), most=most)
@@ -121,6 +123,7 @@ class Objections(Part):
                 fix=next(filter(None, (_words(entry.get(key)) for key in _FIX)), None),
                 line=line_of(entry.get("line")),
                 proof=proof_of(entry.get("proof"), name) if allowed.proofs else None,
+                predates=self.against_files and entry.get("preexisting") is True,
                 quote=quote_of(entry.get("quote")),
                 against=self._target(entry.text(*_TARGET), allowed, targets),
             )
