@@ -9,7 +9,7 @@ from urllib.request import ProxyHandler, Request, build_opener
 import pytest
 
 import moot
-from moot.report.markdown import render_plan
+from moot.report.plan import render_plan
 from tests.support.cast import AGREEABLE, respond, step_of
 from tests.support.real_models import llama_server
 from tests.support.replicas.calls import ask, until

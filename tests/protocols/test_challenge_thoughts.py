@@ -20,7 +20,8 @@ from moot.records.reply import Citation, Reply
 from moot.records.turn import Turn
 from moot.report.dossier import dossier_of
 from moot.report.exports import FORMATS
-from moot.report.markdown import meaning_of, render_result
+from moot.report.markdown import render_result
+from moot.report.status import meaning_of
 from tests.support.cast import ONE_COURSE, sort_by, step_of
 from tests.support.decisions import open_runs
 

@@ -179,6 +179,10 @@ def inputs_of(options: Mapping[str, Any]) -> list[str | Path]:
     return [each for each in given if isinstance(each, str | Path)]
 
 
+def holds_text(path: Path, text: str) -> bool:
+    return _is_among(_text_of(_bytes_of(path)), [text])
+
+
 def _is_among(text: str, drafts: list[str]) -> bool:
     return text.rstrip() in (draft.rstrip() for draft in drafts)
 

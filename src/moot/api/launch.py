@@ -89,9 +89,16 @@ class Launcher:
         return estimate(brief, traits, self._prompts(brief), is_open=not self._for_workers)
 
     async def start(
-        self, kind: str, question: str, given: Mapping[str, Any], sources: Sources | None = None
+        self,
+        kind: str,
+        question: str,
+        given: Mapping[str, Any],
+        sources: Sources | None = None,
+        check: Callable[[Brief], None] = lambda brief: None,
     ) -> Run:
+        """`check` may refuse the run once its evidence is known, before it is stored."""
         brief = await self.brief(kind, question, given, sources or Sources())
+        check(brief)
         for warning in brief.warnings:
             if warning.startswith(NO_KEY):  # In time to stop the download.
                 self._emit(Notice(text=warning))

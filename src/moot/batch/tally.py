@@ -9,7 +9,7 @@ from moot.records.errors import Code
 from moot.records.result import VERDICTS, Result
 from moot.records.text import count
 from moot.report.coverage import gap_of
-from moot.report.markdown import worth_resuming
+from moot.report.status import worth_resuming
 from moot.report.text import money, one_line
 from moot.team.faults import lasting_fault
 

@@ -1,6 +1,5 @@
-"""`moot export`, `moot outcome` and `moot stats`."""
+"""`moot outcome` and `moot stats`."""
 
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -8,49 +7,11 @@ import typer
 from moot.cli.flags import RunId
 from moot.cli.history import open_runs
 from moot.cli.output import JsonFlag, print_json, print_markdown, tell
-from moot.records.errors import UsageError
-from moot.support.files import is_same_file, write_file
 
 
 def register(app: typer.Typer) -> None:
-    for command in (export, outcome, stats):
+    for command in (outcome, stats):
         app.command()(command)
-
-
-def export(
-    id: RunId,
-    format: Annotated[
-        str | None,
-        typer.Option(
-            "--format",
-            metavar="FORMAT",
-            help="md, adr, html, json, or sarif for a review. Default: by the suffix of -o, else md.",
-        ),
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write there instead of to stdout.")
-    ] = None,
-) -> None:
-    """Write a run as Markdown, a decision record, one HTML file, JSON or SARIF."""
-    from moot.report.dossier import dossier_of
-    from moot.report.exports import format_named, format_of_file
-
-    chosen = format_of_file(output.name if output else "") if format is None else format_named(format)
-    runs = open_runs()
-    dossier = dossier_of(runs, runs.resolve(id))
-    text, source = chosen.render(dossier), dossier.brief.draft_source
-    if source and output and is_same_file(output, source.path):
-        raise UsageError(
-            f"{output} is this run's draft, and an export is a report with any secrets masked. Give -o "
-            f"another file, or write the final text there with `moot resume {dossier.result.id} -o {output}`."
-        )
-    if source and source.masked:
-        tell("An export keeps the marks that stand for the draft's secrets.")
-    if output is None or str(output) == "-":
-        print(text, end="", flush=True)
-        return
-    write_file(output, text, "Give -o a file in a writable folder that exists.")
-    tell(f"Wrote {output} as {chosen.title}.")
 
 
 def outcome(

@@ -4,22 +4,20 @@ from collections.abc import Awaitable, Callable
 
 import typer
 
-from moot.api.destination import Destination
 from moot.api.drafts import DraftValues
 from moot.api.launch import Launcher
-from moot.cli.output import print_json, print_markdown, tell
+from moot.cli.delivery import Delivery
+from moot.cli.output import print_json, print_markdown
 from moot.cli.progress import progress_display
 from moot.cli.signals import run_until_stopped
 from moot.engine.run import Replay, Run
 from moot.records.brief import Brief
 from moot.records.events import Event, RunEnded
 from moot.records.result import EXIT_CODES, Plan, Result
-from moot.report.markdown import render_plan, render_result
+from moot.report.plan import render_plan
 
 
-def drive(
-    open_run: Callable[[Launcher], Awaitable[Run | Replay]], *, as_json: bool, output: Destination | None
-) -> None:
+def drive(open_run: Callable[[Launcher], Awaitable[Run | Replay]], delivery: Delivery) -> None:
     results: list[tuple[Result, Brief, DraftValues]] = []
 
     async def work() -> None:
@@ -39,14 +37,7 @@ def drive(
         if not results:
             raise
     stored, brief, values = results[0]
-    result = output.write(stored, brief, values) if output else values.restored(stored)
-    if result.output and result.output.note:
-        tell(result.output.note)
-    if as_json:
-        print_json(result.to_dict())
-    else:
-        print_markdown(render_result(result))
-    raise typer.Exit(EXIT_CODES["partial" if result.output and result.output.went_wrong else result.status])
+    raise typer.Exit(EXIT_CODES[stored.status if delivery.carry_out(stored, brief, values) else "partial"])
 
 
 def show_plan(make_plan: Callable[[Launcher], Awaitable[Plan]], *, as_json: bool) -> None:

@@ -56,4 +56,13 @@ def with_parameters(
 
 
 RunId = Annotated[str, typer.Argument(metavar="ID", help="A run's id, or the start of one.")]
+FormatName = Annotated[
+    str | None,
+    typer.Option(
+        "--format",
+        metavar="FORMAT",
+        help="md, adr, html or json; text for a refined draft; sarif for a review. "
+        "Default: by the suffix of -o, else md.",
+    ),
+]
 Models = Annotated[list[str] | None, flag_for(MODELS)]

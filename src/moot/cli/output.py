@@ -27,6 +27,11 @@ def tell(text: str) -> None:
     _write(sys.stderr, plain(text) + "\n")
 
 
+def print_exactly(text: str) -> None:
+    """Unchanged for a pipe or a file. A terminal is shown any escape codes, so that they do not act."""
+    _print(plain(text) if sys.stdout and sys.stdout.isatty() else text)
+
+
 def print_markdown(text: str) -> None:
     """Laid out for a terminal; as it is for a pipe."""
     if not (sys.stdout and sys.stdout.isatty()):

@@ -18,12 +18,12 @@ from moot.records.errors import UsageError
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Show seats, calls, evidence and estimated cost, and stop.")
 ]
-Output = Annotated[
-    Path | None,
-    typer.Option(
-        "-o", "--output", metavar="FILE", help="Write the final text alone to this file.", readable=False
-    ),
-]
+_EXPORT_HELP = "Also export the run to this file."
+_TEXT_HELP = "Write the final text alone to this file. With --format, write that export instead."
+
+
+def _output(help: str) -> Any:
+    return typer.Option("-o", "--output", metavar="FILE", help=help, readable=False)
 
 
 class _OneText(TyperCommand):
@@ -57,36 +57,48 @@ def _parameters(protocol: ProtocolSpec) -> Iterator[inspect.Parameter]:
         question = typer.Argument(metavar=subject.keyword.upper(), help=subject.help)
         # With --follow, a debate's question may be left out.
         yield flags.parameter("question", Annotated[str, question], *[""] * protocol.seats_vote)
-    if protocol.concludes_with_draft:
-        yield flags.parameter("output", Output, None)
+    output = _output(_TEXT_HELP if protocol.concludes_with_draft else _EXPORT_HELP)
+    yield flags.parameter("output", Annotated[Path | None, output], None)
+    yield flags.parameter("format", flags.FormatName, None)
     yield from map(flags.parameter_for, protocol.options)
     yield from (flags.parameter_for(option, hidden=True) for option in protocol.unused_options)
 
 
 def _command(protocol: ProtocolSpec) -> Callable[..., None]:
     def command(*, dry_run: DryRun = False, as_json: JsonFlag = False, **options: Any) -> None:
-        from moot.api.destination import Destination, inputs_of
+        from moot.api.destination import inputs_of
         from moot.api.material import Sources
+        from moot.cli.delivery import delivery_for
         from moot.cli.driving import drive, show_plan
 
-        kind, question, output = protocol.name, options.pop("question", ""), options.pop("output", None)
+        kind, question = protocol.name, options.pop("question", "")
+        format, output = options.pop("format"), options.pop("output")
         options["files"] = [*(options.pop("paths", None) or ()), *(options["files"] or ())]
-        sources = Sources(output=output)
+        to = delivery_for(kind, format, output, as_json=as_json, inputs=inputs_of(options))
+        sources = Sources(output=to.text_to.path if to.text_to else None)
         if dry_run:
             show_plan(lambda launcher: launcher.plan(kind, question, options, sources), as_json=as_json)
         else:
-            to = Destination(output, inputs_of(options)) if output else None
-            drive(
-                lambda launcher: launcher.start(kind, question, options, sources), as_json=as_json, output=to
-            )
+            drive(lambda launcher: launcher.start(kind, question, options, sources, to.check), to)
 
     return command
 
 
-def resume(id: flags.RunId, output: Output = None, *, as_json: JsonFlag = False, **limits: Any) -> None:
+def resume(
+    id: flags.RunId,
+    output: Annotated[Path | None, _output(_TEXT_HELP)] = None,
+    format: flags.FormatName = None,
+    *,
+    as_json: JsonFlag = False,
+    **limits: Any,
+) -> None:
     """Continue a run that was interrupted, cut short or lost a seat. No finished call is made again."""
-    from moot.api.destination import Destination
+    from moot.cli.delivery import delivery_for
     from moot.cli.driving import drive
+    from moot.cli.history import open_runs
 
-    to = Destination(output) if output else None
-    drive(lambda launcher: launcher.resume(id, limits), as_json=as_json, output=to)
+    runs = open_runs()
+    brief = runs.brief(runs.resolve(id))
+    to = delivery_for(brief.kind, format, output, as_json=as_json, resumed=True)
+    to.check(brief)
+    drive(lambda launcher: launcher.resume(id, limits), to)

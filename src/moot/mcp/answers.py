@@ -26,9 +26,10 @@ from moot.records.text import count, fence, some_of
 from moot.report import checks, contest, decision
 from moot.report.coverage import grounds_of, warnings_of
 from moot.report.lookups import by_seat
-from moot.report.markdown import meaning_of, render_plan, worth_resuming
 from moot.report.objections import claim_of, place_of, unfound_quote, unproved
+from moot.report.plan import render_plan
 from moot.report.proofs import proved_in, sides_of
+from moot.report.status import meaning_of, worth_resuming
 from moot.report.text import money, one_line, plain
 from moot.support.tokens import clip, tokens_in
 

@@ -9,10 +9,10 @@ from moot.report import checks, contest, decision, decision_markdown, drafts, pr
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, afterwards, signature
 from moot.report.lookups import by_seat
-from moot.report.markdown import meaning_of
 from moot.report.markup import inline, paragraphs
 from moot.report.movement import camps_of
 from moot.report.objections import claim_of, in_full, place_of
+from moot.report.status import meaning_of
 from moot.report.text import one_line
 
 

@@ -1,9 +1,11 @@
-"""The formats in which a run can be kept."""
+"""The formats in which a run can be kept. `delivery.py` takes one to its file."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from moot.protocols import PROTOCOLS, protocol_named
+from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
 from moot.report.adr import render_adr
 from moot.report.dossier import Dossier, render_dossier
@@ -17,19 +19,49 @@ class Format:
     suffix: str
     media_type: str
     render: Callable[[Dossier], str]
+    fits: Callable[[ProtocolSpec], bool] = lambda protocol: True
+    """Whose runs it can hold."""
+    by_suffix: bool = True
+    """Whether a file's suffix alone chooses it."""
+    also: Callable[[Dossier], None] = lambda dossier: None
+    """What a command does once it has printed or written the format. It may raise a UsageError."""
+
+
+def has_findings(protocol: ProtocolSpec) -> bool:
+    return protocol.judges_evidence is not None
 
 
 def _json(data: object) -> str:
     return json.dumps(data, indent=2) + "\n"
 
 
+def _text(dossier: Dossier) -> str:
+    result = dossier.result
+    if not result.conclusion:
+        raise UsageError(f"Run {result.id} has no final text. `moot show {result.id}` says why.")
+    return result.conclusion.removesuffix("\n") + "\n"
+
+
+MARKDOWN = Format("Markdown", ".md", "text/markdown", render_dossier)
+JSON = Format("JSON", ".json", "application/json", lambda dossier: _json(dossier.to_dict()))
+TEXT = Format(
+    "Text", ".txt", "text/plain", _text, fits=lambda protocol: protocol.concludes_with_draft, by_suffix=False
+)
 FORMATS = {
-    "md": Format("Markdown", ".md", "text/markdown", render_dossier),
+    "md": MARKDOWN,
     "adr": Format("ADR", ".adr.md", "text/markdown", render_adr),
     "html": Format("HTML", ".html", "text/html", render_html),
-    "json": Format("JSON", ".json", "application/json", lambda dossier: _json(dossier.to_dict())),
-    "sarif": Format("SARIF", ".sarif", "application/sarif+json", lambda dossier: _json(sarif_of(dossier))),
+    "json": JSON,
+    "text": TEXT,
+    "sarif": Format(
+        "SARIF", ".sarif", "application/sarif+json", lambda dossier: _json(sarif_of(dossier)), has_findings
+    ),
 }
+
+
+def formats_for(kind: str) -> dict[str, Format]:
+    """Those that can hold a run of this protocol, by name."""
+    return {name: each for name, each in FORMATS.items() if each.fits(protocol_named(kind))}
 
 
 def format_named(name: str) -> Format:
@@ -40,5 +72,17 @@ def format_named(name: str) -> Format:
 
 def format_of_file(file_name: str) -> Format:
     """By the longest suffix that fits; else Markdown."""
-    fitting = [each for each in FORMATS.values() if file_name.lower().endswith(each.suffix)]
-    return max(fitting, key=lambda each: len(each.suffix), default=FORMATS["md"])
+    named = [each for each in FORMATS.values() if each.by_suffix and file_name.lower().endswith(each.suffix)]
+    return max(named, key=lambda each: len(each.suffix), default=MARKDOWN)
+
+
+def format_for(kind: str, name: str | None, file_name: str = "") -> Format:
+    """The format of that name, or else of that file, if it can hold a run of this protocol."""
+    chosen = format_of_file(file_name) if name is None else format_named(name)
+    if not chosen.fits(protocol_named(kind)):
+        others = " or ".join(each.name for each in PROTOCOLS.values() if chosen.fits(each))
+        raise UsageError(
+            f"{chosen.title} is a format for `moot {others}`, and this run is a {kind}. "
+            f"Use one of: {', '.join(formats_for(kind))}."
+        )
+    return chosen

@@ -29,9 +29,9 @@ from moot.report import (
 )
 from moot.report.dossier import Dossier
 from moot.report.lookups import by_seat
-from moot.report.markdown import meaning_of, worth_resuming
 from moot.report.movement import picture_of
 from moot.report.prose import phrase, prose
+from moot.report.status import meaning_of, worth_resuming
 
 TEMPLATES = Path(__file__).parent / "templates"
 STYLES = ("base.css", "run.css")

@@ -7,7 +7,7 @@ tokens, and all else is escaped.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -67,6 +67,15 @@ def code_span(text: str) -> str:
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(map(_row, [headings, ["---"] * len(headings), *(list(map(_cell, row)) for row in rows)]))
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {inline(item)}" for item in items)
+
+
+def section(title: str, items: Sequence[str]) -> str:
+    """A heading over a list, or nothing if the list is empty."""
+    return f"## {title}\n\n{bullets(items)}" if items else ""
 
 
 @cache

@@ -13,10 +13,9 @@ from moot.records.errors import StoreError, UsageError
 from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, TextArrived, TurnEnded
 from moot.records.resuming import lost_seats
 from moot.report.dossier import Dossier, dossier_of
-from moot.report.exports import FORMATS
+from moot.report.exports import formats_for
 from moot.report.html import LATER_PARTS, LEADING_PARTS, run_context
 from moot.report.progress import doing, prose_so_far
-from moot.report.sarif import has_findings
 from moot.store.history import MAX_NOTE_CHARS, History
 from moot.store.runs import Runs
 from moot.web.rendering import render
@@ -57,9 +56,7 @@ def shown_dossier(host: Host, id: str) -> Dossier:
 
 
 def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, Any]:
-    formats = {
-        name: each for name, each in FORMATS.items() if name != "sarif" or has_findings(dossier.result)
-    }
+    formats = formats_for(dossier.result.kind)
     return (
         run_context(dossier)
         | _in_flight(runs, notices, dossier.result.id)

@@ -1,0 +1,28 @@
+"""A dry run as Markdown."""
+
+from moot.records.result import Plan
+from moot.records.text import count
+from moot.report.footer import evidence_section, usage_table
+from moot.report.markup import inline, section
+from moot.report.text import money
+
+
+def render_plan(plan: Plan) -> str:
+    every_round = f" if all {plan.rounds} rounds are used" if plan.rounds > 1 else ""
+    blocks = [
+        f"# Dry run: {inline(plan.question, 300)}",
+        usage_table("Roles", [(each.seat, ", ".join(each.roles), each.usage) for each in plan.seats]),
+        f"About {count(plan.usage.calls, 'call')}{every_round}. "
+        f"Estimated cost: {money(plan.usage.cost_usd)}. No model was called.",
+        section(
+            "Chat sites",
+            [
+                f"{each.seat}: about {count(each.messages, 'message')}, in {count(each.chats, 'new chat')}"
+                for each in plan.seats
+                if each.messages and each.chats
+            ],
+        ),
+        evidence_section(plan.evidence),
+        section("Warnings", plan.warnings),
+    ]
+    return "\n\n".join(block for block in blocks if block) + "\n"
