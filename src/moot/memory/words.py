@@ -7,6 +7,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from moot.support.folding import fold
+
 MAX_TERMS = 32
 
 _HAN = "\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
@@ -20,7 +22,6 @@ _QUERY_PART = re.compile(
     rf"(?P<han>[{_HAN}]+)|(?P<hiragana>[{_HIRAGANA}]+)|(?P<katakana>[\u30a1-\u30fa\u30fc]+)"
     rf"|(?P<unspaced>[{_OTHER_UNSPACED}]+)|{_WORD}(?:[-_./#]{_WORD})*"
 )
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _SUFFIX = re.compile(r"(?<=.{4})(?:ions?|ings?|ie[sd]|e[sd]?|y)$|(?<=.{3})s$")
 _CHINESE_FILLER = re.compile("我们|我們|应该|應該|是否|现在|現在|这个|這個|什么|什麼|[的了吗嗎呢吧]")
 
@@ -53,13 +54,6 @@ class Term:
     """What to look for in lower-case text that has not been made into tokens."""
     identifier: bool = False
     """A name such as ADR-12 or max_connections, which means the same wherever it stands."""
-
-
-def fold(text: str) -> str:
-    """Without case, accents or differences of width."""
-    if text.isascii():
-        return text.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
 
 
 def tokens(text: str) -> str:

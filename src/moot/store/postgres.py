@@ -33,7 +33,7 @@ The last line is for one that froze halfway through sending a statement, and nee
 """
 
 _CURES = {
-    "25006": "RawObjection MOOT_DATABASE_URL at the primary server, not at a read-only copy",
+    "25006": "Point MOOT_DATABASE_URL at the primary server, not at a read-only copy",
     "42501": "Make this role the database's owner",
     "53100": "Free some disk space on the server",
     "55P03": "End the session that holds the lock, and try again",

@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from moot.api.host import Host
 from moot.records.errors import MootError, UsageError
 from moot.report.html import stylesheet
-from moot.web import form, overviews, runs
+from moot.web import form, outcomes, overviews, runs
 from moot.web.guard import MCP_PATH, UPLOAD_PATH
 from moot.web.live import Notices
 from moot.web.rendering import page
@@ -31,9 +31,10 @@ def routes() -> list[Route]:
         Route("/runs/{id}/export", runs.export),
         Route("/runs/{id}/cancel", runs.cancel, methods=["POST"]),
         Route("/runs/{id}/resume", runs.resume, methods=["POST"]),
-        Route("/runs/{id}/outcome", runs.outcome, methods=["POST"]),
+        Route("/runs/{id}/outcome", outcomes.mark, methods=["POST"]),
         _asset("style.css", "text/css", before=stylesheet() + form.hiding_rules()),
         _asset("page.js", "text/javascript"),
+        _asset("forms.js", "text/javascript"),
         _asset("icon.svg", "image/svg+xml"),
     ]
 

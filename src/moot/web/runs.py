@@ -9,11 +9,9 @@ from starlette.responses import RedirectResponse, Response, StreamingResponse
 
 from moot.api.access import check_replacements
 from moot.api.replacing import replacements_in
-from moot.memory import send_outcome
 from moot.records.errors import UsageError
 from moot.report.dossier import dossier_of
 from moot.report.exports import format_named
-from moot.store.history import History
 from moot.web.live import Notices, page_context, resume_context, shown_dossier, updates
 from moot.web.rendering import host_of, page
 
@@ -57,17 +55,6 @@ async def resume(request: Request) -> Response:
     check_replacements(brief, specs.values(), host.settings, host.models, vendors=False)
     given = {"budget": budget, "replace": specs}
     return to_run(await host.resume(id, given, notices_of(request).listener()))
-
-
-async def outcome(request: Request) -> Response:
-    id = await asyncio.to_thread(_run_id, request)
-    async with request.form(max_files=0) as form:
-        verdict, note = form.get("outcome"), form.get("note")
-    history = History(host_of(request).runs)
-    await asyncio.to_thread(history.record_outcome, id, str(verdict), None if note is None else str(note))
-    if warning := await send_outcome(host_of(request).settings, host_of(request).runs.database, id):
-        raise HTTPException(502, f"The mark is kept here, but Open Brain was not told. {warning}")
-    return to_run(id)
 
 
 def notices_of(request: Request) -> Notices:
