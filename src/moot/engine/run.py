@@ -24,7 +24,7 @@ from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.errors import SeatError
 from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, TurnEnded
 from moot.records.result import Result
-from moot.records.turn import Turn
+from moot.records.turn import Turn, busy_ms
 
 log = logging.getLogger("moot")
 
@@ -188,7 +188,8 @@ class Run:
                 else transcript_of(self.brief, self.earlier, journal.spent)
             )
             result = score_unfinished(transcript, "cancelled" if asked_to_stop else "interrupted")
-        result = await journal.finish(replace(result, duration_ms=round((time.monotonic() - began) * 1000)))
+        duration_ms = busy_ms(self.earlier) + round((time.monotonic() - began) * 1000)
+        result = await journal.finish(replace(result, duration_ms=duration_ms))
         self.emit(RunEnded(result=result))
         return result
 

@@ -101,3 +101,12 @@ def turn_name(step: str, round: int, seat: str, about: Iterable[str] = ()) -> st
     subject = "\0".join(about)
     suffix = f"/{sha256(subject.encode()).hexdigest()[:8]}" if subject else ""
     return f"{step}/{round}/{seat}{suffix}"
+
+
+def busy_ms(turns: Iterable[Turn]) -> int:
+    """For how long at least one of them was under way. The pause before a resume does not count."""
+    total = end = 0.0
+    for start, ms in sorted((turn.started_at * 1000, turn.duration_ms) for turn in turns if turn.started_at):
+        total += max(start + ms - max(start, end), 0)
+        end = max(end, start + ms)
+    return round(total)

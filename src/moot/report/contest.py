@@ -223,7 +223,7 @@ def first_screen(result: Result) -> Iterator[str]:
     if result.conditions:
         yield "On these conditions:"
         yield _bullets(map(inline, result.conditions))
-    yield _comparison(result)
+    yield comparison(result)
     for thought in leading(result):
         yield from _in_full(thought, result)
     if wrong := ", ".join(each.id for each in turned_out_wrong(result)):
@@ -260,7 +260,8 @@ def _why_partial(result: Result) -> str:
     return "Part of the run is missing, as the warnings say."
 
 
-def _comparison(result: Result) -> str:
+def comparison(result: Result) -> str:
+    """As Markdown: whether the challenger agrees with the user's thoughts."""
     last = result.exchanges[-1]
     if len(result.positions) < 2:
         if result.status != "decision":

@@ -30,6 +30,7 @@ class Dossier:
     followers: list[Summary]
     outcome: str | None
     outcome_note: str | None
+    earlier_result: Result | None = None
 
     @property
     def stale_because(self) -> str:
@@ -58,6 +59,7 @@ def dossier_of(runs: Runs, id: str) -> Dossier:
         followers=history.followers(id),
         outcome=summary.outcome,
         outcome_note=summary.outcome_note,
+        earlier_result=runs.result(result.follows) if result.follows else None,
     )
 
 
