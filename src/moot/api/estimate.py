@@ -1,6 +1,6 @@
 """What a run would take, without making a call."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from moot.api.chat_estimate import messages_and_chats
 from moot.engine.budget import cost_of
@@ -21,13 +21,21 @@ PEER_TOKENS = 600
 """What a prompt shows of each other seat's work."""
 
 
-def estimate(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts, *, is_open: bool = True) -> Plan:
+def estimate(
+    brief: Brief,
+    traits: Mapping[str, Traits],
+    prompts: Prompts,
+    *,
+    is_open: bool = True,
+    turns: Sequence[tuple[str, StepSpec]] = (),
+) -> Plan:
     """Assumes that every round is used, that nothing is retried, cached or looked up, and usual replies.
 
     `is_open` is whether the process that would drive the run may read its project.
+    `turns` holds each call's seat and step, where they are not the protocol's own.
     """
     protocol = protocol_named(brief.kind)
-    planned = protocol.procedure.estimate(brief)
+    planned = turns or protocol.procedure.estimate(brief)
     texts = [each.value_in(brief) or "" for each in protocol.own_options if each.type == "text"]
     estimates = []
     for member in brief.members:

@@ -14,7 +14,7 @@ from moot.evidence.formats.recognition import (
     refuse_if_named_as_document,
     text_kind,
 )
-from moot.evidence.formats.refusals import damaged
+from moot.evidence.formats.refusals import failures_as_damage
 from moot.records.errors import UsageError
 from moot.records.places import place_at
 from moot.support.decoding import NotText, decode_text
@@ -83,14 +83,8 @@ def _extract(data: bytes, name: str, *, as_source: bool, depth: int) -> Extracte
 
 def _transcribed(name: str, read: Callable[[Transcript], None]) -> Extracted:
     out = Transcript(name)
-    try:
+    with failures_as_damage(name):
         read(out)
-    except NotText as error:
-        raise damaged(name, "its text is in an unknown encoding") from error
-    except UsageError:
-        raise
-    except Exception as error:  # A damaged file can make a parser raise nearly anything.
-        raise damaged(name, error) from error
     return out.finish()
 
 

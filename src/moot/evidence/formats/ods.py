@@ -6,7 +6,7 @@ from moot.evidence.formats.extracted import Transcript, marked, picture, struck
 from moot.evidence.formats.number_formats import with_unrounded
 from moot.evidence.formats.odf import TEXT, comment_of, styles_with, text_of
 from moot.evidence.formats.package import Element, Package, attribute, local_name
-from moot.evidence.formats.sheet import MAX_COLUMNS, Sheet
+from moot.evidence.formats.sheet import MAX_COLUMNS, NewSheet, Sheet
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
@@ -14,12 +14,12 @@ _LINES = ("solid", "dotted", "dash", "wave")
 _VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 
-def read_ods(data: bytes, out: Transcript) -> None:
+def read_ods(data: bytes, out: Transcript, new_sheet: NewSheet = Sheet) -> None:
     package = Package(data, out.name)
     named_styles = [package.tree("styles.xml")] if "styles.xml" in package else []
     struck_styles = styles_with(named_styles, "text-line-through-style", *_LINES)
     hidden_styles: set[str] = set()
-    sheet, row, column = Sheet(out), 1, 1
+    sheet, row, column = new_sheet(out), 1, 1
     struck_columns: list[range] = []
     drawings: list[str] = []
     wanted = ("automatic-styles", "tracked-changes", "table", "table-column", "table-row", "shapes")
@@ -28,7 +28,7 @@ def read_ods(data: bytes, out: Transcript) -> None:
         match local_name(element):
             case "table-row":
                 repeats = int(element.get(f"{_TABLE}number-rows-repeated", 1))
-                cells = _cells(element, sheet, struck_styles, struck_columns, out)
+                cells = _cells(element, row, sheet, struck_styles, struck_columns, out)
                 for number in range(row, row + repeats) if cells else ():
                     sheet.add_row(number, cells, hidden=hidden)
                 row += repeats
@@ -45,7 +45,7 @@ def read_ods(data: bytes, out: Transcript) -> None:
                 if any(drawings):
                     out.place(f"sheet {name}")
                     out.write("\n".join(filter(None, drawings)))
-                sheet, row, column, struck_columns, drawings = Sheet(out), 1, 1, [], []
+                sheet, row, column, struck_columns, drawings = new_sheet(out), 1, 1, [], []
             case "shapes":
                 drawings += (_drawing(shape, out) for shape in element)
             case "automatic-styles":
@@ -56,7 +56,12 @@ def read_ods(data: bytes, out: Transcript) -> None:
 
 
 def _cells(
-    row: Element, sheet: Sheet, struck_styles: set[str], struck_columns: list[range], out: Transcript
+    row: Element,
+    number: int,
+    sheet: Sheet,
+    struck_styles: set[str],
+    struck_columns: list[range],
+    out: Transcript,
 ) -> dict[int, str]:
     cells, column = {}, 1
     for cell in row:
@@ -69,16 +74,23 @@ def _cells(
                 extras.append(
                     comment_of(inner) if local_name(inner) == "annotation" else _drawing(inner, out)
                 )
-        shown = " ".join(lines) if lines else _bare_value(cell)
+        shown = "\n".join(lines) if lines else _bare_value(cell)
         if shown and (value := cell.get(f"{_OFFICE}value")):
-            shown = with_unrounded(shown, float(value))
+            shown = sheet.typed(with_unrounded(shown, float(value)), float(value))
+        elif shown and (value := cell.get(f"{_OFFICE}date-value") or cell.get(f"{_OFFICE}boolean-value")):
+            shown = sheet.typed(shown, value)
         style = cell.get(f"{_TABLE}style-name")
         if shown and (style in struck_styles if style else any(column in each for each in struck_columns)):
             shown = struck(shown)
         if formula := cell.get(f"{_TABLE}formula"):
             shown = sheet.formula(shown, _as_typed(formula))
-        if text := " ".join(filter(None, [shown, *extras])):
-            cells.update(dict.fromkeys(range(column, column + min(repeats, MAX_COLUMNS + 1)), text))
+        for extra in filter(None, extras):
+            shown = sheet.commented(shown or "", extra)
+        if shown:
+            cells.update(dict.fromkeys(range(column, column + min(repeats, MAX_COLUMNS + 1)), shown))
+            down, across = (int(cell.get(f"{_TABLE}number-{way}-spanned", 1)) for way in ("rows", "columns"))
+            if down > 1 or across > 1:
+                sheet.merged.append((range(number, number + down), range(column, column + across)))
         column += repeats
     return cells
 

@@ -1,5 +1,7 @@
 """One sheet of a workbook, in any format, as a line for each row that holds something."""
 
+from collections.abc import Callable
+
 from openpyxl.utils.cell import get_column_letter
 
 from moot.evidence.formats.extracted import Transcript, one_line
@@ -12,6 +14,8 @@ class Sheet:
 
     def __init__(self, out: Transcript) -> None:
         self.hidden_columns: list[range] = []
+        self.merged: list[tuple[range, range]] = []
+        """The rows and the columns of each merged cell."""
         self.unsaved_formulas = 0
         self._out = out
         self._rows: list[tuple[int, str]] = []
@@ -30,6 +34,13 @@ class Sheet:
         self._width = max(self._width, width)
         row = " | ".join([cells.get(column, "").replace("|", "\\|") for column in range(1, width + 1)])
         self._rows.append((number, one_line(f"{number}{' (hidden)' if hidden else ''} | {row}")))
+
+    def typed(self, shown: str, value: float | str) -> str:
+        """A cell that is no text: a number, or a date or truth value as its format spells it for programs."""
+        return shown
+
+    def commented(self, shown: str, comment: str) -> str:
+        return f"{shown} {comment}".lstrip()
 
     def formula(self, shown: str | None, formula: str) -> str:
         """A cell's saved value, or None if it has none, followed by how it is worked out."""
@@ -51,3 +62,6 @@ class Sheet:
     def _heading(self, column: int) -> str:
         hidden = any(column in columns for columns in self.hidden_columns)
         return get_column_letter(column) + (" (hidden)" if hidden else "")
+
+
+NewSheet = Callable[[Transcript], Sheet]

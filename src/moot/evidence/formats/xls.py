@@ -7,10 +7,10 @@ import xlrd
 from moot.evidence.formats.extracted import Transcript, marked, struck
 from moot.evidence.formats.number_formats import builtin_code, display_for
 from moot.evidence.formats.refusals import encrypted
-from moot.evidence.formats.sheet import Sheet
+from moot.evidence.formats.sheet import NewSheet, Sheet
 
 
-def read_xls(data: bytes, out: Transcript) -> None:
+def read_xls(data: bytes, out: Transcript, new_sheet: NewSheet = Sheet) -> None:
     try:
         # xlrd prints its warnings to stdout unless it is given somewhere else.
         book = xlrd.open_workbook(
@@ -21,7 +21,11 @@ def read_xls(data: bytes, out: Transcript) -> None:
             raise encrypted(out.name) from None
         raise
     for source in book.sheets():
-        sheet = Sheet(out)
+        sheet = new_sheet(out)
+        sheet.merged = [
+            (range(top + 1, bottom + 1), range(left + 1, right + 1))
+            for top, bottom, left, right in source.merged_cells
+        ]
         sheet.hidden_columns = [
             range(at + 1, at + 2) for at, each in source.colinfo_map.items() if each.hidden
         ]
@@ -30,9 +34,9 @@ def read_xls(data: bytes, out: Transcript) -> None:
             comments.setdefault(row, {})[column + 1] = marked("comment", note.text, note.author)
         for row in sorted({*range(source.nrows), *comments}):
             saved = enumerate(source.row(row) if row < source.nrows else (), 1)
-            cells = {column: _shown(book, cell) for column, cell in saved if cell.value != ""}
+            cells = {column: _shown(book, cell, sheet) for column, cell in saved if cell.value != ""}
             for column, comment in comments.get(row, {}).items():
-                cells[column] = f"{cells.get(column, '')} {comment}"
+                cells[column] = sheet.commented(cells.get(column, ""), comment)
             hidden = row in source.rowinfo_map and bool(source.rowinfo_map[row].hidden)
             sheet.add_row(row + 1, cells, hidden=hidden)
         sheet.write(source.name, hidden=bool(source.visibility))
@@ -42,12 +46,12 @@ def read_xls(data: bytes, out: Transcript) -> None:
     )
 
 
-def _shown(book: xlrd.Book, cell: xlrd.sheet.Cell) -> str:
+def _shown(book: xlrd.Book, cell: xlrd.sheet.Cell, sheet: Sheet) -> str:
     style = book.xf_list[cell.xf_index]
     if cell.ctype in (xlrd.XL_CELL_NUMBER, xlrd.XL_CELL_DATE):
         saved = book.format_map.get(style.format_key)
         code = (saved and saved.format_str) or builtin_code(style.format_key)
-        text = display_for(code, from_1904=bool(book.datemode))(cell.value)
+        text = sheet.typed(display_for(code, from_1904=bool(book.datemode))(cell.value), cell.value)
     elif cell.ctype == xlrd.XL_CELL_BOOLEAN:
         text = "TRUE" if cell.value else "FALSE"
     elif cell.ctype == xlrd.XL_CELL_ERROR:

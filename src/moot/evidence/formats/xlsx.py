@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple
+from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple, range_boundaries
 
 from moot.evidence.formats.blocks import miss_embedded
 from moot.evidence.formats.extracted import Transcript, marked, picture, struck
@@ -17,14 +17,14 @@ from moot.evidence.formats.glyphs import raised
 from moot.evidence.formats.number_formats import Display, builtin_code, display_for, general
 from moot.evidence.formats.package import Element, Package, is_on, link_id, local_name, namespace_of
 from moot.evidence.formats.refusals import unreadable
-from moot.evidence.formats.sheet import Sheet
+from moot.evidence.formats.sheet import NewSheet, Sheet
 
 _TRUE = ("1", "true")
 _MARGINS = [f"{pages}{edge}" for pages in ("odd", "even", "first") for edge in ("Header", "Footer")]
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 
 
-def read_xlsx(data: bytes, out: Transcript) -> None:
+def read_xlsx(data: bytes, out: Transcript, new_sheet: NewSheet = Sheet) -> None:
     package = Package(data, out.name)
     main = package.main_part()
     if main.endswith(".bin"):
@@ -34,7 +34,9 @@ def read_xlsx(data: bytes, out: Transcript) -> None:
     for entry in package.tree(main).iterfind("{*}sheets/{*}sheet"):
         if link_id(entry):
             hidden = entry.get("state", "visible") != "visible"
-            workbook.write_sheet(links[link_id(entry)].part, entry.get("name", ""), hidden=hidden)
+            workbook.write_sheet(
+                new_sheet(out), links[link_id(entry)].part, entry.get("name", ""), hidden=hidden
+            )
     defined = package.tree(main).iterfind("{*}definedNames/{*}definedName")
     if names := [f"{each.get('name')} = {each.text}" for each in defined if each.get("name", "_")[:1] != "_"]:
         out.begin("defined names")
@@ -59,6 +61,10 @@ class _Workbook:
         }
         self._displays: dict[str, Display] = {}
         self._struck_styles: set[str] = set()
+        self._awaits_calculation = any(
+            each.get("fullCalcOnLoad") in _TRUE for each in package.tree(main).iter("{*}calcPr")
+        )
+        """A program wrote it, and may have saved 0 for each formula, as XlsxWriter and so pandas do."""
         from_1904 = any(each.get("date1904") in _TRUE for each in package.tree(main).iter("{*}workbookPr"))
         for styles in map(package.tree, package.linked(main, "styles")):
             codes = {each.get("numFmtId"): each.get("formatCode") for each in styles.iterfind("*/{*}numFmt")}
@@ -71,19 +77,22 @@ class _Workbook:
                 if style.get("fontId") in struck_fonts:
                     self._struck_styles.add(str(index))
 
-    def write_sheet(self, part: str, name: str, *, hidden: bool) -> None:
-        sheet = Sheet(self._out)
+    def write_sheet(self, sheet: Sheet, part: str, name: str, *, hidden: bool) -> None:
         comments = self._comments(part)
         shared_formulas: dict[str | None, str] = {}
         margins, number = [], 0
-        for element in self._package.stream(part, "row", "col", *_MARGINS):
+        for element in self._package.stream(part, "row", "col", "mergeCell", *_MARGINS):
             is_hidden = element.get("hidden") in _TRUE
             if element.tag == f"{self._ns}row":
                 number = int(element.get("r") or number + 1)
                 cells = self._cells(element, sheet, shared_formulas)
                 for column, comment in comments.pop(number, {}).items():
-                    cells[column] = f"{cells.get(column, '')} {comment}"
+                    cells[column] = sheet.commented(cells.get(column, ""), comment)
                 sheet.add_row(number, cells, hidden=is_hidden)
+            elif local_name(element) == "mergeCell":
+                left, top, right, bottom = range_boundaries(element.get("ref", "A1"))
+                if left and top and right and bottom:
+                    sheet.merged.append((range(top, bottom + 1), range(left, right + 1)))
             elif is_hidden:
                 sheet.hidden_columns.append(range(int(element.get("min", 1)), int(element.get("max", 0)) + 1))
             elif local_name(element) in _MARGINS:
@@ -91,7 +100,7 @@ class _Workbook:
                 if words.strip() not in ("", "Page"):
                     margins.append(marked(f"page {local_name(element)[-6:].lower()}", words))
         for number, cells in sorted(comments.items()):
-            sheet.add_row(number, cells)
+            sheet.add_row(number, {column: sheet.commented("", each) for column, each in cells.items()})
         sheet.write(name, hidden=hidden)
         if extras := [*dict.fromkeys(margins), *self._drawings(part)]:
             self._out.place(f"sheet {name}")
@@ -108,7 +117,7 @@ class _Workbook:
             for inner in cell[:]:  # A slice is much faster to make than lxml's iterator.
                 tag = inner.tag
                 if tag == value_tag:
-                    shown = self._value(inner.text, kind, style)
+                    shown = self._value(inner.text, kind, style, sheet)
                 elif tag == string_tag:
                     shown = self._rich_text(inner)
                 elif tag == formula_tag:
@@ -119,18 +128,20 @@ class _Workbook:
             if shown and style in self._struck_styles:
                 shown = struck(shown)
             if formula:
-                shown = sheet.formula(shown, formula)
+                is_placeholder = self._awaits_calculation and cell.findtext(value_tag) == "0"
+                shown = sheet.formula(None if is_placeholder else shown, formula)
             if shown:
                 cells[column] = shown
         return cells
 
-    def _value(self, saved: str | None, kind: str, style: str) -> str | None:
+    def _value(self, saved: str | None, kind: str, style: str, sheet: Sheet) -> str | None:
         if not saved:
             return "" if kind == "str" else None
         if kind == "s":
             return self._strings[int(saved)]
         if kind == "n":
-            return self._displays.get(style, general)(float(saved))
+            number = float(saved)
+            return sheet.typed(self._displays.get(style, general)(number), number)
         return ("TRUE" if saved in _TRUE else "FALSE") if kind == "b" else _unescaped(saved)
 
     def _rich_text(self, string: Element) -> str:
