@@ -4,8 +4,8 @@
 
 1. Seen: every seat was shown all of the subject.
 2. Read: every turn that matters was answered and read.
-3. Answered: every objection that could block was closed with a reason that code has checked. A `decision`
-   may leave one open, as a named risk.
+3. Answered: every objection that could block was closed with a reason that code has checked, or
+   dismissed by a person. A `decision` may leave one open, as a named risk.
 
 The first two make a run complete.
 """
@@ -35,6 +35,8 @@ def earned(result: Result, *, complete: bool, gate: Severity) -> Result:
 
 def is_unanswered(objection: Objection, gate: Severity) -> bool:
     """It could block, and nothing that code has checked has closed or lowered it."""
+    if objection.state == "dismissed" and objection.dismissal:
+        return False
     if objection.state == "open" and at_least(objection.severity, gate):
         return objection.blocks
     could_block = at_least(objection.raised_as or objection.severity, gate)

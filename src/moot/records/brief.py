@@ -4,6 +4,7 @@ from dataclasses import field
 from typing import Any, Literal
 
 from moot.records.codec import Record, record
+from moot.records.dismissals import DismissedCode
 from moot.records.evidence import Evidence
 from moot.records.lookups import Project
 from moot.records.result import Objection
@@ -111,6 +112,8 @@ class Brief(Record):
     """None unless it is a review that follows one."""
     unchanged: list[str] = field(default_factory=list)
     """The documents that are as the review that it follows saw them, so that no seat need inspect them."""
+    dismissals: list[DismissedCode] = field(default_factory=list)
+    """Those that count, and whose code was unchanged when the run began."""
     fail_on: Severity = "high"
     thoughts: str | None = None
     agreement_threshold: float | None = None

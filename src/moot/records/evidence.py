@@ -38,6 +38,21 @@ class Receipt(Record):
 
 
 @record
+class RuleScope(Record):
+    """What a file of house rules governs."""
+
+    path: str
+    """Of the rules, from the top of the repository."""
+    folders: list[str]
+    """From the top, each ending in a slash. The top itself is the empty string."""
+    files: list[str]
+    """The names of the documents under review that are in those folders."""
+
+    def governs(self, name: str | None) -> bool:
+        return name in self.files or (name or "").startswith(tuple(self.folders))
+
+
+@record
 class Document(Record):
     """One text, exactly as the seats see it. Line ends are LF and secrets are already masked."""
 
@@ -49,6 +64,8 @@ class Document(Record):
     """A `reference` is to consult, not to judge. `generated` text is the first to give way for size."""
     places: list[Place] = field(default_factory=list)
     """Pages, slides, rows and so on. In a diff they go by the lines of the new version's text."""
+    rules: RuleScope | None = None
+    """Set on a reference that holds house rules."""
 
     def place_of(self, line: int) -> str | None:
         """Such as "slide 3". None where the line number is the place."""
@@ -65,6 +82,10 @@ class Evidence(Record):
     def subject(self) -> list[Document]:
         """What is to be judged."""
         return [document for document in self.documents if document.role != "reference"]
+
+    def rules_for(self, *names: str | None) -> list[Document]:
+        """The house rules that govern any of these files."""
+        return [each for each in self.documents if each.rules and any(map(each.rules.governs, names))]
 
 
 @record

@@ -100,6 +100,10 @@ class Remark(Record):
     """Whether code bore out this reason to close or lower the objection. None where it is no such reason."""
     doubts_script: bool = False
     """The seat found, with a reason, that the objection's script shows something else."""
+    path: str | None = None
+    """This and the next two place the quote of an objection that was merged into this one."""
+    line: int | None = None
+    excerpt: str | None = None
 
 
 @record
@@ -109,6 +113,8 @@ class Dismissal(Record):
     why: str
     by_this_change: bool = False
     """The change under review added it, so nobody had agreed to it before."""
+    same_as: str | None = None
+    """The words that were dismissed, where they were others and the seats found them the same fault."""
 
 
 @record
@@ -160,6 +166,8 @@ class Objection(Record):
     """The fault was there before the change under review, so it blocks nothing."""
     dismissal: Dismissal | None = None
     rule: HouseRule | None = None
+    unfound_rule: str | None = None
+    """Words that it gives as a house rule, but that are in none that governs its file."""
 
     @property
     def blocks(self) -> bool:

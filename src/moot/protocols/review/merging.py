@@ -36,9 +36,7 @@ def _as_one(group: list[Objection]) -> Objection:
         ),
     )
     raisers = list(dict.fromkeys(seat for each in (lead, *rest) for seat in each.raised_by))
-    words = [
-        Remark(by=each.by, stands=True, text=each.text, decision="raised", quote=each.quote) for each in rest
-    ]
+    words = [_as_remark(each) for each in rest]
     remarks = [remark for each in (lead, *rest) for remark in each.remarks if remark.decision != "duplicate"]
     one = replace(
         lead,
@@ -51,6 +49,19 @@ def _as_one(group: list[Objection]) -> Objection:
     one = replace(one, counts_anyway=is_backed(one) or any(each.blocks for each in group))
     is_disputed = not one.is_proved and any(each.basis == "disputed" for each in group)
     return replace(one, basis="disputed" if is_disputed else basis_of(one))
+
+
+def _as_remark(objection: Objection) -> Remark:
+    return Remark(
+        by=objection.by,
+        stands=True,
+        text=objection.text,
+        decision="raised",
+        quote=objection.quote,
+        path=objection.path or objection.against,
+        line=objection.line,
+        excerpt=objection.excerpt,
+    )
 
 
 def _best_proof(lead: Objection, rest: list[Objection]) -> Proof | None:
