@@ -8,7 +8,7 @@ from typing import Any
 from mcp.types import Tool, ToolAnnotations
 
 from moot.protocols import PROTOCOLS
-from moot.protocols.options import SHARED, Option
+from moot.protocols.options import Option
 
 Fields = dict[str, dict[str, Any]]
 
@@ -17,6 +17,7 @@ INSTRUCTIONS = (
     "costs more. The models see only what you give them. Leave `models` out for the user's panel. `budget` "
     "is in USD; `wait` (45 unless given), `timeout`, `turn_timeout` and `grace` are in seconds; "
     "`effort` (low, medium or high) is how hard the models think; `dry_run` only estimates the cost; "
+    "`fail_on` (high, medium or low) is the least severity that blocks; "
     "`reference` files are consulted, not judged; `exclude` takes globs; `repo` is a folder that the "
     "models may read and search, as they may a reviewed diff's unless `no_repo`; "
     "give a draft as `draft_file` or `draft_text`; `output` is a file to write the final text to; "
@@ -39,7 +40,7 @@ Definition = tuple[str, str | None, Fields]
 
 _OTHER_TOOLS: dict[str, Definition] = {
     "get_run": (
-        "Awaits a run; free. `page` (from 1) reads it all. `resume` pays only for new turns.",
+        "Awaits a run, or reads a `page` of it. Free unless `resume`.",
         "id",
         {
             "id": _TEXT, "wait": _NUMBER, "page": _WHOLE, "resume": _FLAG, "budget": _NUMBER,
@@ -48,12 +49,12 @@ _OTHER_TOOLS: dict[str, Definition] = {
     ),
     "cancel_run": ("Stops a run.", "id", {"id": _TEXT}),
     "recall": (
-        "Searches notes and past decisions. Fast: try first.",
+        "Searches notes and past decisions. Fast.",
         "query",
         {"query": _TEXT, "limit": _WHOLE},
     ),
     "browser_ai_debate": (
-        "ChatGPT and Gemini debate in the user's Chrome. Free; slow.",
+        "ChatGPT and Gemini debate in Chrome. Free; slow.",
         "question",
         {
             "question": _TEXT, "context": _TEXT, "decisionCriteria": _TEXTS, "maxRounds": _WHOLE,
@@ -102,8 +103,6 @@ def _definition(tool: str, local: bool) -> Definition:
 
 
 def _schema(option: Option) -> dict[str, Any]:
-    one: dict[str, Any] = _TYPES.get(option.type, _TEXT)
-    if option.type == "choice" and option not in SHARED:  # The instructions give those of every tool once.
-        one = one | {"enum": list(option.choices)}
+    one = _TYPES.get(option.type, _TEXT)
     many = {"type": "array", "items": one}
     return {"anyOf": [one, many]} if option.or_one else many if option.repeated else one

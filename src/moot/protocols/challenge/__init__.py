@@ -27,8 +27,7 @@ CHALLENGE = ProtocolSpec(
     name="challenge",
     summary="A challenger argues a question against what you yourself wrote earlier.",
     tagline="Argue against your own earlier thoughts.",
-    for_agents="Argues a question against the user's notes or `thoughts`; stores the outcome. "
-    "1-14 paid calls: when a plan may reverse a decision.",
+    for_agents="Tests a plan on the user's notes or `thoughts`; stores the outcome. 1-14 paid calls.",
     own_options=OPTIONS,
     unused_options=(RECALL,),
     roles=ROLES,

@@ -32,8 +32,7 @@ DEBATE = ProtocolSpec(
     name="debate",
     summary="Seats answer blind, critique each other and revise; a chair concludes and another seat audits.",
     tagline="Answer blind, critique, revise and conclude.",
-    for_agents="Models answer blind, critique and revise; a chair concludes. 6-25 paid calls: for a costly "
-    "decision, not for facts. Past `wait`, use get_run.",
+    for_agents="Models argue; a chair concludes. 6-25 paid calls: for costly decisions.",
     own_options=OPTIONS,
     roles=ROLES,
     load_procedure=_procedure,

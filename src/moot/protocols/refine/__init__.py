@@ -28,8 +28,7 @@ REFINE = ProtocolSpec(
     name="refine",
     summary="An author drafts, a critic objects and a reviser mends, until the critic passes the text.",
     tagline="Draft, critique and fix, until it passes.",
-    for_agents="A critic faults a draft and a reviser mends it. 1-6 paid calls: for a text that must be "
-    "right. `draft` is optional.",
+    for_agents="Critiques and mends a draft, or writes one. 1-6 paid calls.",
     subject=Subject(keyword="task", heading="Task", label="Task", help="What the text should do."),
     own_options=OPTIONS,
     roles=ROLES,

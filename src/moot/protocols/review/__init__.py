@@ -35,8 +35,7 @@ REVIEW = ProtocolSpec(
     name="review",
     summary="Seats raise objections to files or a diff, then try to refute each other's.",
     tagline="Find faults in files, then try to refute them.",
-    for_agents="Models find faults in code or text, and test each other's. "
-    "2 paid calls a model: before a risky merge.",
+    for_agents="Finds faults in code or text. Fix, then `follow` its id. 2+ paid calls a model.",
     subject=Subject(heading="Review request", label="What to look for", help="Files or folders; - is stdin."),
     own_options=OPTIONS,
     unused_options=(ROUNDS,),
