@@ -12,6 +12,7 @@ import os
 import subprocess
 import sys
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,10 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
+TEST_EXTRAS = "[dev,team]"
+CHECKS = [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports", "--no-logo"]]
+ALL_TESTS = ["-q", "-n", "2", "--dist", "loadfile", "--no-loadscope-reorder"]
+"""In the order that tests/conftest.py gives, with the slow files first."""
 
 
 def pip_command() -> "list[str]":
@@ -55,16 +60,23 @@ def set_up(extras: str) -> None:
         done.write_text(state)
 
 
+def captured(command: "list[str]") -> "subprocess.CompletedProcess[bytes]":
+    name, *args = command
+    return subprocess.run([BIN / name, *args], cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
 def test(pytest_args: "list[str]") -> int:
-    set_up("[dev,team]")
-    checks = [
-        ["ruff", "check", "."],
-        ["ruff", "format", "--check", "."],
-        ["mypy"],
-        ["lint-imports", "--no-logo"],
-        ["pytest", *(pytest_args or ["-q", "-n", "2", "--dist", "loadfile"])],
-    ]
-    failed = [name for name, *args in checks if subprocess.run([BIN / name, *args], cwd=ROOT).returncode]
+    """The other checks run beside pytest, and what they print follows what it prints."""
+    set_up(TEST_EXTRAS)
+    with ThreadPoolExecutor(max_workers=1) as beside:
+        checks = beside.map(captured, CHECKS)
+        tests = subprocess.run([BIN / "pytest", *(pytest_args or ALL_TESTS)], cwd=ROOT)
+        failed = ["pytest"] if tests.returncode else []
+        for (name, *_), check in zip(CHECKS, checks, strict=True):
+            sys.stdout.buffer.write(check.stdout)
+            sys.stdout.flush()
+            if check.returncode:
+                failed.append(name)
     if failed:
         print(f"Failed: {', '.join(failed)}", file=sys.stderr)
     return 1 if failed else 0

@@ -1,5 +1,7 @@
 """Every test starts with no key, no user config and no agent CLI in reach."""
 
+import compileall
+import gc
 import os
 import shutil
 import sys
@@ -10,7 +12,7 @@ from hypothesis import HealthCheck, settings
 
 from moot.engine.prompts import built_in_prompts
 from tests.support.cast import Cast
-from tests.support.needs import MACHINE_PATH, PRIVATE_VARIABLES, program
+from tests.support.needs import MACHINE_PATH, PRIVATE_VARIABLES, ROOT, program
 from tests.support.vendor_server import VendorServer
 
 settings.register_profile(
@@ -19,6 +21,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 HARMLESS_PROGRAMS = ("git", "sh", "bash", "env", "cat", "sleep", "uname", "dirname", "readlink", "grep")
+SLOW_FIRST = (
+    "test_docs.py", "test_real_model.py", "test_real_clis.py", "test_proofs.py", "test_browser.py",
+    "test_faults.py", "test_turns.py", "test_clients.py", "test_chaos.py", "test_fault_matrix.py",
+    "test_resume.py", "test_lookups.py", "test_routes.py", "test_entailment.py", "test_workers.py",
+    "test_api_calls.py", "test_sandbox.py", "test_upgrading.py", "test_local_weights.py",
+)  # fmt: skip
+"""Workers take whole files. One of these, taken last, would leave the other workers idle."""
+
+
+def pytest_configure(config):
+    # Python's default has it walk the vendors' libraries again and again while it imports them.
+    gc.set_threshold(50_000)
+    if not hasattr(config, "workerinput"):
+        # Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile moot again.
+        compileall.compile_dir(ROOT / "src", quiet=2)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in SLOW_FIRST)
 
 
 @pytest.fixture(scope="session")

@@ -5,17 +5,22 @@ import subprocess
 import sys
 import time
 
+from tests.support.warm import warm_command
+
 MOOT = [sys.executable, "-m", "moot"]
 
 
 def moot_cli(*args, env=None, stdin=None, timeout=200):
+    env = {**os.environ, **(env or {})}
+    command, keywords = warm_command(env) or (MOOT, {})
     done = subprocess.run(
-        [*MOOT, *map(str, args)],
-        env={**os.environ, **(env or {})},
+        [*command, *map(str, args)],
+        env=env,
         input=stdin or "",
         capture_output=True,
         encoding="utf-8",
         timeout=timeout,
+        **keywords,
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
