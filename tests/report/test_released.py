@@ -24,7 +24,8 @@ def test_a_review_gains_no_title_basis_or_decision(home):
     assert finding["message"] == {"text": "It divides by zero."}
     assert finding["locations"][0]["physicalLocation"]["region"] == {"startLine": 2}
     assert finding["partialFingerprints"] == {
-        "mootQuote/v1": "30d9128bc25623484ca793f0db7c2e78e761c3b8e1c6c6ef46425f0083105d76"
+        "primaryLocationLineHash": "30d9128bc2562348:1",
+        "mootQuote/v1": "30d9128bc25623484ca793f0db7c2e78e761c3b8e1c6c6ef46425f0083105d76",
     }
     assert not any("unverified" in text or "Basis" in text for text in (markdown, adr, page, sarif))
 

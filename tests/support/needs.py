@@ -16,7 +16,7 @@ MACHINE_PATH = os.environ.get("PATH", "")
 STRICT = bool(os.environ.get("MOOT_TEST_STRICT"))
 PRIVATE_VARIABLES = re.compile(
     r"(MOOT_|OPENBRAIN_|BROWSER_AI_|OPENAI_|ANTHROPIC_|GEMINI_|GOOGLE_|OLLAMA_|CLAUDE|CODEX_|OPENCLAW_).*"
-    r"|.*(_API_KEY|_BASE_URL)|DEBATE_MODEL|HF_TOKEN|FORCE_COLOR|NO_COLOR"
+    r"|GITHUB_.*|.*(_API_KEY|_BASE_URL)|DEBATE_MODEL|HF_TOKEN|FORCE_COLOR|NO_COLOR"
 )
 
 
@@ -33,6 +33,11 @@ def program(*names):
         if found := shutil.which(name, path=search):
             return found
     return missing(names[0])
+
+
+def installed(relative):
+    """A file that `.ci/run` puts among the tools."""
+    return TOOLS / relative if (TOOLS / relative).exists() else missing(relative)
 
 
 def shared(relative):

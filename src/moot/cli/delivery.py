@@ -7,7 +7,7 @@ from pathlib import Path
 from moot.api.destination import OUTPUT, Destination
 from moot.api.drafts import DraftValues
 from moot.cli.history import open_runs
-from moot.cli.output import print_exactly, print_json, print_markdown, tell
+from moot.cli.output import for_a_log, print_exactly, print_json, print_markdown, tell
 from moot.protocols import protocol_named
 from moot.records.brief import Brief
 from moot.records.errors import MootError, UsageError
@@ -103,7 +103,7 @@ def send(format: Format, dossier: Dossier, path: Path | None) -> None:
     """The one way in which a command gives out an export."""
     text = format.render(dossier)
     if path is None:
-        print_exactly(text)
+        print_exactly(for_a_log(text) if format.media_type in ("text/markdown", "text/html") else text)
     else:
         write_export(path, text, dossier)
         tell(f"Wrote {path} as {format.title}.")

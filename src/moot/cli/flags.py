@@ -61,7 +61,7 @@ FormatName = Annotated[
     typer.Option(
         "--format",
         metavar="FORMAT",
-        help="md, adr, html or json; text for a refined draft; sarif for a review. "
+        help="md, adr, html or json; text for a refined draft; sarif, github or gitlab for a review. "
         "Default: by the suffix of -o, else md.",
     ),
 ]

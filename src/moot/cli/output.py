@@ -8,23 +8,33 @@ from typing import Annotated, TextIO
 import typer
 
 from moot.records.errors import MootError
+from moot.report.inert import json_with_no_commands, no_commands
 from moot.report.text import plain
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
 
 
+def in_github_actions() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def for_a_log(text: str) -> str:
+    """GitHub's runner obeys commands that it finds on either stream."""
+    return no_commands(text) if in_github_actions() else text
+
+
 def print_json(data: object, *, indent: int | None = 2) -> None:
     """ASCII only, so that it survives any pipe's encoding and cannot drive a terminal."""
-    _print(json.dumps(data, indent=indent) + "\n")
+    _print(json_with_no_commands(json.dumps(data, indent=indent)) + "\n")
 
 
 def say(text: str) -> None:
-    _print(plain(text) + "\n")
+    _print(for_a_log(plain(text)) + "\n")
 
 
 def tell(text: str) -> None:
     """Progress, warnings and errors. The work goes on even if nobody can be told."""
-    _write(sys.stderr, plain(text) + "\n")
+    _write(sys.stderr, for_a_log(plain(text)) + "\n")
 
 
 def print_exactly(text: str) -> None:
@@ -35,7 +45,7 @@ def print_exactly(text: str) -> None:
 def print_markdown(text: str) -> None:
     """Laid out for a terminal; as it is for a pipe."""
     if not (sys.stdout and sys.stdout.isatty()):
-        _print(text)
+        _print(for_a_log(text))
         return
     from moot.cli.pretty import print_pretty
 

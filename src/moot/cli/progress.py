@@ -5,8 +5,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from moot.cli.output import tell
+from moot.cli.output import in_github_actions, tell
 from moot.records.events import Event, Notice, OnEvent
+from moot.report.inert import inert
 from moot.report.progress import describe
 
 
@@ -32,4 +33,4 @@ class _PlainLines:
                 self._tenths[event.text] = tenths
                 tell(f"{event.text} {tenths * 10}%")
         elif line := describe(event):
-            tell(line)
+            tell(inert(line) if in_github_actions() else line)

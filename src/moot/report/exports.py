@@ -9,7 +9,10 @@ from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
 from moot.report.adr import render_adr
 from moot.report.dossier import Dossier, render_dossier
+from moot.report.github import render_annotations, write_summary
+from moot.report.gitlab import code_quality_of
 from moot.report.html import render_html
+from moot.report.inert import json_with_no_commands
 from moot.report.sarif import sarif_of
 
 
@@ -32,7 +35,7 @@ def has_findings(protocol: ProtocolSpec) -> bool:
 
 
 def _json(data: object) -> str:
-    return json.dumps(data, indent=2) + "\n"
+    return json_with_no_commands(json.dumps(data, indent=2)) + "\n"
 
 
 def _text(dossier: Dossier) -> str:
@@ -55,6 +58,23 @@ FORMATS = {
     "text": TEXT,
     "sarif": Format(
         "SARIF", ".sarif", "application/sarif+json", lambda dossier: _json(sarif_of(dossier)), has_findings
+    ),
+    "github": Format(
+        "GitHub annotations",
+        ".github.txt",
+        "text/plain",
+        render_annotations,
+        has_findings,
+        by_suffix=False,
+        also=write_summary,
+    ),
+    "gitlab": Format(
+        "GitLab Code Quality",
+        ".gitlab.json",
+        "application/json",
+        lambda dossier: _json(code_quality_of(dossier)),
+        has_findings,
+        by_suffix=False,
     ),
 }
 

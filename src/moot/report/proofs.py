@@ -27,15 +27,15 @@ def as_markdown(proof: Proof) -> Iterator[str]:
     yield code_block(proof.script, "bash")
     for caption, run in sides_of(proof):
         yield f"**{caption}**"
-        yield code_block(_abridged(run.output), "text") if run.output else ""
+        yield code_block(abridged(run.output), "text") if run.output else ""
 
 
 def as_text(proof: Proof) -> str:
-    runs = (f"{caption}\n{_abridged(run.output)}".rstrip() for caption, run in sides_of(proof))
+    runs = (f"{caption}\n{abridged(run.output)}".rstrip() for caption, run in sides_of(proof))
     return "\n\n".join([proof.finding, proof.script, *runs])
 
 
-def _abridged(output: str) -> str:
+def abridged(output: str) -> str:
     lines = output.split("\n")
     if (more := len(lines) - FIRST_LINES - LAST_LINES) < FIRST_LINES:
         return output

@@ -1,4 +1,4 @@
-"""The objections that survived a review, as SARIF 2.1.0."""
+"""The objections that survived a review, as SARIF 2.1.0 that GitHub's code scanning accepts."""
 
 import re
 from collections import Counter
@@ -9,18 +9,20 @@ from urllib.parse import quote
 
 import moot
 from moot.protocols import protocol_named
-from moot.records.brief import at_least
 from moot.records.errors import UsageError
-from moot.records.result import Objection, Result
+from moot.records.result import Result
 from moot.report import proofs
 from moot.report.coverage import cure_for_context, gap_of, warnings_of
 from moot.report.dossier import Dossier
-from moot.report.objections import in_full, place_of
-from moot.report.places import Spot, spots_of
-from moot.report.text import plain
+from moot.report.findings import LEVELS, NO_ONE_FILE, Finding, findings_of, quoted_words
+from moot.report.inert import inert
+from moot.report.objections import in_full
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-LEVELS = {"high": "error", "medium": "warning", "low": "note"}
+DESCRIPTION = "One AI model raised this objection, and the others on the panel did not refute it."
+HELP = "The message gives the remedy and the grounds. Fix the fault, or set it aside with `moot dismiss`."
+MAX_LOCATIONS = 10
+"""GitHub's limit for one result."""
 
 
 def has_findings(result: Result) -> bool:
@@ -40,17 +42,15 @@ def sarif_of(dossier: Dossier) -> dict[str, Any]:
         notices.append(("error", f"The review is {result.status}, so findings may be missing."))
     if gap := gap_of(result):
         notices.append(("error", f"{gap} {cure_for_context(result)}".strip()))
-    notices += [
-        ("warning", f"{each.id} ({each.severity}) is left out: {in_full(each)}")
-        for each in result.objections
-        if each.basis and each.state == "open" and not each.blocks
-    ]
+    notices += (("warning", text) for text in _left_out(result))
     if dossier.changed_files:
         notices.append(("warning", dossier.stale_because))
     rules = [
         {
             "id": f"moot/{severity}",
             "shortDescription": {"text": f"A {severity} objection that survived cross-examination"},
+            "fullDescription": {"text": f"{DESCRIPTION} The seats rated it {severity}."},
+            "help": {"text": HELP},
             "defaultConfiguration": {"level": level},
         }
         for severity, level in LEVELS.items()
@@ -66,31 +66,30 @@ def sarif_of(dossier: Dossier) -> dict[str, Any]:
                 ],
             }
         ],
-        "results": list(_findings(dossier)),
+        "results": list(_results(dossier)),
         "properties": {"runId": result.id, "status": result.status} | grounds,
     }
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _findings(dossier: Dossier) -> Iterator[dict[str, Any]]:
+def _results(dossier: Dossier) -> Iterator[dict[str, Any]]:
+    findings = {each.objection.id: each for each in findings_of(dossier)}
     seen = Counter[str]()
     for objection in (each for each in dossier.result.objections if each.blocks):
-        # The quoted words name a finding better than the model's wording, which differs in every run.
-        identity = f"{objection.against}\0{' '.join((objection.quote or objection.text).split())}"
+        identity = f"{objection.against}\0{quoted_words(objection)}"
         seen[identity] += 1
         if objection.basis and seen[identity] > 1:  # Two faults on one line are two.
             identity += f"\0{seen[identity]}"
-        yield _finding(objection, dossier) | {
-            "partialFingerprints": {"mootQuote/v1": sha256(identity.encode()).hexdigest()}
+        finding = findings[objection.id]
+        fingerprints = {
+            "primaryLocationLineHash": finding.fingerprint,  # The only one that GitHub reads.
+            "mootQuote/v1": sha256(identity.encode()).hexdigest(),
         }
+        yield _result(finding) | {"partialFingerprints": fingerprints}
 
 
-def _finding(objection: Objection, dossier: Dossier) -> dict[str, Any]:
-    locations = _locations(objection, dossier)
-    text = in_full(objection, "\n\n")
-    has_line = any("region" in each["physicalLocation"] for each in locations.get("locations", ()))
-    if (place := place_of(objection)) and not has_line:
-        text += f"\n\nAt {place}."
+def _result(finding: Finding) -> dict[str, Any]:
+    objection, text = finding.objection, finding.message("\n\n")
     if objection.proof and objection.is_proved:
         text += f"\n\n{proofs.as_text(objection.proof)}"
     properties: dict[str, Any] = {"objectionId": objection.id, "raisedBy": objection.raised_by}
@@ -100,53 +99,42 @@ def _finding(objection: Objection, dossier: Dossier) -> dict[str, Any]:
         properties["proof"] = objection.proof.to_dict()
     return {
         "ruleId": f"moot/{objection.severity}",
-        "level": _level(objection, dossier),
+        "level": finding.level,
         "message": _message(text),
         "properties": properties,
-    } | locations
+    } | _locations(finding)
 
 
-def _level(objection: Objection, dossier: Dossier) -> str:
-    """An error is what fails the review. A result from 0.1.0 keeps the level of its severity."""
-    fails = objection.basis and at_least(objection.severity, dossier.brief.fail_on)
-    return "error" if fails else LEVELS[objection.severity]
+def _locations(finding: Finding) -> dict[str, list[dict[str, Any]]]:
+    """GitHub refuses the whole file if one result has no location.
 
-
-def _locations(objection: Objection, dossier: Dossier) -> dict[str, list[dict[str, Any]]]:
-    """A place in doubt has no region. Each line that it may be is a related location."""
-    documents = dossier.brief.evidence.documents
-    spots = spots_of(objection, documents)
-    if not spots and any(each.name == objection.against for each in documents):
-        spots = [Spot("", objection.against or "", None)]
-    files = {spot: uri for spot in spots if (uri := _uri_of(spot.path, dossier))}
-    if not files:
-        return {}
-    if objection.location or not objection.places:
-        return {"locations": [_physical(uri, spot.line) for spot, uri in files.items()]}
+    A place in doubt has no region. Each line that it may be is a related location.
+    """
+    if not finding.spots:
+        return {"locations": [_physical(finding.path, None) | {"message": _message(NO_ONE_FILE)}]}
+    if finding.objection.location or not finding.objection.places:
+        return {"locations": [_physical(finding.path, finding.line)]}
+    paths = list(dict.fromkeys(spot.path for spot in finding.spots))
     return {
-        "locations": [_physical(uri, None) for uri in dict.fromkeys(files.values())],
+        "locations": [_physical(path, None) for path in paths[:MAX_LOCATIONS]],
         "relatedLocations": [
-            {"id": id, "message": _message(f"It may be at {spot.label}.")} | _physical(uri, spot.line)
-            for id, (spot, uri) in enumerate(files.items(), 1)
+            {"id": id, "message": _message(f"It may be at {spot.label}.")} | _physical(spot.path, spot.line)
+            for id, spot in enumerate(finding.spots, 1)
         ],
     }
 
 
-def _physical(uri: str, line: int | None) -> dict[str, Any]:
+def _physical(path: str, line: int | None) -> dict[str, Any]:
     region = {"region": {"startLine": line}} if line else {}
-    return {"physicalLocation": {"artifactLocation": {"uri": uri}} | region}
+    return {"physicalLocation": {"artifactLocation": {"uri": _uri(path)}} | region}
 
 
-def _uri_of(name: str, dossier: Dossier) -> str | None:
-    """None for a note. A second file of one name is called "a.py (2)", and is found by where it was read."""
-    evidence = dossier.brief.evidence
-    if any(each.name == name and each.kind not in ("file", "diff") for each in evidence.documents):
-        return None
-    paths = {each.name: each.path for each in evidence.receipts}
-    if (numbered := re.fullmatch(r"(.+) \(\d+\)", name)) and numbered[1] in paths:
-        path = paths.get(name)
-        return _uri(path.replace("\\", "/")) if path else None
-    return _uri(name)
+def _left_out(result: Result) -> Iterator[str]:
+    """GitHub ignores `suppressions`, and would raise an alert for a dismissed finding that had one."""
+    for each in result.objections:
+        if each.basis and each.state in ("open", "dismissed") and not each.blocks:
+            why = "Not from this change. " * each.predates
+            yield f"{each.id} ({each.severity}) is left out: {why}{in_full(each)}"
 
 
 def _uri(name: str) -> str:
@@ -157,4 +145,4 @@ def _uri(name: str) -> str:
 
 def _message(text: str) -> dict[str, str]:
     """Even in SARIF's plain text, `[a](b)` is a link and `{0}` a placeholder."""
-    return {"text": plain(text).replace("](", "] (").replace("{", "{{").replace("}", "}}")}
+    return {"text": inert(text).replace("{", "{{").replace("}", "}}")}
