@@ -128,13 +128,15 @@ def test_a_row_that_holds_the_names_of_columns_is_not_the_header(content, first)
 
 
 def test_columns_whose_cells_were_not_used_are_named_as_written():
-    assert read(CSV).unused == []
-    assert read(",Question,Prompt,My Notes,Empty\n1,a,b,,\n2,c,,d,\n").unused == [
+    assert not read(CSV).unused
+    assert list(read(",Question,Prompt,My Notes,Empty\n1,a,b,,\n2,c,,d,\n").unused) == [
         "column 1",
         "Prompt",
         "My Notes",
     ]
-    assert read('{"prompt": "a", "extra": null}\n{"question": "b", "Draft": ["c"]}').unused == ["Draft"]
+    assert read('{"prompt": "a", "extra": null}\n{"question": "b", "Draft": ["c"]}').unused.keys() == {
+        "Draft"
+    }
 
 
 @pytest.mark.parametrize("gap", [", ", " ", "\n "])

@@ -34,7 +34,7 @@ from moot.engine.throttle import Throttle
 from moot.protocols import protocol_named
 from moot.protocols.floor import Memory
 from moot.protocols.options import CHECK, FOLLOW, PERMISSIONS, RECALL, REPLACE, REPO, ROUNDS, RUN
-from moot.protocols.spec import ProtocolSpec
+from moot.protocols.spec import ProtocolSpec, StepSpec
 from moot.records.brief import Brief, Limits
 from moot.records.errors import SeatError, UsageError, about_field
 from moot.records.events import Event, Notice, Notify, OnEvent, RunEnded
@@ -84,9 +84,11 @@ class Launcher:
     async def plan(
         self, kind: str, question: str, given: Mapping[str, Any], sources: Sources | None = None
     ) -> Plan:
-        brief = await self.brief(kind, question, given, sources or Sources())
+        return self.plan_of(await self.brief(kind, question, given, sources or Sources()))
+
+    def plan_of(self, brief: Brief, turns: Sequence[tuple[str, StepSpec]] = ()) -> Plan:
         traits = traits_of(brief, self._settings)
-        return estimate(brief, traits, self._prompts(brief), is_open=not self._for_workers)
+        return estimate(brief, traits, self._prompts(brief), is_open=not self._for_workers, turns=turns)
 
     async def start(
         self,

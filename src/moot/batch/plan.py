@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -25,11 +25,11 @@ from moot.protocols.options import FAIL_ON
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.result import VERDICTS
-from moot.records.text import count, some_of
+from moot.records.text import count
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
-from moot.support.tables import FAULTS_SHOWN, bad_rows
+from moot.support.tables import FAULTS_SHOWN, Table, by_lines
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,9 @@ class Entry:
 class Batch:
     """`options` go to every row whose protocol takes them."""
 
+    table: Table
+    """The file as it was read by `check`."""
+
     def __init__(
         self,
         path: Path,
@@ -64,31 +67,40 @@ class Batch:
         cap: float | None,
         throttle: Throttle | None,
         for_workers: bool,
+        sheet: str | None = None,
+        limit: int | None = None,
     ) -> None:
         check_values(all_options().values(), {**options, "budget": cap}, "batch")
         self._path, self._options, self.settings = path, _with_absolute_paths(options), settings
         self._throttle, self.for_workers = throttle, for_workers
+        self._sheet, self._limit = sheet, limit
         self.name = batch_name(path)
         self.runs = Runs(open_database(settings))
         self.budget = None if cap is None else Budget(cap)
         self.entries: list[Entry] = []
+        """Those within the limit."""
+        self.beyond_limit: list[Entry] = []
         self.warnings: list[str] = []
         self.statuses: dict[str, str] = {}
         """Of all the batch's runs when it began, those of rows since edited or removed too."""
         self.seats: dict[str, None] = {}
         self._began_before_format_3 = False
 
-    async def check(self) -> None:
-        """Reads every row and its files, and raises for all the bad ones. Spends nothing."""
+    async def check(self, on_row: Callable[[Row, Brief], None] = lambda row, brief: None) -> None:
+        """Reads every row and its files, and notes the bad ones in `table.faults`. Spends nothing.
+
+        `on_row` gets each sound row that is within the limit.
+        """
         self.statuses = self.runs.statuses(self.name)
-        faults: dict[str, list[int]] = {}
-        gaps: dict[str, list[int]] = {}
+        gaps: list[tuple[int, str]] = []
         copies: Counter[str] = Counter()
         first_run = self.runs.first_of(self.name)
         self._began_before_format_3 = bool(first_run and first_run.format < 3)
-        rows, self.warnings = read_rows(
-            self._path, from_first_release=bool(first_run and first_run.format == 1)
+        rows, self.table = read_rows(
+            self._path, self._sheet, from_first_release=bool(first_run and first_run.format == 1)
         )
+        self.warnings = list(self.table.warnings)
+        limit = self._limit or len(rows)
         for row in rows:
             await asyncio.sleep(0)  # Lets Ctrl-C in.
             try:
@@ -96,28 +108,30 @@ class Batch:
                 launcher = self.launcher()
                 brief = await self._brief(launcher, row)
             except UsageError as error:
-                faults.setdefault(error.worded(row.name_of), []).append(row.line)
-            else:
-                first = run_id(self.name, row, brief)
-                id = run_id(self.name, row, brief, copies[first])
-                copies[first] += 1
-                checked = (first, request_of(brief), self.statuses.get(id), launcher.values)
-                self.entries.append(Entry(row, id, brief.kind, brief.question, *checked))
-                for gap in _gaps(brief) if self.entries[-1].to_start else ():
-                    gaps.setdefault(gap, []).append(row.line)
-                blind = blind_checks(brief.checks) if brief.checks else []
-                self.warnings += [each for each in blind if each not in self.warnings]
-                self.seats |= dict.fromkeys(member.spec for member in brief.members)
-                advice = [each for each in brief.warnings if each.startswith(NO_KEY)]
-                self.warnings += [each for each in advice if each not in self.warnings]
-        if faults:
-            raise bad_rows(self._path, [f"{lines_named(lines)}: {fault}" for fault, lines in faults.items()])
-        if partial := {line for lines in gaps.values() for line in lines}:
+                self.table.faults[row.line] = error.worded(row.name_of)
+                continue
+            first = run_id(self.name, row, brief)
+            id = run_id(self.name, row, brief, copies[first])
+            copies[first] += 1
+            checked = (first, request_of(brief), self.statuses.get(id), launcher.values)
+            self.entries.append(Entry(row, id, brief.kind, brief.question, *checked))
+            if len(self.entries) <= limit:
+                on_row(row, brief)
+                gaps += [(row.line, gap) for gap in _gaps(brief) if self.entries[-1].to_start]
+                self._note_seats_and_advice(brief)
+        if partial := {line for line, _ in gaps}:
             self.warnings.append(
                 f"{count(len(partial), 'row')} will be partial, for what no seat can be shown:"
             )
-            self.warnings += [f"  {lines_named(lines)}: {gap}" for gap, lines in gaps.items()][:FAULTS_SHOWN]
+            self.warnings += [f"  {each}" for each in by_lines(gaps, FAULTS_SHOWN)[:FAULTS_SHOWN]]
         self._adopt_earlier_runs()
+        self.entries, self.beyond_limit = self.entries[:limit], self.entries[limit:]
+
+    def _note_seats_and_advice(self, brief: Brief) -> None:
+        self.seats |= dict.fromkeys(member.spec for member in brief.members)
+        blind = blind_checks(brief.checks) if brief.checks else []
+        advice = [each for each in brief.warnings if each.startswith(NO_KEY)]
+        self.warnings += [each for each in (*blind, *advice) if each not in self.warnings]
 
     def _adopt_earlier_runs(self) -> None:
         """A row whose id has no run may still have one, from a release that read its files differently."""
@@ -191,7 +205,3 @@ def _with_absolute_paths(flags: Mapping[str, Any]) -> dict[str, Any]:
         if option.type in ("path", "file_or_text") and (given := flags.get(name)):
             options[name] = list(map(absolute, given)) if option.repeated else absolute(given)
     return options
-
-
-def lines_named(lines: list[int]) -> str:
-    return f"line{'s' * (len(lines) > 1)} {some_of(lines, FAULTS_SHOWN)}"

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from moot.api.sheets import read_sheet
 from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options, protocol_named
 from moot.protocols.options import EXCLUDE, FILES, REFERENCE, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
-from moot.support.tables import as_list, is_total, read_table, unused_warning
+from moot.support.tables import Table, WorkbookNumber, as_list, is_total, unused_warning
 
 _ALWAYS_READ = ("context", "options", "files", "exclude")
 """Those that release 0.1.0 read, and the one that keeps files from being sent. A sheet may use another
@@ -91,7 +92,8 @@ class Row:
         if option.type == "flag" and isinstance(cell, bool):
             return str(cell)
         if option.type == "number":  # As a spreadsheet writes it where the comma is the decimal mark.
-            return re.sub(r"\A(-?0),(?=\d+\Z)|\A(-?\d+),(?=\d\d?\Z)", r"\1\2.", self._text(option.name))
+            written = cell.exact if isinstance(cell, WorkbookNumber) else self._text(option.name)
+            return re.sub(r"\A(-?0),(?=\d+\Z)|\A(-?\d+),(?=\d\d?\Z)", r"\1\2.", written)
         return self._text(option.name).lower() if option.type == "choice" else self._text(option.name)
 
     def _text(self, name: str) -> str:
@@ -112,16 +114,15 @@ def real_path(path: Path) -> Path:
     return path.resolve()
 
 
-def read_rows(path: Path, *, from_first_release: bool = False) -> tuple[list[Row], list[str]]:
-    """The rows, and a warning if some column is not used.
+def read_rows(
+    path: Path, sheet: str | None = None, *, from_first_release: bool = False
+) -> tuple[list[Row], Table]:
+    """The rows, and the table that they come from, whose warnings name any column that is not used.
 
     A batch that release 0.1.0 began is read as it was then, or its finished rows would be paid for again.
     """
     known = columns()
-    try:
-        table = read_table(path, known, required=())  # A review needs files and no question.
-    except UsageError as error:
-        raise UsageError(f"{error}\nA batch's columns are: {', '.join(known)}.") from None
+    table = read_sheet(path, known, required=(), sheet=sheet)  # A review needs files and no question.
     folder = real_path(path).parent
     rows = [Row(found.line, found.values, folder) for found in table]
     newer = [
@@ -133,9 +134,11 @@ def read_rows(path: Path, *, from_first_release: bool = False) -> tuple[list[Row
         each.name for each in newer if from_first_release or not any(row.can_use(each) for row in rows)
     ]
     rows = [replace(row, cells={k: v for k, v in row.cells.items() if k not in dropped}) for row in rows]
-    warnings = [unused_warning(path, unused)] if (unused := [*table.unused, *dropped]) else []
+    table.unused |= dict.fromkeys(dropped)
+    if table.unused:
+        table.warnings.append(f"{unused_warning(path, table.unused)} A batch reads: {', '.join(known)}.")
     if from_first_release and dropped:
-        warnings.append(
+        table.warnings.append(
             "moot 0.1.0 began this batch with fewer columns. A copy under a new name reads them all."
         )
-    return rows, warnings
+    return rows, table

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
+from moot.api.sheets import SEE_ALL
 from moot.batch.local import drive_rows
 from moot.batch.plan import Batch
 from moot.batch.tally import Tally
 from moot.records.result import VERDICTS, Result
 from moot.records.text import count
 from moot.support.locks import exclusive_lock
+from moot.support.tables import bad_rows
 
 
 async def run_batch(
@@ -18,6 +20,8 @@ async def run_batch(
         await batch.check()
         for warning in batch.warnings:
             tell(warning)
+        if batch.table.faults:
+            raise bad_rows(batch.table.path, batch.table.faults, SEE_ALL)
         finished = sum(entry.status in VERDICTS for entry in batch.entries)
         earlier = f", {finished:,} finished earlier" if finished else ""
         tell(f"{count(len(batch.entries), 'row')}{earlier}. Seats: {', '.join(batch.seats)}.")

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 
 from moot.api.history import result_of
-from moot.batch.plan import Batch, Entry, lines_named
+from moot.batch.plan import Batch, Entry
 from moot.records.errors import Code
 from moot.records.result import VERDICTS, Result
 from moot.records.text import count
 from moot.report.coverage import gap_of
 from moot.report.status import worth_resuming
 from moot.report.text import money, one_line
+from moot.support.tables import lines_named
 from moot.team.faults import lasting_fault
 
 MOST_OUTAGES_IN_A_ROW = 10
@@ -101,6 +102,8 @@ class Tally:
                 f" A rerun alone will not complete {lines_named(sorted(self._stuck))}: "
                 "`moot show ID` gives the cause and the cure."
             )
+        if waiting := sum(entry.to_start for entry in self._batch.beyond_limit):
+            summary += f" Leave --limit out to run {count(waiting, 'more row')}."
         return summary
 
     @property

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moot.cli import flags
-from moot.cli.output import print_json, say, tell
+from moot.cli.output import print_exactly, print_json, say, tell
+from moot.cli.sheets import DryRunFlag, SheetFlag, exit_with_plan
 from moot.protocols import all_options
 from moot.protocols.options import BUDGET, TIMEOUT
 from moot.records.errors import UsageError
@@ -32,11 +33,14 @@ def batch(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="CSV or JSON Lines: question, and optionally kind, context, options, files and more.",
+            help="A workbook, CSV or JSON Lines: question, and optionally kind, context, files and more.",
             readable=False,
         ),
     ],
     *,
+    sheet: SheetFlag = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Run only the first N rows.")] = None,
+    dry_run: DryRunFlag = False,
     budget: Annotated[
         float | None,
         typer.Option(
@@ -56,12 +60,23 @@ def batch(
     queue: Annotated[bool, typer.Option("--queue", help="Hand the runs to workers, and wait.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one result a line, in input order.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Also write the results to this .xlsx or .csv.",
+            readable=False,
+        ),
+    ] = None,
     **options: Any,
 ) -> None:
     """One run for each row of a file. Running it again continues it."""
+    from moot.batch.dry_run import plan_batch
     from moot.batch.plan import Batch
+    from moot.batch.printing import SheetWriter, check_output
     from moot.batch.running import run_batch
-    from moot.batch.sheet import header, sheet_row
     from moot.cli.signals import run_until_stopped
     from moot.engine.throttle import Throttle
     from moot.settings import Settings
@@ -71,21 +86,24 @@ def batch(
         raise UsageError("Give --json or --csv, not both. Run it again for the other: that costs nothing.")
     if queue and (concurrency or provider_limit):
         raise UsageError("With --queue, give --concurrency and --provider-limit to `moot worker` instead.")
+    if output:
+        check_output(output, file)
     settings = Settings.load()
     if queue:
         need_team_store(settings, "--queue")
     throttle = Throttle(provider_limit or CALLS_AT_ONCE)
-    rows = Batch(file, options, settings, cap=budget, throttle=throttle, for_workers=queue)
-    heading = header()
+    rows = Batch(
+        file, options, settings, cap=budget, throttle=throttle, for_workers=queue, sheet=sheet, limit=limit
+    )
+    if dry_run:
+        exit_with_plan(run_until_stopped(plan_batch(rows), more_to_do=lambda: False), as_json=as_json)
+    writer = SheetWriter(rows, print_exactly if as_csv else None, output)
 
     def show(line: int, result: "Result") -> None:
-        nonlocal heading
+        writer.add(line, result)
         if as_json:
             print_json({"line": line, **result.to_dict()}, indent=None)
-        elif as_csv:
-            print(heading + sheet_row(line, result), end="", flush=True)
-            heading = ""
-        else:
+        elif not as_csv:
             answer = one_line(result.choice or result.conclusion or result.stop_reason, 80)
             say(
                 f"{line:>5}  {result.id:<12}  {result.status:<12}  {one_line(result.question, 50)} → {answer}"
@@ -96,4 +114,5 @@ def batch(
     except KeyboardInterrupt:
         tell(f"Stopped{'; the workers go on' if queue else ''}. Run the same command again to continue.")
         raise
+    writer.finish()
     raise typer.Exit(code)

@@ -9,6 +9,7 @@ import typer
 
 from moot.cli import flags
 from moot.cli.output import JsonFlag, print_json, print_markdown, tell
+from moot.cli.sheets import DryRunFlag, SheetFlag, exit_with_plan
 from moot.protocols.debate import DEBATE
 from moot.protocols.options import BUDGET, EFFORT, GRACE, MODELS, ROUNDS, TIMEOUT, TURN_TIMEOUT
 from moot.records.errors import UsageError
@@ -17,6 +18,7 @@ from moot.support.files import check_writable, write_file
 if TYPE_CHECKING:
     from moot.evaluation.options import EvalOptions
     from moot.evaluation.summary import Report
+    from moot.report.sheet_plan import SheetPlan
 
 
 def register(app: typer.Typer) -> None:
@@ -31,11 +33,13 @@ def evaluate(
         Path,
         typer.Argument(
             metavar="FILE",
-            help="JSON Lines or CSV, gzipped or not, with question, gold and optional options.",
+            help="A workbook, CSV or JSON Lines: question, gold, and optionally options, context and files.",
             readable=False,
         ),
     ],
     *,
+    sheet: SheetFlag = None,
+    dry_run: DryRunFlag = False,
     arms: Annotated[
         str, typer.Option(metavar="LIST", help="What to compare.")
     ] = "single,vote,equal-vote,debate,quick",
@@ -69,9 +73,13 @@ def evaluate(
         concurrency=concurrency,
         minutes=minutes,
         fresh=fresh,
+        sheet=sheet,
+        dry_run=dry_run,
     )
     if html:
         _check_target(html, file)
+    if dry_run:
+        exit_with_plan(_plan(options), as_json=as_json)
     report = _run(options)
     if report.status == "failed":
         tell(f"moot: {report.stop_reason}")
@@ -81,6 +89,17 @@ def evaluate(
         print_markdown(render_markdown(report))
     written = _write_page(report, html) if html else True
     raise typer.Exit(EXIT_CODES[report.status] or (0 if written else EXIT_CODES["partial"]))
+
+
+def _plan(options: "EvalOptions") -> "SheetPlan":
+    from moot.cli.signals import run_until_stopped
+    from moot.evaluation.runner import open_evaluation
+
+    async def work() -> "SheetPlan":
+        async with open_evaluation(options, lambda event: None) as evaluation:
+            return await evaluation.plan()
+
+    return run_until_stopped(work(), more_to_do=lambda: False)
 
 
 def _run(options: "EvalOptions") -> "Report":

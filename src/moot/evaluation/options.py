@@ -18,10 +18,12 @@ class EvalOptions:
     debate: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of `moot.debate` that every question gets. `budget` covers all questions together."""
     arms: Sequence[str] = tuple(KINDS)
+    sheet: str | None = None
     limit: int | None = None
     concurrency: int | None = None
     minutes: float | None = None
     fresh: bool = False
+    dry_run: bool = False
 
     def __post_init__(self) -> None:
         if unknown := [arm for arm in self.arms or [""] if arm not in KINDS]:

@@ -8,27 +8,33 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from moot.api.launch import Launcher
-from moot.api.material import Sources, with_material
+from moot.api.material import Sources
 from moot.api.panel import traits_of
+from moot.api.sheets import SEE_ALL
 from moot.engine.budget import Budget
 from moot.engine.throttle import Throttle
 from moot.evaluation import summary
 from moot.evaluation.archive import Archive, open_archive
+from moot.evaluation.dry_run import turns_for
 from moot.evaluation.faults import TRANSIENT, unscorable_turns, unusable
 from moot.evaluation.marks import Marked, mark
+from moot.evaluation.material import brief_for, evidence_hash, with_files_checked
 from moot.evaluation.options import EvalOptions
-from moot.evaluation.questions import Question, read_questions
+from moot.evaluation.questions import Question, questions_and_table
 from moot.evaluation.summary import Report, Status
 from moot.evaluation.trial import Bench, Trial, Unfinished
+from moot.judging.coverage import cuts_in
 from moot.protocols.debate import DEBATE
 from moot.records.brief import Brief
-from moot.records.errors import Code, Fault, MootError
+from moot.records.errors import Code, Fault, MootError, UsageError
 from moot.records.events import Event, Notice, OnEvent, Retrying, TurnEnded
-from moot.records.text import count
+from moot.records.text import count, some_of
 from moot.records.turn import Usage
 from moot.report.progress import describe
+from moot.report.sheet_plan import SheetPlan, sheet_plan
 from moot.report.text import money
 from moot.settings import Settings
+from moot.support.tables import FAULTS_SHOWN, Table, bad_rows, by_lines
 
 DEFAULT_CONCURRENCY = 4
 FAILURES_IN_A_ROW = 3
@@ -36,21 +42,23 @@ FAILURES_IN_A_ROW = 3
 
 @asynccontextmanager
 async def open_evaluation(options: EvalOptions, on_event: OnEvent) -> AsyncIterator["Evaluation"]:
-    """Refuses bad input. `on_event` gets notices only."""
-    warnings: list[str] = []
-    questions, settings = read_questions(options.file, warnings), Settings.load()
-    for warning in warnings:
+    """Refuses bad input, though a dry run only notes the bad rows. `on_event` gets notices only."""
+    (questions, table), settings = questions_and_table(options.file, options.sheet), Settings.load()
+    for warning in [] if options.dry_run else table.warnings:
         on_event(Notice(text=warning))
     brief = await Launcher(settings=settings).brief(DEBATE.name, "?", options.debate, Sources())
+    questions = await with_files_checked(questions, table, brief)
+    if table.faults and not options.dry_run:
+        raise bad_rows(options.file, table.faults, SEE_ALL)
     seats = traits_of(brief, settings)
-    brief = replace(brief, warnings=[*warnings, *brief.warnings])
+    brief = replace(brief, warnings=[*table.warnings, *brief.warnings])
     # Embedded, web and CLI seats take turns one at a time, so questions begun together would end together.
     serial = any(seat.embedded or not seat.metered for seat in seats.values())
     concurrency = options.concurrency or (1 if serial else DEFAULT_CONCURRENCY)
     with open_archive(settings, brief, seats) as archive:
-        if options.fresh:
+        if options.fresh and not options.dry_run:
             archive.forget(question.id for question in questions)
-        yield Evaluation(options, questions, brief, settings, archive, concurrency, on_event)
+        yield Evaluation(options, questions, table, brief, settings, archive, concurrency, on_event)
 
 
 class Evaluation:
@@ -58,6 +66,7 @@ class Evaluation:
         self,
         options: EvalOptions,
         questions: list[Question],
+        table: Table,
         template: Brief,
         settings: Settings,
         archive: Archive,
@@ -65,7 +74,7 @@ class Evaluation:
         on_event: OnEvent,
     ) -> None:
         self._options, self._template, self._concurrency = options, template, concurrency
-        self._on_event = on_event
+        self._table, self._on_event = table, on_event
         self._ids = [question.id for question in questions]
         self._questions = questions[: options.limit]
         cap = template.limits.budget
@@ -88,7 +97,7 @@ class Evaluation:
     async def run(self) -> None:
         """When it is cancelled, `report` still has every question that was finished."""
         try:
-            waiting = [question for question in self._questions if not await self._recall(question)]
+            waiting = await self._unfinished()
             self._tell(
                 f"eval: {', '.join(self._template.panel)}; {count(len(self._questions), 'question')}, "
                 f"{len(self._marked):,} done before"
@@ -100,6 +109,35 @@ class Evaluation:
         except asyncio.CancelledError:
             self._stop = "interrupted", "It was interrupted."
             raise
+
+    async def plan(self) -> SheetPlan:
+        """Makes no call. A question that was begun and not finished is counted in full."""
+        options, budget = self._options, self._bench.budget
+        waiting = self._questions if options.fresh else await self._unfinished()
+        launcher, shared = Launcher(settings=self._bench.settings), self._template.warnings
+        estimates, remarks = [], []
+        for question in waiting:
+            brief = await self._brief(question)
+            plan = launcher.plan_of(brief, turns_for(brief, options.arms))
+            estimates.append(plan.seats)
+            remarks += [(question.line, each) for each in plan.warnings if each not in shared]
+        return sheet_plan(
+            self._table,
+            rows=len(self._ids),
+            finished=len(self._questions) - len(waiting),
+            estimates=estimates,
+            warnings=[*shared, *by_lines(remarks, FAULTS_SHOWN)],
+            budget_left=budget.cap - (0 if options.fresh else budget.spent) if budget else None,
+        )
+
+    async def _unfinished(self) -> list[Question]:
+        return [question for question in self._questions if not await self._recall(question)]
+
+    async def _brief(self, question: Question) -> Brief:
+        brief = await brief_for(question, self._template, self._options.file)
+        if evidence_hash(brief) != question.evidence_hash:
+            raise UsageError(f"The files of line {question.line} have changed. Run the command again.")
+        return brief
 
     async def _recall(self, question: Question) -> bool:
         await asyncio.sleep(0)  # Nothing else here yields, and Ctrl-C must get through.
@@ -133,12 +171,15 @@ class Evaluation:
                 )
 
     async def _score(self, question: Question, *, may_call: bool) -> Marked:
-        brief = replace(self._template, id=question.id, question=question.asked)
-        given = {**brief.protocol_options, "options": question.options, "context": question.context}
-        brief = await with_material(brief, given, Sources())
+        brief = await self._brief(question)
         played = await Trial(self._bench, brief, may_call=may_call).play()
         for turn in played.blind:
             self._warnings |= dict.fromkeys(f"{turn.seat}: {warning}" for warning in turn.warnings)
+        if cut := cuts_in(brief, played.blind):
+            self._warnings[f"line {question.line}: a seat was not shown all of {some_of(list(cut), 3)}."] = (
+                None
+            )
+        self._warnings |= dict.fromkeys(brief.evidence.warnings)
         if len(brief.warnings) > len(self._template.warnings):
             self._warnings["What looked like a secret in a question was masked."] = None
         for turn in filter(unusable, played.blind):

@@ -1,0 +1,124 @@
+"""A team's own sheet: trying it out, and the sheet that comes back."""
+
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from openpyxl import load_workbook
+
+from moot.batch.sheet import csv_line
+from tests.support.batches import PRICED
+from tests.support.workbooks import book_of, bytes_of
+
+RELEASED = [
+    "line", "id", "kind", "question", "status", "choice", "confidence", "conclusion",
+    "disagreements", "openObjections", "stopReason", "errors", "costUsd",
+]  # fmt: skip
+
+
+@pytest.fixture
+def tracker(sheet, stage):
+    """A workbook with a title, a hidden row, and headings and cells that a careless writer would spoil."""
+    sheet("We run 40 jobs a day.", "load.md")
+    book = book_of(
+        Tracker=[
+            ["Decisions, May"],
+            ["ID", "Question", "Status", "Status (yours)", "Files", "Delta", "Empty"],
+            ["007", "Which queue?", "@Ann\nsoon", "x", "load.md", -5],
+            ["008", "Hidden?"],
+            ["009", "Which cache?", "#N/A"],
+        ]
+    )
+    book.active.row_dimensions[4].hidden = True
+    closing = {"conclusion": "=1+1", "position": "Postgres", "rationale": ["Simple", "Cheap"]}
+    closing |= {"remainingRisks": ["Load"], "nextActions": ["Try it"]}
+    stage.play({"conclude": closing, "audit": {"verdict": "upheld", "findings": ["Thin data"]}})
+    return sheet(bytes_of(book), "tracker.xlsx")
+
+
+def test_the_csv_keeps_the_released_columns_and_the_users_own(command, tracker, stage):
+    done = command("batch", tracker, "--quick", "--csv", "-o", "out.csv", *stage.flags())
+
+    heading, *rows = csv.reader(io.StringIO(done.out.removeprefix("\ufeff")))
+    assert heading[:13] == RELEASED and Path("out.csv").read_bytes().decode() == done.out
+    own = ["ID (yours)", "Question (yours)", "Status (yours) (yours)", "Status (yours)", "Files", "Delta"]
+    assert heading[-7:] == [*own, "Empty"]
+    assert [row[-7:] for row in rows] == [
+        ["007", "Which queue?", "'@Ann\nsoon", "x", "load.md", "-5", ""],
+        ["008", "Hidden?", "", "", "", "", ""],
+        ["009", "Which cache?", "#N/A", "", "", "", ""],
+    ]
+    first, hidden, _ = (dict(zip(heading, row, strict=True)) for row in rows)
+    added = [first[name] for name in ("rationale", "remainingRisks", "nextActions", "auditFindings")]
+    assert added == ["Simple | Cheap", "Load", "Try it", "Thin data"]
+    assert (hidden["line"], hidden["status"], done.code) == ("4", "skipped", 0)
+    assert (len(stage.calls), sum("40 jobs" in call.user for call in stage.calls)) == (8, 4)
+
+
+def test_the_workbook_that_comes_back_holds_exact_text_and_no_formula(batch, tracker):
+    batch(tracker, "-o", "out.xlsx")
+
+    results = load_workbook("out.xlsx").active
+    heading, first, *others = results.values
+    assert first[:7] == ("007", "Which queue?", "@Ann\nsoon", "x", "load.md", -5, None) and len(others) == 2
+    assert (first[heading.index("conclusion")], first[heading.index("rationale")]) == (
+        "=1+1",
+        "Simple\nCheap",
+    )
+    assert {cell.data_type for row in results for cell in row} == {"s", "n"}
+
+
+@pytest.mark.parametrize(("name", "complaint"), [(None, "overwrite the rows"), ("out.txt", "must end in")])
+def test_a_bad_output_is_refused_before_anything_is_spent(batch, tracker, stage, name, complaint):
+    done = batch(tracker, "-o", name or tracker)
+    assert (done.code, stage.calls) == (2, []) and complaint in done.err
+
+
+@pytest.mark.parametrize("text", ["=1", "a\n=1", "a\r=1", "a\t+1", 'a;"@b', "-1+1", "\n \n-A1"], ids=range(7))
+@pytest.mark.parametrize("separator", ",;\t")
+def test_none_of_the_users_cells_is_a_formula(text, separator):
+    rows = csv.reader(io.StringIO(csv_line([1], [text])), delimiter=separator)
+    assert not any(cell.strip().startswith(tuple("=+-@")) for row in rows for cell in row)
+
+
+def test_json_rows_come_back_with_all_their_keys(command, sheet, stage):
+    path = sheet('{"question": "A?", "tags": ["é"]}\n{"question": "B?", "done": false}', "rows.jsonl")
+    out = command("batch", path, "--quick", "--csv", *stage.flags()).out
+    rows = csv.DictReader(io.StringIO(out))
+    assert [(row["tags"], row["done"]) for row in rows] == [('["é"]', ""), ("", "false")]
+
+
+def test_a_trial_of_a_few_rows_is_not_paid_for_again(command, sheet, stage, write_config):
+    write_config(PRICED.format(url=stage.url))
+    path = sheet("question,Owner\nSame?,Ann\nSame?,Bo\nSame?,Cy\n")
+
+    def plan(*flags):
+        return json.loads(command("batch", path, "--quick", "--dry-run", "--json", *flags).out)
+
+    one = json.loads(command("debate", "Same?", "--quick", "--dry-run", "--json").out)["usage"]
+    whole = plan("--budget", 0.01)
+    assert (whole["rows"], whole["toRun"], whole["unusedColumns"]) == (3, 3, ["Owner"])
+    assert whole["usage"] == pytest.approx({key: 3 * value for key, value in one.items()})
+    assert "may run out" in whole["warnings"][-1] and plan("--limit", 1)["usage"] == one
+    assert stage.calls == [] and json.loads(command("list", "--json").out) == []
+
+    trial = command("batch", path, "--quick", "--json", "--limit", 2)
+    assert (trial.code, len(stage.calls)) == (0, 8) and "1 more row" in trial.err
+    assert (plan()["finished"], plan()["usage"]) == (2, one)
+
+    rest = command("batch", path, "--quick", "--json")
+    assert (rest.column("id")[:2], len(stage.calls)) == (trial.column("id"), 12)
+
+
+def test_a_dry_run_names_every_bad_row_of_every_kind(command, sheet, stage):
+    lost = "".join(f"Lost?,gone{number}.md,\n" for number in range(12))
+    path = sheet(f"question,files,Owner\nFine?,,Ann\nA, B, C, or D?,,\n{lost}")
+
+    done, refused = (command("batch", path, *flag, *stage.flags()) for flag in (["--dry-run"], []))
+
+    assert (done.code, refused.code, stage.calls) == (2, 2, [])
+    for told in ("14 rows: 1 to run, 13 bad", "line 3: more cells", "line 15: Cannot read", "'Owner'"):
+        assert told in done.out
+    assert "line 3: more cells" in refused.err and "and 3 more\n  --dry-run lists them all" in refused.err

@@ -1,0 +1,74 @@
+"""An evaluation of a team's own sheet: files for each question, and a dry run."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.batches import command, sheet  # noqa: F401
+from tests.support.cast import NITPICKS
+from tests.support.workbooks import book_of, bytes_of
+
+# ruff: noqa: F811
+
+
+@pytest.fixture
+def evaluate(command, stage):
+    stage.play({"answer": {"position": "Yes"}})
+    return lambda path, *flags: command("eval", path, "--json", "--arms", "vote", *stage.flags(), *flags)
+
+
+def test_each_question_gets_its_own_files_and_is_asked_again_when_they_change(evaluate, sheet, stage):
+    first, _ = sheet("Notice is 30 days.", "a.md"), sheet("Notice is 90 days.", "b.md")
+    rows = [
+        ["Question", "Answer", "Context", "Files"],
+        *(["Fair?", True, "We rent.", f"{x}.md"] for x in "ab"),
+    ]
+    path = sheet(bytes_of(book_of(Quiz=rows)), "quiz.xlsx")
+
+    assert evaluate(path, "--limit", 1).code == 0 and len(stage.calls) == 2
+    assert json.loads(evaluate(path).out)["scored"] == 2
+    assert [("30 days" in call.user, "90 days" in call.user) for call in stage.calls] == [
+        (True, False), (True, False), (False, True), (False, True),
+    ]  # fmt: skip
+    assert all("We rent." in call.user for call in stage.calls)
+
+    path.parent.rename("moved")
+    assert evaluate("moved/quiz.xlsx").code == 0 and len(stage.calls) == 4
+    Path("moved", first.name).write_text("Notice is 7 days.")
+    assert evaluate("moved/quiz.xlsx").code == 0 and len(stage.calls) == 6
+
+
+def test_every_bad_row_is_named_at_once(evaluate, sheet, stage):
+    sheet(b"\x89PNG\r\n\x1a\n" + bytes(50), "chart.png")
+    rows = ["Fine?,yes,,", "No gold?,,,", "Which?,z,x|y,", "Lost?,yes,,gone.md", "Seen?,yes,,chart.png"]
+    path = sheet("\n".join(["question,gold,options,files", *rows, "Peek?,yes,,rows.csv"]))
+
+    done = evaluate(path, "--dry-run")
+
+    reasons = {each["line"]: each["reason"] for each in json.loads(done.out)["badRows"]}
+    expected = {3: "no gold", 4: "none of the options", 5: "gone.md", 6: "chart.png", 7: "holds the golds"}
+    assert reasons.keys() == expected.keys() and all(expected[line] in reasons[line] for line in reasons)
+    assert (done.code, evaluate(path).code, stage.calls) == (2, 2, [])
+
+
+def test_a_column_that_only_says_where_a_question_came_from_is_unused(evaluate, sheet, stage):
+    path = sheet("question,gold,File\nFine?,yes,exam.md\n")
+    assert json.loads(evaluate(path, "--dry-run").out)["unusedColumns"] == ["file"]
+    sheet("The exam's text.", "exam.md")
+    assert evaluate(path).code == 0 and "The exam's text." in stage.calls[0].user
+
+
+@pytest.mark.parametrize("arms", ["single", "debate", "debate,quick", "debate,quick,equal-vote"])
+def test_a_dry_run_foresees_the_calls_and_spends_nothing(evaluate, sheet, stage, arms):
+    stage.play({**NITPICKS, "answer": {"position": "Yes"}, "conclude": {"position": "Yes"}})
+    flags = (sheet("question,gold\nOne?,yes\nTwo?,yes\n"), "--arms", arms, "--rounds", 1, "--limit", 1)
+
+    plan = json.loads(evaluate(*flags, "--dry-run").out)
+    assert (plan["rows"], plan["toRun"], stage.calls) == (2, 1, [])
+    evaluate(*flags)
+    assert plan["usage"]["calls"] == len(stage.calls)
+
+    assert json.loads(evaluate(*flags, "--dry-run", "--fresh").out)["toRun"] == 1
+    again = json.loads(evaluate(*flags, "--dry-run").out)
+    assert (again["finished"], again["usage"]["calls"]) == (1, 0)
