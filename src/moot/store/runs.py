@@ -107,8 +107,9 @@ class Runs:
     def summary(self, id: str) -> Summary:
         return self._one(self._summaries(self.database, "WHERE id = ?", [id]), id)
 
-    def newest(self, limit: int) -> list[Summary]:
-        return self._summaries(self.database, "ORDER BY created_at DESC LIMIT ?", [limit])
+    def newest(self, limit: int, kind: str | None = None) -> list[Summary]:
+        where, kinds = ("WHERE kind = ? ", [kind]) if kind else ("", [])
+        return self._summaries(self.database, f"{where}ORDER BY created_at DESC LIMIT ?", [*kinds, limit])
 
     def statuses(self, batch: str) -> dict[str, str]:
         """Of every run that the batch has made, by id."""
