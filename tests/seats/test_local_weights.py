@@ -5,7 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import moot
 from moot import hub
+from moot.api.launch import Launcher
+from moot.api.material import Sources
+from moot.api.panel import traits_of
 from moot.engine.ports import FREE, Request
 from moot.records.errors import Code, SeatError, UsageError
 from moot.seats.local import checks, make_seat, weights
@@ -39,7 +43,7 @@ def publish(fake_hub, repo, files):
 
 def test_the_default_seat_is_described_without_the_network(fake_hub):
     traits = seat("local").traits
-    assert (traits.name, traits.provider, traits.price) == ("smollm2-1.7b", "local", FREE)
+    assert (traits.name, traits.provider, traits.price) == ("smollm3-3b", "local", FREE)
     assert (traits.embedded, traits.constrained) == (True, True)
     assert (traits.context_tokens, traits.output_tokens) == (4096, 400)
     traits = seat("local:acme/Big-7B-Instruct-GGUF", context_tokens=8192, output_tokens=900).traits
@@ -77,6 +81,20 @@ def test_the_default_is_the_publishers_gguf_and_is_fetched_once(fake_hub):
     assert path.read_bytes() == b"GGUF published" and obtain("local") == path
     assert str(path) in checks(Settings.load())[0].detail
     assert fake_hub.requests == []
+
+
+async def test_a_downloaded_default_is_kept_and_so_is_a_stored_runs_model(fake_hub):
+    fake_hub.files |= dict.fromkeys(weights.PUBLISHED.values(), b"GGUF published")
+    first = obtain(f"local:{weights.FIRST_DEFAULT_REPO}")
+    fake_hub.requests.clear()
+    begun = await Launcher().brief("debate", "Which?", {}, Sources())
+    assert obtain("local") == first and fake_hub.requests == []
+    assert weights.BETTER_DEFAULT in begun.warnings
+    assert weights.BETTER_DEFAULT in checks(Settings.load())[0].detail
+
+    assert obtain(f"local:{weights.DEFAULT_REPO}") == obtain("local") != first
+    assert weights.BETTER_DEFAULT not in (await moot.debate("Which?", dry_run=True)).warnings
+    assert {each.model for each in traits_of(begun, Settings.load()).values()} == {weights.FIRST_DEFAULT_REPO}
 
 
 @pytest.mark.parametrize(

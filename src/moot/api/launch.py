@@ -21,7 +21,7 @@ from moot.api.history import result_of
 from moot.api.material import Sources, with_material, with_recalled
 from moot.api.next_draft import refinements_before, taken_up, takes_up, values_of
 from moot.api.options import Options, check_limits, check_options, check_question, check_values
-from moot.api.panel import NO_KEY, Seating, check_prices, panel_specs, traits_of, unseated_clis
+from moot.api.panel import NO_KEY, Seating, check_prices, panel_specs, spec_of, traits_of, unseated_clis
 from moot.api.project import Permission, permission_to_resume, with_project
 from moot.api.replacing import check_seats_open, replacements_in, with_replacements
 from moot.api.rounds import is_settled
@@ -269,7 +269,10 @@ class Launcher:
         return make_run
 
     def _open_seats(self, brief: Brief) -> dict[str, Seat]:
-        return {member.name: open_seat(member.spec, self._settings) for member in brief.members}
+        return {
+            member.name: open_seat(spec_of(member, self._settings), self._settings)
+            for member in brief.members
+        }
 
     def _limits(self, protocol: ProtocolSpec, options: Options, seating: Seating) -> Limits:
         settings = self._settings

@@ -131,11 +131,31 @@ class Seating:
         if is_one_model(self.members, self.roles, roles_only=protocol.roles_only):
             self.warnings.append(SAME_MODEL)
         if any(member.embedded for member in self.members):
+            from moot.seats.local.weights import BETTER_DEFAULT, FIRST_DEFAULT_REPO
+
             self.warnings.append(WEAK_VERDICT)
+            if any(
+                _is_local(each, self._settings) and each.model == FIRST_DEFAULT_REPO for each in self.members
+            ):
+                self.warnings.append(BETTER_DEFAULT)
+
+
+def spec_of(member: Member, settings: Settings) -> str:
+    """A run that began on `local` keeps its model, though the default may have changed since."""
+    if member.spec != "local" or member.spec in settings.config.seats:
+        return member.spec
+    from moot.seats.local.weights import DEFAULT_REPO, FIRST_DEFAULT_REPO
+
+    return f"local:{member.model}" if member.model in (DEFAULT_REPO, FIRST_DEFAULT_REPO) else member.spec
+
+
+def _is_local(member: Member, settings: Settings) -> bool:
+    seat = settings.config.seats.get(member.spec)
+    return (seat.model if seat else member.spec) == "local"
 
 
 def traits_of(brief: Brief, settings: Settings) -> dict[str, Traits]:
-    return {member.name: describe(member.spec, settings) for member in brief.members}
+    return {member.name: describe(spec_of(member, settings), settings) for member in brief.members}
 
 
 def needs_of(brief: Brief, settings: Settings) -> set[str]:

@@ -21,9 +21,11 @@ def make_seat(config: SeatConfig, settings: Settings) -> Seat:
 def checks(settings: Settings) -> list[Check]:
     if find_spec("xllamacpp") is None:
         return [Check(name="local", ok=False, detail="xllamacpp is not installed. Reinstall moot.")]
+    repo = weights.default_repo()
     try:
-        path = weights.on_disk(weights.parse("local"))
+        path = weights.on_disk(weights.HubModel(repo))
     except SeatError as error:
         return [Check(name="local", ok=False, detail=str(error))]
-    state = f"is at {path}" if path else "is downloaded on first use (1.1 GB; 3.4 GB from some mirrors)"
-    return [Check(name="local", ok=True, detail=f"{weights.DEFAULT_REPO} {state}")]
+    state = f"is at {path}" if path else f"is downloaded on first use ({weights.DOWNLOAD_SIZE})"
+    advice = "" if repo == weights.DEFAULT_REPO else f". {weights.BETTER_DEFAULT}"
+    return [Check(name="local", ok=True, detail=f"{repo} {state}{advice}")]

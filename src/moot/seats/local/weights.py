@@ -1,6 +1,7 @@
 """From a `local` spec to a GGUF file on disk."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,16 +11,23 @@ from moot import hub
 from moot.records.errors import Code, SeatError, UsageError
 from moot.records.events import Notice, Notify
 
-DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_REPO = "HuggingFaceTB/SmolLM3-3B"
+FIRST_DEFAULT_REPO = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+"""Release 0.1.0's. Whoever has downloaded it keeps it, until they ask for the other."""
 PUBLISHED = {
-    DEFAULT_REPO: (f"{DEFAULT_REPO}-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf"),
+    FIRST_DEFAULT_REPO: (f"{FIRST_DEFAULT_REPO}-GGUF", "smollm2-1.7b-instruct-q4_k_m.gguf"),
     "ibm-granite/granite-3.3-2b-instruct": (
         "ibm-granite/granite-3.3-2b-instruct-GGUF",
         "granite-3.3-2b-instruct-Q4_K_M.gguf",
     ),
-    "HuggingFaceTB/SmolLM3-3B": ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
+    DEFAULT_REPO: ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
 }
 """Models whose makers keep, or point to, a GGUF file in another repository. It is a third of the download."""
+DOWNLOAD_SIZE = "1.9 GB; 6.2 GB from some mirrors"
+BETTER_DEFAULT = (
+    f"`local` is still the model that you downloaded earlier. The default is now {DEFAULT_REPO}, which reasons "
+    f"better. Give -m local:{DEFAULT_REPO} once to download it ({DOWNLOAD_SIZE}), and `local` then means that."
+)
 PREFERRED = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
 
 HUB_SPEC = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?::(?P<file>(?:\w[\w.+-]*/)*\w[\w.+-]*\.gguf))?", re.A)
@@ -37,7 +45,7 @@ Source = Path | HubModel
 
 def parse(spec: str) -> Source:
     if spec == "local":
-        return HubModel(DEFAULT_REPO)
+        return HubModel(default_repo())
     target = spec.removeprefix("local:")
     match = HUB_SPEC.fullmatch(target)
     if match and (match["file"] or not target.lower().endswith(".gguf")):
@@ -48,6 +56,14 @@ def parse(spec: str) -> Source:
         f"{spec!r} names no model. Write local, local:OWNER/REPO, local:OWNER/REPO:FILE.gguf "
         "or local:PATH.gguf."
     )
+
+
+def default_repo() -> str:
+    """What `local` means on this machine."""
+    with suppress(SeatError):  # A bad setting is explained when a model is fetched.
+        if not on_disk(HubModel(DEFAULT_REPO)) and on_disk(HubModel(FIRST_DEFAULT_REPO)):
+            return FIRST_DEFAULT_REPO
+    return DEFAULT_REPO
 
 
 def short_name(source: Source) -> str:
