@@ -45,6 +45,9 @@ async def test_show_gives_staleness_follow_ups_and_the_outcome(stage):
     assert moot_cli("outcome", first.id, "wrong", "--note", "It bloated.").returncode == 0
     shown = json.loads(moot_cli("show", first.id, "--json").stdout)
     assert shown == first.to_dict() | {
+        "context": "",
+        "criteria": [],
+        "options": ["Postgres", "Kafka"],
         "stale": True,
         "changedFiles": ["plan.md"],
         "followedBy": [second["id"]],

@@ -3,7 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from moot.report.markup import inline, paragraphs, table
+from moot.report.markup import bullets, inline, paragraphs, table
+from moot.report.prose import prose
+from moot.report.request import title_of
+from moot.report.text import after
 
 PIECES = [
     "`",
@@ -50,6 +53,8 @@ def test_other_peoples_text_never_becomes_html_a_link_or_an_image(first, second)
     for markdown in (
         f"- {inline(first)}: {inline(second)}",
         paragraphs(first),
+        bullets([after(f"{first}:", second), first]),
+        after(f"**{inline(first)}**:", paragraphs(second)),
         table(["A", "B"], [[first, second]]),
     ):
         assert not kinds(markdown) & ACTIVE, markdown
@@ -59,6 +64,8 @@ def test_other_peoples_text_never_becomes_html_a_link_or_an_image(first, second)
 @given(HOSTILE)
 def test_it_cannot_swallow_what_follows(text):
     assert "hr" in kinds(f"{paragraphs(text)}\n\n***")
+    last_item = MarkdownIt("commonmark").enable("table").parse(bullets([text, "ours"]))[-4]
+    assert (last_item.content, last_item.level) == ("ours", 3)
 
 
 def test_code_and_bold_stay_readable():
@@ -98,9 +105,10 @@ def test_what_cannot_stay_as_it_is_loses_no_text(text, written):
 
 def test_deep_nesting_hides_nothing():
     text = "- " * 30 + "deep"
-    for markdown in (paragraphs(text), f"- {inline(text)}"):
+    for markdown in (paragraphs(text), f"- {inline(text)}", bullets(["- " * 7 + "> deep\nx"])):
         html = MarkdownIt("commonmark").render(f"{markdown}\n\nafter")
         assert "deep" in html and "after" in html
+    assert "deep" in prose(text)
 
 
 @pytest.mark.parametrize(
@@ -116,3 +124,31 @@ def test_deep_nesting_hides_nothing():
 def test_globs_are_not_emphasis(globs):
     assert MarkdownIt().renderInline(inline(f"**See** {globs}")) == f"<strong>See</strong> {globs}"
     assert inline("**/api/users** and **.env**") == "**/api/users** and **.env**"
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("Why?\n\n    a = 1\n      b", "<pre><code>a = 1\n  b\n</code></pre>"),
+        ("def f():\n    a < b", "<pre><code>def f():\n    a &lt; b\n</code></pre>"),
+        ("a|b\n-|-\n1|2|3", "1|2|3"),
+        ("2*3*4 in src/*.py or lib/*.js", "<p>2*3*4 in src/*.py or lib/*.js</p>"),
+        ("One\n**two**\n\n***", "<p>One<br>\n<strong>two</strong></p>\n<p>---</p>"),
+    ],
+)
+def test_html_loses_no_more_than_markdown_does(text, html):
+    assert html in prose(text)
+
+
+@pytest.mark.parametrize(
+    ("question", "title"),
+    [
+        ("Ship it? " * 30 + "Now?", "Ship it? " * 30 + "Now?"),
+        ("Is this queue safe enough? " + "word " * 80, "Is this queue safe enough? …"),
+        ("Is this safe?\n```\nrm -rf /\n```", "Is this safe? …"),
+        ("# The plan\n\nGo.", "The plan …"),
+        ("x" * 301, "x" * 119 + "…"),
+    ],
+)
+def test_a_title_is_the_whole_question_or_plainly_its_start(question, title):
+    assert title_of(question) == title

@@ -13,7 +13,7 @@ from moot.protocols.options import BASE, DIFF, EXCLUDE, FILES, REFERENCE, STAGED
 from moot.records.brief import OPTION_FIELDS, Brief
 from moot.records.errors import UsageError
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
-from moot.records.text import storable
+from moot.records.text import storable, trimmed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +58,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
             or (value := options.get(option.name)) is None
         ):
             continue
-        if option.type == "text" and not (value := value.strip()):
+        if option.type == "text" and not (value := trimmed(value)):
             continue
         (fields if option.name in OPTION_FIELDS else others)[option.name] = clean(option.name, value)
     return replace(

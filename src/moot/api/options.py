@@ -10,6 +10,7 @@ from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, Validati
 from moot.protocols.options import DIFFS, FILES, LIMITS, MAX_PHRASE_CHARS, MAX_TEXT_CHARS, ROUNDS, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
+from moot.records.text import trimmed
 
 MAX_QUESTION_CHARS = 20_000
 
@@ -64,7 +65,7 @@ def check_question(protocol: ProtocolSpec, question: object) -> str:
             FILES.named,
             ".",
         )
-    return question.strip()
+    return trimmed(question)
 
 
 def check_values(

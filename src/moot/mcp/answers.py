@@ -152,7 +152,7 @@ def _summary(result: Result) -> Iterator[str]:
     if result.confidence is not None:
         facts.insert(0, f"Confidence {result.confidence:.2f}, a heuristic.")
     if result.choice:
-        facts.insert(0, f"Choice: {_line(result.choice)}.")
+        facts.insert(0, f"{'Choice' if decision.is_earned(result) else 'Leading'}: {_line(result.choice)}.")
     yield " ".join(facts)
     if result.courses:
         yield decision.why_trust(result)

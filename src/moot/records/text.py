@@ -15,6 +15,12 @@ def storable(text: str) -> str:
     return (text if text.isascii() else well_formed(text)).replace("\0", "")
 
 
+def trimmed(text: str) -> str:
+    """Without the space round it, unless it opens with indented code and goes on in prose."""
+    kept = re.sub(r"\A\s*\n", "", text).rstrip()
+    return kept if kept.startswith(("    ", "\t")) and re.search(r"\n\S", kept) else kept.lstrip()
+
+
 def text_digest(text: str) -> str:
     """The same however its last line ends."""
     return sha256(text.rstrip("\n").encode(errors="replace")).hexdigest()

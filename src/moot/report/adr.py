@@ -9,11 +9,12 @@ from moot.report import checks, contest, decision, decision_markdown, drafts, pr
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, afterwards, signature
 from moot.report.lookups import by_seat
-from moot.report.markup import inline, paragraphs
+from moot.report.markup import bullets, inline, paragraphs, titled
 from moot.report.movement import camps_of
 from moot.report.objections import claim_of, in_full, place_of
+from moot.report.request import SHORT_TITLE_CHARS, title_of
 from moot.report.status import meaning_of
-from moot.report.text import one_line
+from moot.report.text import after, gist_of
 
 
 def render_adr(dossier: Dossier) -> str:
@@ -29,10 +30,11 @@ def _opening(dossier: Dossier) -> Iterator[str]:
     # Models only propose: accepting is for the people who commit the record.
     consulted = json.dumps([member.name for member in brief.members]).replace("<", r"\u003c")
     yield f"---\nstatus: proposed\ndate: {result.created_at[:10]}\nconsulted: {consulted}\n---"
-    yield f"# {(title := inline(result.question, 120))}"
+    yield f"# {(title := title_of(result.question, SHORT_TITLE_CHARS))}"
     statement = [paragraphs(result.question), paragraphs(brief.context)]
     yield "## Context and Problem Statement"
     yield from statement[1:] if result.courses and brief.context and statement[0] == title else statement
+    yield titled("Earlier tasks, which still hold", brief.earlier_tasks)
     yield _section("## Decision Drivers", brief.criteria)
 
 
@@ -44,13 +46,13 @@ def _of_courses(dossier: Dossier) -> Iterator[str]:
     )
     yield "## Decision Outcome"
     yield from _decision(result)
-    yield decision_markdown.titled("On these conditions", map(inline, result.conditions))
+    yield titled("On these conditions", result.conditions)
     yield decision_markdown.trust(result)
-    yield decision_markdown.titled("Also asked for, and left out above", map(inline, result.reservations))
+    yield titled("Also asked for, and left out above", result.reservations)
     yield from decision_markdown.what_would_settle(result)
     risks = [
         *decision.other_risks(result),
-        *(f"{each.id} ({_labels(each)}): {in_full(each)}" for each in standing),
+        *(_in_full(each.id, each) for each in standing),
     ]
     yield _consequences(result.rationale, risks)
     yield _section("### Confirmation", _confirmation(result))
@@ -78,14 +80,16 @@ def _passed_over(result: Result, course: Course) -> Iterator[str]:
         if turn.reply and not turn.round and step_named(turn.step).argues
     }
     good = [
-        f"Good, said {each.seat} at first: {one_line(began[each.seat], 300)}"
+        after(f"Good, said {each.seat} at first:", gist_of(began[each.seat], 300))
         for each in left
         if began[each.seat]
     ]
     moved = [each for each in result.objections if any(each.id in position.because for position in left)]
-    bad = [f"Bad, says {each.by} ({_labels(each)}): {claim_of(each).title or each.text}" for each in moved]
-    yield _bullets(
-        [*good, *dict.fromkeys(bad)] or [f"{each.seat} began with it, and gave it up." for each in left]
+    bad = [
+        after(f"Bad, says {each.by} ({_labels(each)}):", claim_of(each).title or each.text) for each in moved
+    ]
+    yield bullets(
+        [*good, *dict.fromkeys(bad)] or [f"{each.seat} began with it, and gave it up." for each in left], "*"
     )
 
 
@@ -108,12 +112,12 @@ def _of_any_run(dossier: Dossier) -> Iterator[str]:
     result = dossier.result
     options, unplaced = _options(dossier)
     # A result from 0.1.0 has no basis, and shows as it did.
-    others = {each.id: f"{each.id} ({_labels(each)}): {in_full(each)}" for each in unplaced if each.basis}
+    others = {each.id: _in_full(each.id, each) for each in unplaced if each.basis}
     risks = [others.pop(each.partition(" ")[0], each) for each in result.remaining_risks]
     yield _section("## Considered Options", options) or "## Considered Options\n\nNone were compared."
     yield "## Decision Outcome"
     yield from _decision(result)
-    yield decision_markdown.titled("On these conditions", map(inline, result.conditions))
+    yield titled("On these conditions", result.conditions)
     yield from drafts.drift_of(result, "###")
     yield from checks.as_markdown(result, "###")
     for objection in proofs.proved_in(result):
@@ -161,15 +165,18 @@ def _decision(result: Result) -> Iterator[str]:
 
 
 def _consequences(good: list[str], bad: list[str]) -> str:
-    reasons = [*(f"Good, because: {each}" for each in good), *(f"Bad, because: {each}" for each in bad)]
+    reasons = [
+        *(after("Good, because:", each) for each in good),
+        *(after("Bad, because:", each) for each in bad),
+    ]
     return _section("### Consequences", reasons)
 
 
 def _confirmation(result: Result) -> Iterator[str]:
     if result.audit.auditor:
         yield f"{result.audit.auditor} audited the conclusion and {result.audit.verdict} it."
-    yield from (f"Audit finding: {each}" for each in result.audit.findings)
-    yield from (f"Next: {each}" for each in result.next_actions)
+    yield from (after("Audit finding:", each) for each in result.audit.findings)
+    yield from (after("Next:", each) for each in result.next_actions)
 
 
 def _options(dossier: Dossier) -> tuple[dict[str, list[str]], list[Objection]]:
@@ -180,7 +187,7 @@ def _options(dossier: Dossier) -> tuple[dict[str, list[str]], list[Objection]]:
         camp = camps.of.get((turn.seat, turn.round))
         if camp is not None and turn.reply and turn.reply.reasoning and step_named(turn.step).argues:
             arguments[camps.labels[camp]][
-                f"Good, says {turn.seat}: {one_line(turn.reply.reasoning, 600)}"
+                after(f"Good, says {turn.seat}:", gist_of(turn.reply.reasoning, 600))
             ] = None
     unplaced = []
     for objection in result.objections:
@@ -193,9 +200,16 @@ def _options(dossier: Dossier) -> tuple[dict[str, list[str]], list[Objection]]:
 
 def _against(objection: Objection) -> str:
     if objection.basis:
-        return f"Bad, says {objection.by} ({_labels(objection)}): {in_full(objection)}"
+        return _in_full(f"Bad, says {objection.by}", objection)
     unfounded = "; its quote was not found" if objection.quote_found is False else ""
-    return f"Bad, says {objection.by} ({objection.severity}, {objection.state}{unfounded}): {objection.text}"
+    return after(
+        f"Bad, says {objection.by} ({objection.severity}, {objection.state}{unfounded}):", objection.text
+    )
+
+
+def _in_full(lead: str, objection: Objection) -> str:
+    separator = "\n\n" if "\n" in in_full(objection) else " "
+    return after(f"{lead} ({_labels(objection)}):", in_full(objection, separator))
 
 
 def _labels(objection: Objection) -> str:
@@ -204,9 +218,5 @@ def _labels(objection: Objection) -> str:
 
 
 def _section(heading: str, items: Iterable[str]) -> str:
-    bullets = _bullets(items)
-    return bullets and f"{heading}\n\n{bullets}"
-
-
-def _bullets(items: Iterable[str]) -> str:
-    return "\n".join(f"* {inline(item)}" for item in items)
+    listed = bullets(items, "*")
+    return listed and f"{heading}\n\n{listed}"

@@ -13,7 +13,7 @@ from moot.records.result import CitedThought, Result
 from moot.records.stop import CUT_SHORT
 from moot.records.text import count
 from moot.report.coverage import gap_of, grounds_of, warnings_of
-from moot.report.markup import inline, paragraphs, table
+from moot.report.markup import bullets, inline, list_of, paragraphs, table
 from moot.report.text import one_line
 
 SHOWN_CHARS = 400
@@ -207,7 +207,7 @@ def other_evidence(result: Result) -> list[Receipt]:
 def as_markdown(result: Result) -> Iterator[str]:
     """All that comes between the title and the evidence."""
     yield from first_screen(result)
-    yield _section("## Warnings", _bullets(map(inline, warnings_of(result))))
+    yield _section("## Warnings", bullets(warnings_of(result)))
     yield from both_cases(result, "##")
     yield from other_thoughts(result, "##")
     if any(move.changed for move in result.positions[0].history):
@@ -222,7 +222,7 @@ def first_screen(result: Result) -> Iterator[str]:
     yield f"**The challenger says:** {inline(result.exchanges[-1].position)}"
     if result.conditions:
         yield "On these conditions:"
-        yield _bullets(map(inline, result.conditions))
+        yield bullets(result.conditions)
     yield comparison(result)
     for thought in leading(result):
         yield from _in_full(thought, result)
@@ -241,15 +241,15 @@ def other_thoughts(result: Result, level: str) -> Iterator[str]:
     """What was recalled or typed, and is not on the first screen."""
     thoughts, shown = in_order(result), leading(result)
     others = [_in_brief(each) for each in thoughts if each.kind == "note" and each not in shown]
-    yield _section(f"{level} {'Your other thoughts' if shown else 'Your thoughts'}", _bullets(others))
-    glimpses = _bullets(f"{_label(each)}: {inline(glimpse_of(each))}" for each in worth_a_look(result))
+    yield _section(f"{level} {'Your other thoughts' if shown else 'Your thoughts'}", list_of(others))
+    glimpses = list_of(f"{_label(each)}: {inline(glimpse_of(each))}" for each in worth_a_look(result))
     yield set_aside(result) + (glimpses and f" In case one matters:\n\n{glimpses}")
     for kind, title in (
         ("decision", "Earlier decisions, written by models"),
         ("context", "Reference material"),
     ):
         items = (_in_brief(each) for each in thoughts if each.kind == kind)
-        yield _section(f"{level} {title}", _bullets(items))
+        yield _section(f"{level} {title}", list_of(items))
 
 
 def _why_partial(result: Result) -> str:
@@ -340,7 +340,3 @@ def _figure(similarity: float | None) -> str:
 
 def _section(heading: str, body: str) -> str:
     return body and f"{heading}\n\n{body}"
-
-
-def _bullets(items: Iterator[str] | list[str]) -> str:
-    return "\n".join(f"- {item}" for item in items)

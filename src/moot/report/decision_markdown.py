@@ -1,30 +1,32 @@
 """A debate as Markdown: first the decision, on one screen, and then its reasons."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from moot.records.result import Objection, Position, Result
+from moot.records.result import VERDICTS, Objection, Position, Result
 from moot.report import decision
 from moot.report.coverage import gap_of, grounds_of
-from moot.report.markup import code_block, inline, paragraphs
+from moot.report.markup import code_block, inline, paragraphs, titled
 from moot.report.objections import claim_of, place_of, unfound_quote
+from moot.report.text import opening_of
 
 
 def first_screen(result: Result) -> Iterator[str]:
     """What to do, on what conditions, how far to trust it, who disagrees, and what would settle it."""
     yield caveat(result)
-    if result.choice:
-        yield (
-            f"**Choice: {inline(result.choice)}**"
-            if decision.is_earned(result)
-            else f"Leading: {inline(result.choice)}"
-        )
+    yield choice_of(result)
     yield paragraphs(result.conclusion)
-    yield titled("On these conditions", map(inline, result.conditions))
+    yield titled("On these conditions", result.conditions)
     yield trust(result)
-    yield titled("The audit found", map(inline, result.audit.findings))
+    yield titled("The audit found", result.audit.findings)
     yield who_disagrees(result)
-    yield titled("Also asked for, and left out above", map(inline, result.reservations))
+    yield titled("Also asked for, and left out above", result.reservations)
     yield from what_would_settle(result)
+
+
+def choice_of(result: Result) -> str:
+    """Bold only where the run earned it."""
+    choice = inline(result.choice or "")
+    return choice and (f"**Choice: {choice}**" if decision.is_earned(result) else f"Leading: {choice}")
 
 
 def caveat(result: Result) -> str:
@@ -36,7 +38,7 @@ def caveat(result: Result) -> str:
         return ""
     if result.audit.verdict == "rejected":
         return "**Nothing was decided.** The audit rejected what follows."
-    return "**Nothing was decided.**"
+    return "**Nothing was decided.**" if result.status in VERDICTS else "**The run did not finish.**"
 
 
 def trust(result: Result) -> str:
@@ -47,14 +49,14 @@ def trust(result: Result) -> str:
 
 
 def who_disagrees(result: Result) -> str:
-    lines = [inline(f"{decision.holders(each)}: {each.position}") for each in decision.dissent_in(result)]
+    lines = [f"{decision.holders(each)}: {each.position}" for each in decision.dissent_in(result)]
     all_finished = sum(len(each.seats) for each in result.courses) == decision.panel_size(result)
     nobody = "nobody" if all_finished else "nobody who finished"
     return titled(decision.dissent_heading(result), lines) or f"**Who disagrees:** {nobody}."
 
 
 def what_would_settle(result: Result) -> Iterator[str]:
-    yield titled("What would settle it", map(inline, decision.what_would_settle(result)))
+    yield titled("What would settle it", decision.what_would_settle(result))
     if result.open_questions:
         yield code_block(decision.answering_command(result), "bash")
 
@@ -66,7 +68,7 @@ def other_side(result: Result) -> Iterator[str]:
             yield f"## The case that {inline(seat)} makes"
             yield paragraphs(case)
     if decision.dissent_in(result):
-        yield titled("Common ground", map(inline, result.agreements))
+        yield titled("Common ground", result.agreements)
 
 
 def ending(result: Result) -> str:
@@ -86,7 +88,8 @@ def _objection_line(objection: Objection) -> str:
     title, detail = claim_of(objection)
     facts = [objection.id, objection.severity, place_of(objection), unfound_quote(objection)]
     labels = ", ".join(filter(None, facts))
-    return inline(f"{(title or detail).rstrip('.')}: {decision.fate_of(objection)} ({labels}).")
+    claim = title or opening_of(detail) or objection.title
+    return inline(f"{claim.rstrip('.')}: {decision.fate_of(objection)} ({labels}).")
 
 
 def _move(position: Position) -> str:
@@ -96,9 +99,3 @@ def _move(position: Position) -> str:
     if not position.changed:
         return inline(f"{position.seat} changed course and back, {why}.")
     return inline(f"{position.seat} changed course {why}. It began with: {position.first}")
-
-
-def titled(title: str, lines: Iterable[str]) -> str:
-    """`lines` are Markdown already."""
-    bullets = "\n".join(f"- {line}" for line in lines)
-    return bullets and f"**{title}:**\n\n{bullets}"

@@ -10,8 +10,10 @@ from moot.records.brief import Brief
 from moot.records.result import Result
 from moot.records.text import some_of
 from moot.records.turn import Turn
+from moot.report import request
 from moot.report.markdown import render_result
-from moot.report.markup import inline
+from moot.report.markup import inline, laid_out
+from moot.report.text import after
 from moot.store.history import History
 from moot.store.runs import Runs, Summary
 
@@ -40,6 +42,9 @@ class Dossier:
 
     def to_dict(self) -> dict[str, Any]:
         return self.result.to_dict() | {
+            "context": self.brief.context,
+            "criteria": self.brief.criteria,
+            "options": self.brief.options,
             "stale": bool(self.changed_files),
             "changedFiles": self.changed_files,
             "followedBy": [each.id for each in self.followers],
@@ -65,8 +70,9 @@ def dossier_of(runs: Runs, id: str) -> Dossier:
 
 def render_dossier(dossier: Dossier) -> str:
     """What happened since comes under the title, since it says whether the rest still holds."""
-    title, _, rest = render_result(dossier.result).partition("\n\n")
-    return "\n\n".join([title, *afterwards(dossier), rest.rstrip("\n"), signature(dossier)]) + "\n"
+    notices = [*afterwards(dossier), request.dateline(dossier.brief)]
+    report = render_result(dossier.result, notices, request.as_markdown(dossier.brief))
+    return f"{report}\n{signature(dossier)}\n"
 
 
 def signature(dossier: Dossier) -> str:
@@ -80,7 +86,7 @@ def afterwards(dossier: Dossier) -> list[str]:
     if dossier.changed_files:
         lines.append(f"**Stale.** {inline(dossier.stale_because)}")
     if dossier.outcome:
-        lines.append(f"**Outcome: {dossier.outcome}.** {inline(dossier.outcome_note or '')}".strip())
+        lines.append(after(f"**Outcome: {dossier.outcome}.**", laid_out(dossier.outcome_note or "")).strip())
     if dossier.earlier:
         lines.append(f"**Follows** {_mention(dossier.earlier)}")
     return lines + [f"**Followed by** {_mention(each)}" for each in dossier.followers]

@@ -1,6 +1,6 @@
 """A result as Markdown: the conclusion, status, confidence and dissent first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from moot.protocols import protocol_named
 from moot.records.result import Position, Result
@@ -10,20 +10,27 @@ from moot.report.footer import evidence_section, footer
 from moot.report.lookups import by_seat
 from moot.report.markup import bullets, inline, paragraphs, section, table
 from moot.report.objection_markdown import render_objection
+from moot.report.request import title_of
 from moot.report.status import meaning_of
 
 
-def render_result(result: Result) -> str:
-    blocks = _contest(result) if contest.is_contest(result) else _blocks(result)
+def render_result(result: Result, notices: Iterable[str] = (), asked: Iterable[str] = ()) -> str:
+    """`notices` and `asked` are blocks of Markdown, for under the title and for above the evidence."""
+    if contest.is_contest(result):
+        body, evidence = contest.as_markdown(result), contest.other_evidence(result)
+    else:  # A debate from before there were courses shows as it did.
+        body, evidence = _decision_blocks(result) if result.courses else _blocks(result), result.evidence
+    blocks = [
+        f"# {title_of(result.question)}",
+        *notices,
+        *body,
+        *asked,
+        section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()]),
+        evidence_section(evidence),
+        *footer(result),
+        *drafts.text_last(result, "##"),
+    ]
     return "\n\n".join(block for block in blocks if block) + "\n"
-
-
-def _contest(result: Result) -> Iterator[str]:
-    yield f"# {inline(result.question, 300)}"
-    yield from contest.as_markdown(result)
-    yield section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
-    yield evidence_section(contest.other_evidence(result))
-    yield from footer(result)
 
 
 def _decision_blocks(result: Result) -> Iterator[str]:
@@ -40,23 +47,17 @@ def _decision_blocks(result: Result) -> Iterator[str]:
     yield decision_markdown.argument(result)
     met = (each for each in result.objections if each.severity == "high" and each not in standing)
     yield from (render_objection(each, with_target=True) for each in met)
-    yield section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
-    yield evidence_section(result.evidence)
-    yield from footer(result)
 
 
 def _blocks(result: Result) -> Iterator[str]:
     protocol = protocol_named(result.kind)
-    yield f"# {inline(result.question, 300)}"
-    if result.courses:  # A result from before there were any shows as it did.
-        yield from _decision_blocks(result)
-        return
     grounds, gap = inline(grounds_of(result)), gap_of(result)
     if gap and gap not in result.conclusion:  # Before a choice that would otherwise read as settled.
         yield f"**This is no verdict.** {grounds}"
         grounds = ""
-    if result.choice:
-        yield f"**Choice: {inline(result.choice)}**"
+    elif result.choice:
+        yield decision_markdown.caveat(result)
+    yield decision_markdown.choice_of(result)
     if protocol.concludes_with_draft and result.conclusion:
         yield from drafts.text_first(result)
     else:
@@ -96,10 +97,6 @@ def _blocks(result: Result) -> Iterator[str]:
     if result.confidence_basis:
         yield "## Basis of the confidence"
         yield "\n".join(f"- `{each.effect:+.2f}` {inline(each.detail)}" for each in result.confidence_basis)
-    yield section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
-    yield evidence_section(result.evidence)
-    yield from footer(result)
-    yield from drafts.text_last(result, "##")
 
 
 def change_of(position: Position) -> str:

@@ -2,7 +2,7 @@
 
 from moot.records.result import Objection, SinceLast
 from moot.report import proofs
-from moot.report.markup import code_block, code_span, inline, paragraphs
+from moot.report.markup import code_block, code_span, inline, laid_out, list_of
 from moot.report.objections import (
     basis_of,
     claim_of,
@@ -13,6 +13,7 @@ from moot.report.objections import (
     unfound_quote,
 )
 from moot.report.remarks import Said, remarks_on
+from moot.report.text import after
 
 
 def render_objection(objection: Objection, with_target: bool, since_last: SinceLast | None = None) -> str:
@@ -21,8 +22,9 @@ def render_objection(objection: Objection, with_target: bool, since_last: SinceL
         head += f" at {inline(place)}"
     head += f" ({inline(', '.join(objection.raised_by))}"
     head += f" against {inline(objection.against)})" if with_target and objection.against else ")"
-    title, detail = map(inline, claim_of(objection))
-    parts = [f"{head}: **{title}**", detail] if title else [f"{head}: {detail}"]
+    claim = claim_of(objection)
+    title, detail = inline(claim.title), laid_out(claim.detail)
+    parts = [f"{head}: **{title}**", detail] if title else [after(f"{head}:", detail)]
     if objection.excerpt:
         parts.append(code_block(objection.excerpt))
     elif objection.quote:
@@ -31,21 +33,18 @@ def render_objection(objection: Objection, with_target: bool, since_last: SinceL
     if objection.proof:
         parts += proofs.as_markdown(objection.proof)
     items = [inline(each) for each in (dismissal_of(objection), rule_of(objection)) if each]
-    if objection.fix and "\n" in objection.fix.strip():
-        parts += ["**Fix:**", paragraphs(objection.fix)]
-    elif objection.fix:
-        items.append(f"**Fix:** {inline(objection.fix)}")
+    if objection.fix:
+        items.append(after("**Fix:**", laid_out(objection.fix)))
     if basis := basis_of(objection):
         items.append(f"**Basis:** {inline(basis)}.")
     items += map(_remark, remarks_on(objection))
-    parts.append("\n".join(f"- {item}" for item in items))
+    parts.append(list_of(items))
     return "\n\n".join(part for part in parts if part)
 
 
 def _remark(said: Said) -> str:
-    lines = [inline(f"{said.by} {said.verb}: {said.text}".removesuffix(": "))]
+    who = f"{said.by} {said.verb}"
+    words = laid_out(after(f"{who}:", said.text) if said.text else who)
     if said.caveat:
-        lines[0] += f" *({said.caveat})*"
-    if said.quote:
-        lines.append(f"  - Quoting {code_span(said.quote)}")
-    return "\n".join(lines)
+        words += ("\n\n" if "\n" in words else " ") + f"*({said.caveat})*"
+    return f"{words}\n- Quoting {code_span(said.quote)}" if said.quote else words

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from moot.judging.quotes.placing import MAX_PLACES
 from moot.records.reply import RawObjection
 from moot.records.result import Basis, Objection, SinceLast
+from moot.report.text import after, opening_of
 
 LONGEST_TITLE = 200
 """A first sentence longer than this is no title."""
@@ -27,7 +28,7 @@ class Claim(NamedTuple):
 
     def __str__(self) -> str:
         ended = not self.title or not self.detail or self.title[-1] in ".!?:。！？"
-        return f"{self.title}{'' if ended else '.'} {self.detail}".strip()
+        return after(f"{self.title}{'' if ended else '.'}", self.detail).strip()
 
 
 def claim_of(objection: Objection | RawObjection) -> Claim:
@@ -40,7 +41,11 @@ def claim_of(objection: Objection | RawObjection) -> Claim:
         return Claim(title, objection.text)
     found = _SENTENCE_END.search(text, len(stem))
     end = found.end() if found else len(text)
-    return Claim(text[:end], text[end:].strip()) if end <= LONGEST_TITLE else Claim("", objection.text)
+    opening = opening_of(objection.text)
+    words, rest = " ".join(opening.split()), objection.text[len(opening) :].strip("\n")
+    if (end := min(end, len(words))) < len(stem) or end > LONGEST_TITLE:
+        return Claim("", objection.text)
+    return Claim(words[:end], "\n\n".join(filter(None, [words[end:].strip(), rest.rstrip()])))
 
 
 def place_of(objection: Objection) -> str:
@@ -95,14 +100,14 @@ def unfound_quote(objection: Objection) -> str:
 
 def unproved(objection: Objection) -> str:
     """For a format that leaves out the runs. Empty unless its script passed."""
-    after = objection.proof and objection.proof.after
-    return "its script did not show the fault" if after and after.passed else ""
+    run = objection.proof and objection.proof.after
+    return "its script did not show the fault" if run and run.passed else ""
 
 
 def in_full(objection: Objection, separator: str = " ") -> str:
     """The claim, the remedy and the basis, for a format that has one text for them all."""
     parts = [str(claim_of(objection)) if objection.title else objection.text]
-    parts += filter(None, [rule_of(objection), objection.fix and f"Fix: {objection.fix}"])
+    parts += filter(None, [rule_of(objection), objection.fix and after("Fix:", objection.fix)])
     parts += filter(None, [dismissal_of(objection)])
     if basis := basis_of(objection):
         parts.append(
@@ -113,4 +118,4 @@ def in_full(objection: Objection, separator: str = " ") -> str:
 
 def _ended(text: str) -> str:
     text = text.rstrip()
-    return f"{text}." if text[-1:].isalnum() else text
+    return f"{text}." if text[-1:].isalnum() and "\n" not in text else text

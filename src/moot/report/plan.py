@@ -3,14 +3,15 @@
 from moot.records.result import Plan
 from moot.records.text import count
 from moot.report.footer import evidence_section, usage_table
-from moot.report.markup import inline, section
+from moot.report.markup import section
+from moot.report.request import title_of
 from moot.report.text import money
 
 
 def render_plan(plan: Plan) -> str:
     every_round = f" if all {plan.rounds} rounds are used" if plan.rounds > 1 else ""
     blocks = [
-        f"# Dry run: {inline(plan.question, 300)}",
+        f"# Dry run: {title_of(plan.question)}",
         usage_table("Roles", [(each.seat, ", ".join(each.roles), each.usage) for each in plan.seats]),
         f"About {count(plan.usage.calls, 'call')}{every_round}. "
         f"Estimated cost: {money(plan.usage.cost_usd)}. No model was called.",

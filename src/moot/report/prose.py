@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
 from moot.report.text import plain
+from moot.report.tokens import blocks_in, spans_in
 
-_RULES = ["backticks", "blockquote", "emphasis", "escape", "fence", "heading", "list", "newline", "table"]
 _TAGS = {
     "p", "br", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li", "h4", "h5",
     "table", "thead", "tbody", "tr", "th", "td",
@@ -18,19 +18,19 @@ _TAGS = {
 
 @cache
 def _parser() -> MarkdownIt:
-    """With no rule for HTML, links or images, their source is escaped like any other text."""
-    return MarkdownIt("zero", {"breaks": True}).enable(_RULES)
+    """For spans. With no rule for HTML, links or images, their source is escaped like any other text."""
+    return MarkdownIt("zero", {"breaks": True}).enable(["backticks", "emphasis", "escape", "newline"])
 
 
 def prose(text: str) -> Markup:
-    parser = _parser()
-    tokens = parser.parse(plain(text))
+    parser, tokens = _parser(), blocks_in(text)
     for token in tokens:
         if token.type.startswith("heading"):  # Below the page's own, which a model must not pass for.
             token.tag = "h4" if token.tag == "h1" else "h5"
-        for child in token.children or ():
-            if child.markup.startswith("_"):  # `__init__` is likelier than emphasis.
-                child.type, child.tag, child.nesting, child.content = "text", "", 0, child.markup
+        elif token.type == "hr":  # A live rule would pass for the end of a section.
+            token.type, token.content = "html_block", "<p>---</p>\n"
+        elif token.type == "inline":
+            token.children = spans_in(token.content, parser)
     html = parser.renderer.render(tokens, parser.options, {})
     return Markup(nh3.clean(html, tags=_TAGS, attributes={"*": set(), "ol": {"start"}}))
 

@@ -1,8 +1,11 @@
-"""Other people's text, made harmless for a terminal."""
+"""Other people's text, made harmless for a terminal, and shortened or joined without breaking its layout."""
 
 import re
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BLOCK = r"[ \t]*(?:[-*+] |\d+[.)] |[>|]|#+ |```|~~~)|    |\t"
+_STARTS_A_BLOCK = re.compile(_BLOCK)
+_OPENING_ENDS = re.compile(rf"\n[ \t]*\n|^(?={_BLOCK})", re.MULTILINE)
 
 
 def plain(text: str) -> str:
@@ -13,6 +16,22 @@ def plain(text: str) -> str:
 def one_line(text: str, width: int | None = None) -> str:
     line = plain(" ".join(text.split()))
     return line if width is None or len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def opening_of(text: str) -> str:
+    """All that comes before its first blank line, list, table or code."""
+    return _OPENING_ENDS.split(text, 1)[0] if "\n" in text else text
+
+
+def gist_of(text: str, width: int) -> str:
+    """The text where it is short, and else its start, with no half of a table or of code."""
+    return text if len(text) <= width else one_line(f"{opening_of(text) or text} …", width)
+
+
+def after(lead: str, text: str) -> str:
+    """On the same line, unless the text begins with a list, a table or code."""
+    begins_with_block = "\n" in text.strip() and _STARTS_A_BLOCK.match(text)
+    return f"{lead}\n\n{text}" if begins_with_block else f"{lead} {text}"
 
 
 def money(usd: float | None) -> str:

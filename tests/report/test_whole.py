@@ -1,0 +1,107 @@
+"""An export holds all that was asked, as it was laid out, and claims no more than the run earned."""
+
+import html
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from moot.mcp.answers import _summary
+from moot.records.result import Audit, Objection
+from moot.report.exports import FORMATS
+from moot.report.markdown import render_result
+from moot.report.objections import claim_of
+from tests.report.realistic import CODE, CONTEXT, CPP, CRITERIA, OPTIONS, QUESTION, TABLE, run_of
+from tests.support.decisions import NO_EMBEDDINGS, debate, dossier
+from tests.support.vendor_server import Fail
+
+VIEWER = MarkdownIt("commonmark").enable("table")
+
+
+def code_in(markdown):
+    return [(token.info, token.content) for token in VIEWER.parse(markdown) if token.type == "fence"]
+
+
+@pytest.mark.parametrize("kind", ["debate", "review", "refine", "challenge"])
+async def test_an_export_holds_the_request_and_keeps_its_layout(stage, write_config, kind):
+    write_config(NO_EMBEDDINGS)
+    record = dossier(await run_of(stage, kind))
+    options, date = OPTIONS * (kind == "debate"), record.result.created_at[:10]
+    data = json.loads(FORMATS["json"].render(record))
+    asked = [data[key] for key in ("question", "context", "criteria", "options")]
+    assert asked == [QUESTION, CONTEXT, CRITERIA, options] and data["createdAt"].startswith(date)
+
+    words = [*QUESTION.split("\n\n")[::3], "nobody on call", "one replica", *CRITERIA, *options]
+    page = html.unescape(FORMATS["html"].render(record))
+    assert all(each in page for each in [*words, "row = db.one(NEXT)", date[:4]])
+    for name in ("md", "adr"):
+        source = FORMATS[name].render(record)
+        assert all(each in source for each in [*words, CONTEXT, date]), name
+        assert ("", f"{CODE}\n") in code_in(source)
+        shown = VIEWER.render(source)
+        prose = re.sub(r"<pre>.*?</pre>", "", shown, flags=re.S)
+        assert not any(mark in prose for mark in ("|", "```", "std::", "- on")), name
+        # Each reply that is shown has one of each.
+        blocks = code_in(source).count(("c++", CPP.removeprefix("```c++\n").removesuffix("```")))
+        assert blocks == prose.count(">9 h</td>") == len(re.findall(r"index\s+<ul>\s+<li>on ", prose))
+        assert blocks or (kind, name) == ("refine", "adr")
+
+
+async def test_a_question_may_open_with_indented_code(stage):
+    result = await debate(
+        stage, question="\n    if a:\n        b()\n\nIs it safe?\n", context="\n    Two\n    of us"
+    )
+    record = dossier(result)
+    assert ("", "if a:\n    b()\n") in code_in(FORMATS["md"].render(record))
+    assert record.brief.context.startswith("Two")
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "claim"),
+    [
+        ("It leaks", f"It leaks. See:\n\n{TABLE}", ("It leaks.", f"See:\n\n{TABLE}")),
+        ("It leaks", f"It\nleaks\n{CPP}", ("It leaks", CPP)),
+        ("It leaks: - a", "It leaks:\n- a", ("", "It leaks:\n- a")),
+    ],
+)
+def test_a_title_is_taken_from_a_text_without_flattening_the_rest(title, text, claim):
+    assert (
+        claim_of(Objection(id="O1", by="a", against=None, round=1, severity="low", title=title, text=text))
+        == claim
+    )
+
+
+async def test_only_an_earned_choice_is_bold(stage):
+    upheld = dossier(await debate(stage))
+    rejected = dossier(await debate(stage, {"audit": {"verdict": "rejected"}}))
+    partial = dossier(await debate(stage, {"audit": Fail(401)}))
+    unfinished = replace(upheld, result=replace(upheld.result, status="interrupted", audit=Audit()))
+    for record in (upheld, rejected, partial, unfinished):
+        for result in (
+            record.result,
+            replace(record.result, courses=[]),
+        ):  # The second is as 0.1.0 stored it.
+            earned = record is upheld
+            markdown, adr = (FORMATS[name].render(replace(record, result=result)) for name in ("md", "adr"))
+            for text in (markdown, render_result(result), "\n".join(_summary(result))):
+                assert ("Choice: Postgres" in text, "Leading: Postgres" in text) == (earned, not earned)
+            assert ("Chosen option" in adr) == earned
+            assert bool(re.search(r"^\*\*(Nothing|This is no|The run did not)", markdown, re.M)) != earned
+
+
+@pytest.mark.parametrize(("link", "evidence"), [("plan.md", "plan.md"), ("current", "current/plan.md")])
+async def test_a_run_is_stale_once_a_link_to_its_evidence_points_elsewhere(stage, link, evidence):
+    def point_at(version):
+        Path(version).mkdir()
+        Path(version, "plan.md").write_text(f"The plan, {version}.")
+        Path(link).unlink(missing_ok=True)
+        Path(link).symlink_to(f"{version}/plan.md" if link == evidence else version)
+
+    point_at("v1")
+    result = await debate(stage, files=[evidence])
+    assert "Stale" not in FORMATS["md"].render(dossier(result))
+    point_at("v2")
+    assert f"since the seats read it: {evidence}" in FORMATS["md"].render(dossier(result))
