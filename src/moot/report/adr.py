@@ -12,7 +12,7 @@ from moot.report.lookups import by_seat
 from moot.report.markup import bullets, inline, paragraphs, titled
 from moot.report.movement import camps_of
 from moot.report.objections import claim_of, in_full, place_of
-from moot.report.request import SHORT_TITLE_CHARS, title_of
+from moot.report.request import SHORT_TITLE_CHARS, earlier_tasks, title_of
 from moot.report.status import meaning_of
 from moot.report.text import after, gist_of
 
@@ -34,7 +34,7 @@ def _opening(dossier: Dossier) -> Iterator[str]:
     statement = [paragraphs(result.question), paragraphs(brief.context)]
     yield "## Context and Problem Statement"
     yield from statement[1:] if result.courses and brief.context and statement[0] == title else statement
-    yield titled("Earlier tasks, which still hold", brief.earlier_tasks)
+    yield earlier_tasks(brief)
     yield _section("## Decision Drivers", brief.criteria)
 
 

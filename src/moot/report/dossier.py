@@ -70,8 +70,7 @@ def dossier_of(runs: Runs, id: str) -> Dossier:
 
 def render_dossier(dossier: Dossier) -> str:
     """What happened since comes under the title, since it says whether the rest still holds."""
-    notices = [*afterwards(dossier), request.dateline(dossier.brief)]
-    report = render_result(dossier.result, notices, request.as_markdown(dossier.brief))
+    report = render_result(dossier.result, afterwards(dossier), request.as_markdown(dossier.brief))
     return f"{report}\n{signature(dossier)}\n"
 
 
