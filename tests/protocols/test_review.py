@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import moot
+from moot.evidence.items import MAX_CHARS_IN_PARTS
 from moot.report.markdown import render_result
 from tests.support.cast import respond
 from tests.support.cli import moot_cli
@@ -85,7 +86,7 @@ async def test_text_cut_for_one_seats_context_never_passes(stage, write_config):
 
 
 async def test_text_cut_at_the_size_limit_never_passes(stage):
-    Path("app.py").write_text(CODE * 30_000)
+    Path("app.py").write_text(CODE * (MAX_CHARS_IN_PARTS // len(CODE) + 1))
     result = await review(stage, {}, "ab")
     assert (result.status, result.evidence[0].state) == ("partial", "cut")
 

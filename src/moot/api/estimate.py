@@ -4,13 +4,20 @@ from collections.abc import Mapping, Sequence
 
 from moot.api.chat_estimate import messages_and_chats
 from moot.engine.budget import cost_of
-from moot.engine.foresight import foreseen_receipts, notice_of_project, warning_of
+from moot.engine.foresight import (
+    foreseen_receipts,
+    notice_of_parts,
+    notice_of_project,
+    openings_of,
+    warning_of,
+)
 from moot.engine.looking import allowance_of
 from moot.engine.ports import Completion, Price, Traits
 from moot.engine.prompts import Prompts
 from moot.protocols import protocol_named
 from moot.protocols.spec import StepSpec
 from moot.records.brief import Brief
+from moot.records.parts import parts_of
 from moot.records.result import Estimate, Plan
 from moot.records.text import some_of
 from moot.records.turn import Usage
@@ -39,15 +46,20 @@ def estimate(
     texts = [each.value_in(brief) or "" for each in protocol.own_options if each.type == "text"]
     estimates = []
     for member in brief.members:
-        opening = prompts.opening(compact=member.embedded)
-        evidence = [block.text for block in opening.evidence]
-        short = _tokens(opening.system, opening.question) + TASK_TOKENS
-        whole = short + _tokens(*evidence, *texts)
-        calls = [
-            (step, _tokens_of(brief, step, short, whole)) for seat, step in planned if seat == member.name
-        ]
-        usage = Usage.total(_call(*tokens, traits[member.name].price) for _, tokens in calls)
-        messages, chats = messages_and_chats(traits[member.name], opening, [(s, n) for s, (n, _) in calls])
+        steps = [step for seat, step in planned if seat == member.name]
+        usages, sent = [], []
+        for number, opening in enumerate(openings_of(brief, prompts, compact=member.embedded)):
+            short = _tokens(opening.system, opening.question) + TASK_TOKENS
+            whole = short + _tokens(*(block.text for block in opening.evidence), *texts)
+            calls = [
+                (step, _tokens_of(brief, step, short, whole)) for step in steps if step.per_part or not number
+            ]
+            usages += [_call(*tokens, traits[member.name].price) for _, tokens in calls]
+            sent.append(messages_and_chats(traits[member.name], opening, [(s, n) for s, (n, _) in calls]))
+        usage = Usage.total(usages)
+        messages, chats = (
+            sum(each[at] or 0 for each in sent) if traits[member.name].chats else None for at in (0, 1)
+        )
         roles = [role for role, seat in brief.roles.items() if seat == member.name]
         estimates.append(
             Estimate(
@@ -65,10 +77,14 @@ def estimate(
         warnings=[
             *brief.warnings,
             *brief.evidence.warnings,
-            *filter(None, [warning_of(receipts), _of_lookups(brief, traits, is_open)]),
+            *filter(
+                None,
+                [warning_of(receipts), notice_of_parts(brief, traits), _of_lookups(brief, traits, is_open)],
+            ),
             *protocol.procedure.notices(brief),
         ],
         repo=brief.project.path if brief.project and is_open else None,
+        parts=parts_of(brief.split),
     )
 
 

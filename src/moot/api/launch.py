@@ -26,6 +26,7 @@ from moot.api.project import Permission, permission_to_resume, with_project
 from moot.api.replacing import check_seats_open, replacements_in, with_replacements
 from moot.api.rounds import is_settled
 from moot.api.scripts import sandbox_for, with_scripts, with_scripts_again
+from moot.api.splitting import with_parts
 from moot.engine.budget import Budget
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import Prompts
@@ -178,7 +179,9 @@ class Launcher:
                 brief = await asyncio.to_thread(self._told_of, brief, earlier, repeated, options)
         brief = with_output(brief, sources.output)
         brief, self._permission = await asyncio.to_thread(self._with_commands, brief, permission, options)
-        return await self._with_recalled(brief) if options.get(RECALL.name) else brief
+        if options.get(RECALL.name):
+            brief = await self._with_recalled(brief)
+        return await asyncio.to_thread(with_parts, brief, options, self._settings, self._prompts)
 
     def _seated(self, protocol: ProtocolSpec, question: str, options: Options) -> Brief:
         """A new brief, with its seats, their roles and its limits."""

@@ -109,7 +109,7 @@ class LiveView:
         line = Text.assemble(
             ("✗ ", "red") if turn.error else ("✓ ", "green"),
             self._seat(turn.seat),
-            f"{step_label(turn.step, turn.round):<{self._step_width}}",
+            f"{step_label(turn.step, turn.round, turn.part):<{self._step_width}}",
             (f"{time_taken(event):>7}  ", "dim"),
             (one_line(gist(turn)), "red" if turn.error else ""),
         )
@@ -133,7 +133,7 @@ class LiveView:
             flight.spinner.update(
                 text=Text.assemble(
                     self._seat(flight.turn.seat),
-                    f"{doing(flight.turn.step):<{self._step_width}}",
+                    f"{doing(flight.turn.step, flight.turn.part):<{self._step_width}}",
                     (f"{seconds:>5.0f} s", "dim"),
                 )
             )

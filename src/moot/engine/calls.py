@@ -20,7 +20,8 @@ from moot.records.turn import Usage
 class Calls:
     def __init__(self, run: RunContext, seat: Seat, ask: Ask) -> None:
         self._run, self._seat, self._ask, self._traits = run, seat, ask, seat.traits
-        self.deadline = TurnDeadline(run.clock, ask.step, ask.round, ask.seat)
+        queue = None if ask.shows is None else seat.traits.provider
+        self.deadline = TurnDeadline(run.clock, ask.step, ask.round, ask.seat, part=ask.part, queue=queue)
         self.started_at, self.began = time.time(), time.monotonic()
         self.deltas: list[str] = []
         """The text of the latest attempt."""
@@ -71,12 +72,18 @@ class Calls:
     async def _call(self, request: Request, reserved: float) -> Completion:
         ask = self._ask
         self.deltas.clear()
-        self._run.emit(TurnStarted(name=self._ask.name, step=ask.step.name, round=ask.round, seat=ask.seat))
+        self._run.emit(
+            TurnStarted(
+                name=self._ask.name, step=ask.step.name, round=ask.round, seat=ask.seat, part=ask.part
+            )
+        )
         # Until the far end says otherwise, the call may have been charged for and its cost is unknown.
         completion = Completion(text="")
         try:
             completion = await call_seat(self._seat, request, self)
             self.deltas[:] = [completion.text]
+            if self.deadline.queue:
+                self._run.clock.served(self.deadline.queue)
             return completion
         except SeatError as error:
             if not error.billed:

@@ -44,18 +44,27 @@ class Clock:
         """For a seat that is still at work when `turn_timeout` is up."""
         self.end = self.now() + limits.timeout
         self.deadlines: set[TurnDeadline] = set()
-        self._finished: dict[tuple[str, int], dict[str, _Finish]] = defaultdict(dict)
+        self._finished: dict[tuple[str, int, int | None], dict[str, _Finish]] = defaultdict(dict)
         self._recent: deque[float] = deque(maxlen=16)
 
     def has_time_for(self, steps: int) -> bool:
         return self.now() + steps * self._pace < self.end
 
-    def finished(self, step: str, round: int, seat: str, took: float, *, reused: bool) -> None:
-        self._finished[step, round][seat] = _Finish(self.now(), took)
+    def finished(
+        self, step: str, round: int, seat: str, took: float, *, reused: bool, part: int | None = None
+    ) -> None:
+        self._finished[step, round, part][seat] = _Finish(self.now(), took)
         if not reused:
             self._recent.append(took)
         for deadline in self.deadlines:
             deadline.rearm()
+
+    def served(self, queue: str) -> None:
+        """A server that takes few calls at once keeps the rest waiting without a word. So when it has
+        answered one, those that have had no reply yet start their time again."""
+        for deadline in list(self.deadlines):
+            if deadline.queue == queue and deadline.may_be_waiting:
+                deadline.started()
 
     def paced(self, seconds: float) -> None:
         """A turn of several calls took this long in all."""
@@ -66,9 +75,9 @@ class Clock:
             return self.end - min(self.limits.timeout / 3, CLOSING_STEPS * self._pace)
         return self.end
 
-    def grace_for(self, step: str, round: int, seat: str) -> tuple[float, float] | None:
+    def grace_for(self, step: str, round: int, seat: str, part: int | None) -> tuple[float, float] | None:
         """Since when, and for how long, a silent seat is awaited; None until two others are done."""
-        others = [finish for name, finish in self._finished[step, round].items() if name != seat]
+        others = [finish for name, finish in self._finished[step, round, part].items() if name != seat]
         if len(others) < 2:
             return None
         default = max(LEAST_GRACE, math.ceil(GRACE_TIMES_SLOWEST * max(each.took for each in others)))
@@ -82,8 +91,19 @@ class Clock:
 class TurnDeadline:
     """Ends one turn at the first deadline that it meets."""
 
-    def __init__(self, clock: Clock, step: StepSpec, round: int, seat: str) -> None:
+    def __init__(
+        self,
+        clock: Clock,
+        step: StepSpec,
+        round: int,
+        seat: str,
+        *,
+        part: int | None = None,
+        queue: str | None = None,
+    ) -> None:
+        """`queue` names the provider, for a turn that is one of many which it may be sent at once."""
         self._clock, self._step, self._round, self.seat = clock, step, round, seat
+        self._part, self.queue, self._has_written = part, queue, False
         self._started = self._last_sign = clock.now()
         self._last_ping = -math.inf
         self._timer: asyncio.TimerHandle | None = None
@@ -121,6 +141,10 @@ class TurnDeadline:
         quiet = min(LEAST_GRACE, clock.turn_timeout)
         return min(clock.longest_turn, max(clock.turn_timeout, busy_for + quiet))
 
+    @property
+    def may_be_waiting(self) -> bool:
+        return self._started < math.inf and not self._has_written
+
     def queued(self) -> None:
         self._started = self._last_sign = math.inf
 
@@ -135,6 +159,7 @@ class TurnDeadline:
         self._last_ping = max(self._last_ping, math.inf if lasting else self._clock.now())
 
     def wrote(self) -> None:
+        self._has_written = True
         self._last_sign = self._last_ping = self._clock.now()
 
     def cut(self, cause: SeatError) -> None:
@@ -162,7 +187,7 @@ class TurnDeadline:
             (clock.end_for(self._step), OutOfTime(clock.limits.timeout)),
             (self._started + allowed, SeatError(Code.TIMEOUT, late, billed=True)),
         ]
-        if grace := clock.grace_for(self._step.name, self._round, self.seat):
+        if grace := clock.grace_for(self._step.name, self._round, self.seat, self._part):
             since, seconds = max(grace[0], self._last_sign), grace[1]
             if self._last_ping > since:
                 seconds = min(self._last_ping - since + seconds, GRACES_WHILE_PINGING * seconds)

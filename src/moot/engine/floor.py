@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
+from moot.engine.clock import OutOfTime
 from moot.engine.context import RunContext
+from moot.engine.lanes import Lanes
 from moot.engine.ports import Seat
 from moot.engine.reuse import as_read_today
 from moot.engine.turn import TurnTaker
@@ -41,6 +43,7 @@ class LiveFloor:
         self._faults = dict(unready)
         """Seats that failed to get ready, or were lost: their turns fail without a call."""
         self._chats = {name: asyncio.Lock() for name in seats}
+        self._lanes = {name: Lanes(seat.traits) for name, seat in seats.items()}
         self._lost: set[str] = set()
         self._limit: Stop | None = None
         self.tasks: dict[str, asyncio.Task[Turn]] = {}
@@ -120,11 +123,17 @@ class LiveFloor:
     def _task_for(self, ask: Ask) -> asyncio.Task[Turn]:
         seat = self._seats[ask.seat]
         rests_on = self.transcript.before(ask.step.name, ask.round) if ask.rests_on is None else ask.rests_on
-        taker = TurnTaker(self._context, seat, ask, rests_on)
+        lanes = None if ask.shows is None else self._lanes[ask.seat]
+        taker = TurnTaker(self._context, seat, ask, rests_on, lanes)
+
+        def its_turn() -> AbstractAsyncContextManager[object]:
+            if lanes:
+                return lanes.one()
+            # Between two calls or attempts of a blind answer, a chat must not be shown another turn's peers.
+            return self._chats[ask.seat] if seat.traits.chats and not ask.fresh else nullcontext()
 
         async def take() -> Turn:
-            # Between two calls or attempts of a blind answer, a chat must not be shown another turn's peers.
-            async with self._chats[ask.seat] if seat.traits.chats and not ask.step.fresh else nullcontext():
+            async with its_turn():
                 return await taker.take(self._faults.get(ask.seat))
 
         earlier = self._journal.finished(ask.name, taker.prompt_hash, rests_on)
@@ -148,15 +157,16 @@ class LiveFloor:
         self.transcript.add(turn)
         if turn.error is None:
             if turn.seat in self._seats:
-                clock.finished(turn.step, turn.round, turn.seat, turn.duration_ms / 1000, reused=reused)
+                took = turn.duration_ms / 1000
+                clock.finished(turn.step, turn.round, turn.seat, took, reused=reused, part=turn.part)
         elif turn.lost:
             self._lost.add(turn.seat)
             fault = self._faults[turn.seat] = SeatError(turn.error.code, turn.error.message)
             for deadline in clock.deadlines:
-                if deadline.seat == turn.seat:
+                if deadline.seat == turn.seat and not deadline.queue:  # Its other parts may yet be answered.
                     deadline.cut(fault)
         elif turn.error.code == Code.BUDGET_SPENT:
             self._limit = Stop.BUDGET
-        elif turn.error.code == Code.TIMEOUT and turn.seat in self._seats:
-            self._limit = Stop.TIME  # The run's deadline: any other would have lost the seat.
+        elif turn.error == OutOfTime(clock.limits.timeout).fault:
+            self._limit = Stop.TIME
         self._context.emit(TurnEnded(turn=turn, reused=reused, looking_ms=self._journal.looking_ms(turn)))

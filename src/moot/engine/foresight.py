@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from moot.engine.fitting import never_fits
+from moot.engine.fitting import Prompt, never_fits
+from moot.engine.lanes import turns_at_once
 from moot.engine.ports import Traits
 from moot.engine.prompts import Prompts
 from moot.judging.coverage import receipts_of
@@ -20,9 +21,32 @@ def foreseen_receipts(brief: Brief, traits: Mapping[str, Traits], prompts: Promp
     cuts: dict[str, list[str]] = {}
     for seat, each in traits.items():
         if seat in readers:
-            for name in never_fits(prompts.opening(compact=each.embedded), each):
+            openings = openings_of(brief, prompts, compact=each.embedded)
+            for name in dict.fromkeys(name for opening in openings for name in never_fits(opening, each)):
                 cuts.setdefault(name, []).append(seat)
     return receipts_of(brief, cuts)
+
+
+def openings_of(brief: Brief, prompts: Prompts, *, compact: bool) -> list[Prompt]:
+    """One for each part."""
+    if not brief.split:
+        return [prompts.opening(compact=compact)]
+    numbered = brief.split.numbered.items()
+    return [prompts.opening(compact=compact, shows=pieces, part=number) for number, pieces in numbered]
+
+
+def notice_of_parts(brief: Brief, traits: Mapping[str, Traits]) -> str | None:
+    if not brief.split or (parts := len(brief.split.parts)) < 2:
+        return None
+    slow = [
+        f"{name} takes {most} at a time"
+        for name, each in traits.items()
+        if (most := turns_at_once(each)) < parts
+    ]
+    return (
+        f"This is too large for one prompt, so it is read in {parts} parts. Every seat reads each, in a call "
+        f"of its own{''.join(f'; {each}' for each in slow)}."
+    )
 
 
 def warning_of(receipts: list[Receipt]) -> str | None:

@@ -74,7 +74,12 @@ class Journal:
                 self._live[name] = replace(self._live[name], text="", note="")
             case TurnStarted(name=name):
                 self._live[name] = LiveTurn(
-                    name=name, step=event.step, round=event.round, seat=event.seat, started_at=time.time()
+                    name=name,
+                    step=event.step,
+                    round=event.round,
+                    seat=event.seat,
+                    part=event.part,
+                    started_at=time.time(),
                 )
             case TextArrived(name=name) if name in self._live:
                 text = (self._live[name].text + event.text)[-LIVE_TEXT_CHARS:]

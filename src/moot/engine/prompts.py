@@ -1,8 +1,9 @@
 """Renders the Markdown prompts, which a user's own files override."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,12 +12,15 @@ import jinja2.meta
 
 from moot import protocols
 from moot.engine.fitting import Block, Prompt
+from moot.engine.outline import outline_of
 from moot.judging.kinds import kind_of
 from moot.judging.reading.edits import marker_width
 from moot.protocols import PROTOCOLS, protocol_named
 from moot.protocols.floor import Ask, SandboxFacts
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
+from moot.records.evidence import Document
+from moot.records.parts import Piece
 from moot.records.text import fence
 from moot.support.decoding import decode_text
 
@@ -59,6 +63,9 @@ class Prompts:
         self._brief, self._folder = brief, overrides
         self._overrides = _read_overrides(overrides) if overrides and overrides.is_dir() else ()
         self._openings: dict[bool, Prompt] = {}
+        self._bare_openings: dict[bool, Prompt] = {}
+        self._documents = {each.name: each for each in brief.evidence.documents}
+        self._blocks: dict[tuple[Piece, bool], Block] = {}
         self._forms = _forms_in(_folders())
         self._subject = protocol_named(brief.kind).subject
         self._environments = {
@@ -66,7 +73,7 @@ class Prompts:
         }
 
     def build(self, ask: Ask, *, compact: bool) -> Prompt:
-        opening = self.opening(compact=compact)
+        opening = self.opening(compact=compact, shows=ask.shows, part=ask.part)
         history = (self.render("history", compact, **view) for view in ask.history)
         forms = list(dict.fromkeys("" if compact else self._form(ask, most) for most in SCRIPT_CHARS_SHOWN))
         task = [self.render(ask.step.name, compact, **ask.view), *filter(None, forms[:1])]
@@ -79,21 +86,64 @@ class Prompts:
             draft=ask.allowed.draft or "",
         )
 
-    def opening(self, *, compact: bool) -> Prompt:
-        """The rules, the question and the evidence: what every prompt of the run starts with."""
+    def opening(
+        self, *, compact: bool, shows: Sequence[Piece] | None = None, part: int | None = None
+    ) -> Prompt:
+        """The rules, the question and the evidence: what a prompt starts with. The rest is as in an `Ask`."""
+        if shows is None:
+            return self._whole_opening(compact)
+        names = [each.name for each in shows]
+        beside = [
+            Piece(name=each.name)
+            for each in self._background
+            if not (each.rules and names) or any(map(each.rules.governs, names))
+        ]
+        pieces = sorted(
+            [*shows, *beside], key=lambda each: _ROLES_IN_ORDER.index(self._documents[each.name].role)
+        )
+        bare = self._bare_opening(compact)
+        note = self.render("forms/part", False, small=compact, part=part, outline=self._outline)
+        return replace(
+            bare,
+            question=f"{bare.question}\n\n{note}",
+            evidence=tuple(self._block(each, compact) for each in pieces),
+        )
+
+    @cached_property
+    def _outline(self) -> str:
+        return outline_of(self._brief)
+
+    @cached_property
+    def _background(self) -> list[Document]:
+        return [each for each in self._documents.values() if each.is_background]
+
+    def _block(self, piece: Piece, compact: bool) -> Block:
+        if (piece, compact) not in self._blocks:
+            document = self._documents[piece.name]
+            text = self.render("evidence", compact, document=replace(document, text=piece.of(document.text)))
+            if piece.end is not None:
+                text = f"{self.render('forms/piece', False, piece=piece)}\n\n{text}"
+            self._blocks[piece, compact] = Block(piece.name, text)
+        return self._blocks[piece, compact]
+
+    def _whole_opening(self, compact: bool) -> Prompt:
         if compact not in self._openings:
             documents = sorted(
                 self._brief.evidence.documents, key=lambda each: _ROLES_IN_ORDER.index(each.role)
             )
+            blocks = (Block(each.name, self.render("evidence", compact, document=each)) for each in documents)
+            self._openings[compact] = replace(self._bare_opening(compact), evidence=tuple(blocks))
+        return self._openings[compact]
+
+    def _bare_opening(self, compact: bool) -> Prompt:
+        if compact not in self._bare_openings:
             question = [self.render("brief", compact), self._coverage()]
-            self._openings[compact] = Prompt(
+            self._bare_openings[compact] = Prompt(
                 system=self.render("rules", compact),
                 question="\n\n".join(filter(None, question)),
-                evidence=tuple(
-                    Block(each.name, self.render("evidence", compact, document=each)) for each in documents
-                ),
+                evidence=(),
             )
-        return self._openings[compact]
+        return self._bare_openings[compact]
 
     def offer_to_look(self, *, steps: int, most: int, sandbox: SandboxFacts | None, draft: bool) -> str:
         changed = any(receipt.changed for receipt in self._brief.evidence.receipts)

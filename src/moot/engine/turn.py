@@ -11,6 +11,7 @@ from moot.engine.calls import Calls
 from moot.engine.clock import OutOfTime
 from moot.engine.context import RunContext
 from moot.engine.fitting import Prompt, fit, output_limit
+from moot.engine.lanes import Lanes
 from moot.engine.looking import Looking
 from moot.engine.ports import Completion, Request, Seat
 from moot.engine.retry import form_for_retry, wait_before_retry
@@ -31,7 +32,11 @@ from moot.support.tokens import BYTES_PER_TOKEN
 
 
 class TurnTaker:
-    def __init__(self, run: RunContext, seat: Seat, ask: Ask, rests_on: Sequence[Turn]) -> None:
+    def __init__(
+        self, run: RunContext, seat: Seat, ask: Ask, rests_on: Sequence[Turn], lanes: Lanes | None = None
+    ) -> None:
+        """`lanes` are the seat's, for a turn that is one of many. It must have one to be taken."""
+        self._lanes = lanes
         self._run, self._seat, self._ask, self._traits = run, seat, ask, seat.traits
         assert ask.step.reply, "a step that a model takes describes its reply"
         self._reply = ask.step.reply
@@ -68,11 +73,13 @@ class TurnTaker:
                 reply = await self._until_answered()
             except SeatError as error:
                 failure = error
+        if reply and self._lanes:
+            self._lanes.answered()
         turn = replace(
             self._entry(self._looking.done),
             reply=reply,
             error=failure.fault if failure else None,
-            lost=failure is not None and self._loses_the_seat(failure),
+            lost=failure is not None and self._loses_the_seat(failure, is_new=failure is not known_fault),
             cut=bool(self._prompt.unseen),
             unseen=list(self._prompt.unseen),
             task_cut=self._prompt.task_cut,
@@ -89,6 +96,8 @@ class TurnTaker:
             round=ask.round,
             seat=ask.seat,
             about=ask.about,
+            part=ask.part,
+            batch=ask.batch,
             labels=ask.labels,
             prompt_hash=self.prompt_hash,
             text=without_thinking("".join(calls.deltas)),
@@ -130,9 +139,11 @@ class TurnTaker:
         self._whole = self._looking.with_step(self._whole, step, self._room, share)
         self._calls = Calls(self._run, self._seat, self._ask)
 
-    def _loses_the_seat(self, failure: SeatError) -> bool:
+    def _loses_the_seat(self, failure: SeatError, *, is_new: bool) -> bool:
         if isinstance(failure, OutOfTime) or failure.code == Code.BUDGET_SPENT:
             return False
+        if self._lanes:
+            return not is_new or self._lanes.failed(failure.code)
         if self._ask.step.spares_the_seat and failure.code != Code.TIMEOUT:
             return False
         # A seat that works but garbled one reply stays in, unless that leaves it with no position.
@@ -166,6 +177,11 @@ class TurnTaker:
         )
         if error.code == Code.RATE_LIMITED and self._run.throttle:
             self._run.throttle.back_off(self._traits.provider, seconds)
+        if error.code == Code.RATE_LIMITED and self._lanes:
+            self._calls.queued()
+            await self._lanes.give_way(seconds)
+            self._calls.started()
+            return
         self._calls.deadline.alive(seconds)
         await asyncio.sleep(seconds)
 
@@ -187,7 +203,7 @@ class TurnTaker:
             schema=with_lookups(schema, looking.allowance.lookups_a_step, may_run=bool(looking.runner))
             if schema and looking.is_open
             else schema,
-            fresh=self._ask.step.fresh,
+            fresh=self._ask.fresh,
             thread=self._ask.thread,
             seed=crc32(f"{self._run.run_id}/{self._ask.name}/{attempt}".encode()) >> 1,
         )

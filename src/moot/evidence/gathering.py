@@ -9,7 +9,7 @@ from moot.evidence.diffs import diff_items
 from moot.evidence.exclusions import Exclusions
 from moot.evidence.files import STDIN, file_items, is_secret, read_named, read_stdin, upload_item
 from moot.evidence.formats import Extracted, extract
-from moot.evidence.items import SECRET, shown, too_large
+from moot.evidence.items import MAX_CHARS, MAX_CHARS_IN_PARTS, SECRET, shown, too_large
 from moot.evidence.packing import pack
 from moot.evidence.paths import allowed, outside
 from moot.evidence.reading import as_missing_if_binary
@@ -36,7 +36,8 @@ def gather(
 
     `base` and `staged` each imply `diff`; `staged` compares with the index rather than the working tree.
     `exclude` holds globs as in a .gitignore. `reference` holds files and folders to consult, not to judge.
-    `to_review` keeps HTML as source, and sets a named image aside where otherwise it is missing.
+    `to_review` keeps HTML as source, and sets a named image aside where otherwise it is missing. It
+    has the higher limit of size, since a review goes in parts.
     `within`, when given, is the only folders that files and diffs may come from, and stdin is refused.
     """
     cwd = (cwd or Path.cwd()).resolve()
@@ -59,7 +60,7 @@ def gather(
     if not to_review and all(item.withheld and not item.withheld.cure for item in items):
         # With nothing else to go on, the images in a folder or a diff are what the question is about.
         items = [as_missing_if_binary(item) for item in items]
-    evidence = pack(items, allow_secrets)
+    evidence = pack(items, allow_secrets, MAX_CHARS_IN_PARTS if to_review else MAX_CHARS)
     return replace(evidence, warnings=[*evidence.warnings, *request.exclusions.warnings()])
 
 

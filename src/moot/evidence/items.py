@@ -13,6 +13,8 @@ from moot.records.places import Place
 
 MAX_CHARS = 2_000_000
 """Of text sent in all. Beyond it the longest documents are cut."""
+MAX_CHARS_IN_PARTS = 10_000_000
+"""The same, of a subject that can be shown in parts."""
 MAX_FILE_BYTES = 20_000_000
 MAX_TOTAL_BYTES = 100_000_000
 MAX_FILES = 2000

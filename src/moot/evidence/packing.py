@@ -19,18 +19,19 @@ _LONGEST_SECRET = 20_000
 _LEAST_SHARE = 200
 """In characters. Less than this of a file tells a seat nothing."""
 
-_PAST_THE_LIMIT = f"past the limit of {MAX_CHARS:,} characters in all"
-_NO_ROOM = Omission(_PAST_THE_LIMIT, "Give less, or set files aside with --exclude.", for_size=True)
+_IN_ALL = "characters in all"
 
 
-def pack(items: Sequence[Item], allow_secrets: bool) -> Evidence:
+def pack(items: Sequence[Item], allow_secrets: bool, most_chars: int = MAX_CHARS) -> Evidence:
     """Each role gets the room that those before it have left: subject, reference, generated."""
-    items, room, fitted = list(_distinctly_named(items)), MAX_CHARS, []
+    items, room, fitted = list(_distinctly_named(items)), most_chars, []
+    cure = "Give less, or set files aside with --exclude."
+    no_room = Omission(f"past the limit of {most_chars:,} {_IN_ALL}", cure, for_size=True)
     for role in get_args(Role):
         group = [item for item in items if item.role == role]
         share = _share([len(item.text) for item in group], room)
         room -= sum(min(len(item.text), share) for item in group)
-        fitted += [_by_rule_if_generated(_fitted(item, share, allow_secrets)) for item in group]
+        fitted += [_by_rule_if_generated(_fitted(item, share, no_room, allow_secrets)) for item in group]
     documents = {item.name: _document(item) for item in fitted if not item.withheld}
     return Evidence(
         documents=list(documents.values()),
@@ -56,19 +57,19 @@ def _share(lengths: list[int], room: int) -> int:
         if length > (share := room // (len(lengths) - done)):
             return share
         room -= length
-    return MAX_CHARS
+    return max(lengths, default=0)
 
 
-def _fitted(item: Item, share: int, allow_secrets: bool) -> Item:
+def _fitted(item: Item, share: int, no_room: Omission, allow_secrets: bool) -> Item:
     cut = len(item.text) > share
     if item.withheld or (cut and share < _LEAST_SHARE):
-        return item.without(item.withheld or _NO_ROOM)
+        return item.without(item.withheld or no_room)
     # Masking comes before the cut, which could otherwise leave half a secret that matches nothing.
     kept = replace(item, text=item.text[: share + _LONGEST_SECRET])
     kept = kept if allow_secrets else with_secrets_masked(kept)
     if not cut:
         return kept
-    gap = replace(_NO_ROOM, reason=f"{kept.gap.reason}; {_PAST_THE_LIMIT}") if kept.gap else _NO_ROOM
+    gap = replace(no_room, reason=f"{kept.gap.reason}; {no_room.reason}") if kept.gap else no_room
     return replace(kept, text=_head(kept.text, share) + CUT_MARK, gap=gap)
 
 
@@ -108,7 +109,7 @@ def _by_rule_if_generated(item: Item) -> Item:
 def _document(item: Item) -> Document:
     """Remarks follow a file's text and come before a diff's, so that no line changes its number."""
     remarks = [f"[note: {note}]" for note in item.notes]
-    if item.gap and not item.gap.reason.endswith(_PAST_THE_LIMIT):
+    if item.gap and not item.gap.reason.endswith(_IN_ALL):
         remarks.append(f"[not shown: {item.gap.reason}]")
     text = item.text
     if remarks and item.kind == "diff":

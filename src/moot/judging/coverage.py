@@ -1,10 +1,12 @@
 """What the seats really saw: the receipts, corrected for what each prompt held."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from moot.records.brief import Brief
 from moot.records.evidence import Receipt
+from moot.records.parts import Piece
 from moot.records.text import some_of
 from moot.records.turn import Turn
 
@@ -14,11 +16,15 @@ LARGER_SEAT = "Give less, seat a model with a larger context, or set files aside
 def cuts_in(brief: Brief, turns: Iterable[Turn]) -> dict[str, list[str]]:
     """By document, the seats that answered without having been shown all of it."""
     every = [document.name for document in brief.evidence.documents]
+    background = [document.name for document in brief.evidence.documents if document.is_background]
+    shown = {
+        number: [*(each.name for each in pieces), *background] for number, pieces in _parts(brief).items()
+    }
     cuts: dict[str, dict[str, None]] = {}
     for turn in (turn for turn in turns if turn.reply):
         # A server does not say what it cut, and nor did release 0.1.0.
         unknown = turn.cut_by_server or (turn.cut and not turn.unseen)
-        for name in every if unknown else turn.unseen:
+        for name in shown.get(turn.part, every) if unknown else turn.unseen:
             cuts.setdefault(name, {})[turn.seat] = None
     return {name: list(seats) for name, seats in cuts.items()}
 
@@ -26,6 +32,9 @@ def cuts_in(brief: Brief, turns: Iterable[Turn]) -> dict[str, list[str]]:
 def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt]:
     """`sent` is only for what every seat got whole."""
     generated = {document.name for document in brief.evidence.documents if document.role == "generated"}
+    left_out = (
+        generated - {each.name for pieces in _parts(brief).values() for each in pieces} if brief.split else ()
+    )
     receipts = []
     for receipt in brief.evidence.receipts:
         if brief.format == 1 and receipt.for_size:
@@ -36,8 +45,36 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
             )
             missing = receipt.missing or receipt.name not in generated
             receipt = replace(receipt, state="cut", reason=reason, for_size=True, missing=missing)
+        elif receipt.name in left_out and receipt.name not in brief.unchanged:
+            reason = "generated, and no part had room for it"
+            receipt = replace(receipt, state="cut", reason=reason, chars=0, for_size=True)
         receipts.append(receipt)
     return receipts
+
+
+def with_failed_parts(receipts: list[Receipt], brief: Brief, failed: Iterable[Turn]) -> list[Receipt]:
+    """`failed` are the turns in which seats were to read their parts, and did not."""
+    parts, unread = _parts(brief), defaultdict(list)
+    for turn in (turn for turn in failed if turn.part):
+        for piece in parts[turn.part]:
+            unread[piece.name].append(f"{turn.seat} on part {turn.part}")
+    return [
+        replace(each, state="cut", reason=f"no answer from {some_of(unread[each.name], 8)}", missing=True)
+        if each.name in unread
+        else each
+        for each in receipts
+    ]
+
+
+def in_which(brief: Brief, numbers: Sequence[int]) -> str:
+    """Such as " of part 2, with a.py, b.py". Empty without any."""
+    files = [each.label for number in numbers for each in _parts(brief)[number]]
+    parts = f"part{'s' * (len(numbers) > 1)} {some_of(numbers, 8)}"
+    return f" of {parts}, with {some_of(files, 8)}" if numbers else ""
+
+
+def _parts(brief: Brief) -> dict[int | None, list[Piece]]:
+    return brief.split.numbered if brief.split else {}
 
 
 def cure_for_cuts(cuts: Mapping[str, Sequence[str]], receipts: Iterable[Receipt]) -> str | None:

@@ -28,6 +28,10 @@ class Transcript:
         self._step_order = {step: index for index, step in enumerate(steps)}
         self._spent = spent
         self._turns: dict[str, Turn] = {}
+        self._sorted: list[Turn] | None = None
+        self._before: dict[tuple[str, int], list[Turn]] = {}
+        self._looked_up_before: dict[tuple[str, int], QuoteFinder | None] = {}
+        """These three are worked out once between two turns, since a run in parts has hundreds."""
         self._seat_order = {member.name: index for index, member in enumerate(brief.members)}
         self.agreement = Agreement(has_options=bool(brief.options))
         documents = brief.evidence.documents
@@ -45,10 +49,13 @@ class Transcript:
             return
         self._turns[turn.name] = turn
         self.agreement.add(turn)
+        self._sorted, self._before, self._looked_up_before = None, {}, {}
 
     @property
     def turns(self) -> list[Turn]:
-        return sorted(self._turns.values(), key=self._order)
+        if self._sorted is None:
+            self._sorted = sorted(self._turns.values(), key=self._order)
+        return list(self._sorted)
 
     @property
     def spent(self) -> Sequence[Turn]:
@@ -59,7 +66,10 @@ class Transcript:
         return [turn for turn in self.turns if turn.step in steps]
 
     def before(self, step: str, round: int) -> list[Turn]:
-        return [turn for turn in self.turns if self._order(turn)[:2] < (round, self._step_order[step])]
+        if (step, round) not in self._before:
+            place = round, self._step_order[step]
+            self._before[step, round] = [turn for turn in self.turns if self._order(turn)[:2] < place]
+        return list(self._before[step, round])
 
     def replies(self, *steps: str) -> list[tuple[Turn, Reply]]:
         """The turns of these steps that were answered. A failed turn is never a vote or an approval."""
@@ -114,11 +124,21 @@ class Transcript:
         self, turn: Turn, quote: str | None, prefer: str | None = None, line: int | None = None
     ) -> Found | None:
         """Later look-ups do not count, or they would change what a finished turn came to."""
-        turns = [each for each in (*self.before(turn.step, turn.round), turn) if each.lookups and each.reply]
+        if not turn.part:
+            finders = [self._finder_of([*self.before(turn.step, turn.round), turn])]
+        else:  # The turns of a step share one index of what came before them.
+            if (when := (turn.step, turn.round)) not in self._looked_up_before:
+                self._looked_up_before[when] = self._finder_of(self.before(*when))
+            finders = [self._finder_of([turn]), self._looked_up_before[when]]
+        return next(filter(None, (self._find(each, quote, prefer, line) for each in finders if each)), None)
+
+    def _finder_of(self, turns: list[Turn]) -> QuoteFinder | None:
+        """For what these turns looked up."""
+        turns = [each for each in turns if each.lookups and each.reply]
         key = tuple((each.name, each.started_at) for each in turns)
         if turns and key not in self._looked_up:
             self._looked_up[key] = QuoteFinder(quotable(turns))
-        return self._find(self._looked_up[key], quote, prefer, line) if turns else None
+        return self._looked_up.get(key)
 
     def find_in_output(self, turn: Turn, quote: str | None) -> Found | None:
         """Of the scripts that had been run by the time of the turn."""
@@ -146,6 +166,6 @@ class Transcript:
             self._found[key] = finder.find(quote, prefer, line) if quote else None
         return self._found[key]
 
-    def _order(self, turn: Turn) -> tuple[int, int, int, list[str]]:
+    def _order(self, turn: Turn) -> tuple[int, int, int, int, str, list[str]]:
         seat = self._seat_order.get(turn.seat, len(self._seat_order))
-        return turn.round, self._step_order[turn.step], seat, turn.about
+        return turn.round, self._step_order[turn.step], seat, turn.part or 0, turn.batch or "", turn.about

@@ -10,6 +10,7 @@ from moot.protocols.spec import StepSpec
 from moot.records.brief import Brief
 from moot.records.events import Notify
 from moot.records.evidence import Recalled
+from moot.records.parts import Piece, labels_of
 from moot.records.reply import Reply
 from moot.records.result import Result
 from moot.records.scripts import Execution, Side
@@ -39,17 +40,30 @@ class Ask:
     labels: dict[str, str] = field(default_factory=dict)
     about: list[str] = field(default_factory=list)
     draft: Draft | None = None
+    shows: Sequence[Piece] | None = None
+    """All that the prompt shows of the subject, beside a map of the whole and the references. None is all
+    of it. A seat may be given many such turns at once: they queue, and each fails alone."""
+    part: int | None = None
+    batch: str | None = None
+    """Both as in a `Turn`, whose name they are part of."""
     rests_on: Sequence[Turn] | None = None
     """The turns that the view is made from, if that is not all those before it. A resume asks again only
     if one of them has changed."""
 
     @property
     def name(self) -> str:
-        return turn_name(self.step.name, self.round, self.seat, self.about)
+        return turn_name(self.step.name, self.round, self.seat, self.about, self.part, self.batch)
+
+    @property
+    def fresh(self) -> bool:
+        """A seat that keeps a conversation could not hold all the parts of a subject in one."""
+        return self.step.fresh or self.shows is not None
 
     @property
     def thread(self) -> str:
         """Names the conversation of a fresh turn. Twins never share one, or the second would only agree."""
+        if self.shows is not None:
+            return "\n".join([f"part {self.part}", *labels_of(self.shows)])
         order = "up" if self.about <= self.about[::-1] else "down"
         return f"{self.step.name}/{order}" if self.step.two_orders else self.name
 

@@ -1,9 +1,10 @@
 """From a transcript to a result. The protocol proposes a verdict; only here is a run found incomplete."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
-from moot.judging.coverage import cure_for_cuts, cuts_in, not_seen, receipts_of
+from moot.judging.coverage import cure_for_cuts, cuts_in, in_which, not_seen, receipts_of, with_failed_parts
 from moot.judging.drift import described
 from moot.judging.independence import changes_of_model
 from moot.judging.lookups import receipts_for
@@ -12,7 +13,9 @@ from moot.judging.transcript import Transcript
 from moot.judging.verdict import earned
 from moot.protocols import protocol_named, step_named
 from moot.records.brief import Brief, Member
+from moot.records.errors import Fault
 from moot.records.evidence import Receipt
+from moot.records.parts import parts_of
 from moot.records.result import Provider, Result, Status
 from moot.records.stop import CUT_SHORT, Stop
 from moot.records.turn import Turn, Usage
@@ -34,7 +37,8 @@ def transcript_of(
 def score(transcript: Transcript, stop: str) -> Result:
     brief, turns, spent = transcript.brief, transcript.turns, transcript.spent
     cuts = cuts_in(brief, turns)
-    receipts = receipts_of(brief, cuts)
+    unread = (turn for turn in turns if turn.error and step_named(turn.step).per_part == "reads")
+    receipts = with_failed_parts(receipts_of(brief, cuts), brief, unread)
     shared = Result(
         id=brief.id,
         kind=brief.kind,
@@ -44,6 +48,7 @@ def score(transcript: Transcript, stop: str) -> Result:
         providers={member.name: _provider(member, turns, spent) for member in brief.members},
         rounds=turns,
         evidence=[*receipts, *receipts_for(spent, receipts)],
+        parts=parts_of(brief.split),
         usage=Usage.total(turn.usage for turn in spent),
         warnings=[
             *_warnings(brief, turns),
@@ -122,13 +127,16 @@ def _warnings(brief: Brief, turns: list[Turn]) -> list[str]:
     changes = changes_of_model(brief, turns, roles_only=protocol_named(brief.kind).roles_only)
     warnings = [*brief.warnings, *brief.evidence.warnings, *changes]
     told = set()
+    in_parts: dict[tuple[str, Fault | None], dict[int, None]] = defaultdict(dict)
+    for turn in turns:
+        if turn.error and turn.part:
+            in_parts[turn.seat, turn.error][turn.part] = None
     for turn in turns:
         warnings += [f"{turn.seat}: {warning}" for warning in turn.warnings]
         if turn.error and (turn.seat, turn.error) not in told:
             told.add((turn.seat, turn.error))
-            warnings.append(
-                f"{turn.seat} failed at the {turn.step} step ({turn.error.code}): {turn.error.message}"
-            )
+            where = f"the {turn.step} step{in_which(brief, list(in_parts[turn.seat, turn.error]))}"
+            warnings.append(f"{turn.seat} failed at {where} ({turn.error.code}): {turn.error.message}")
     if brief.project:
         warnings += advice_on((run for _, run in scripts_in(turns)), brief.project.path)
     return list(dict.fromkeys(warnings))

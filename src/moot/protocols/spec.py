@@ -41,6 +41,9 @@ class StepSpec:
     sees_evidence: bool = True
     lookups: Literal["makes", "sees"] | None = None
     """Where a folder is open, its seat is shown what was looked up before; with `makes`, it may look too."""
+    per_part: Literal["reads", "checks"] | None = None
+    """With such a step, a subject that does not fit is split, and a seat takes the step for each part. A
+    part is seen only if the step that `reads` it is answered."""
     sets_position: bool = False
     """A seat whose reply cannot be read has no position, and so leaves the run."""
     gives_way: bool = False

@@ -7,6 +7,7 @@ from moot.records.codec import Record, record
 from moot.records.dismissals import DismissedCode
 from moot.records.evidence import Evidence
 from moot.records.lookups import Project
+from moot.records.parts import Split
 from moot.records.result import Objection
 from moot.records.scripts import Checks
 from moot.records.severity import SEVERITIES as SEVERITIES
@@ -98,6 +99,8 @@ class Brief(Record):
     criteria: list[str] = field(default_factory=list)
     options: list[str] = field(default_factory=list)
     evidence: Evidence = field(default_factory=Evidence)
+    split: Split | None = None
+    """None where every prompt shows all of the evidence."""
     project: Project | None = None
     """The folder that was opened to the seats."""
     quick: bool = False

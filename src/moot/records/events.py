@@ -30,6 +30,7 @@ class TurnStarted(Record):
     step: str
     round: int
     seat: str
+    part: int | None = None
 
 
 @record
@@ -93,6 +94,7 @@ class LiveTurn(Record):
     step: str
     round: int
     seat: str
+    part: int | None = None
     started_at: float
     text: str = ""
     note: str = ""

@@ -67,6 +67,11 @@ class Document(Record):
     rules: RuleScope | None = None
     """Set on a reference that holds house rules."""
 
+    @property
+    def is_background(self) -> bool:
+        """It is there to be consulted, and so goes with every part of a subject."""
+        return self.role == "reference" or self.kind in ("note", "decision")
+
     def place_of(self, line: int) -> str | None:
         """Such as "slide 3". None where the line number is the place."""
         return place_at(self.places, line)

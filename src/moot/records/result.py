@@ -8,6 +8,7 @@ from moot.records.drift import Drift
 from moot.records.errors import Fault
 from moot.records.evidence import Receipt
 from moot.records.output import Output
+from moot.records.parts import Part
 from moot.records.scripts import CheckResult, Proof
 from moot.records.severity import Severity
 from moot.records.turn import Turn, Usage
@@ -276,6 +277,8 @@ class Plan(Record):
     warnings: list[str]
     repo: str | None = None
     """The folder that the seats could look into."""
+    parts: list[Part] = field(default_factory=list)
+    """Empty unless the subject is too large for one prompt. `usage` is for all of them."""
 
 
 @record
@@ -311,6 +314,8 @@ class Result(Record):
     rounds: list[Turn] = field(default_factory=list)
     audit: Audit = field(default_factory=Audit)
     evidence: list[Receipt] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    """Empty unless the subject was too large for one prompt."""
     usage: Usage = field(default_factory=Usage)
     warnings: list[str] = field(default_factory=list)
     drafts: list[str] = field(default_factory=list)

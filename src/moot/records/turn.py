@@ -56,6 +56,10 @@ class Turn(Record):
     seat: str
     about: list[str] = field(default_factory=list)
     """The positions that a referee was given, in the order shown; or the objection whose proof was run."""
+    part: int | None = None
+    """The number of the part that it was shown, where the subject is in several."""
+    batch: str | None = None
+    """Tells apart one seat's turns of a step that were each given some of the objections."""
     prompt_hash: str = ""
     text: str = ""
     """The reply without its thinking; after a failure, whatever had arrived."""
@@ -93,14 +97,21 @@ class Turn(Record):
 
     @property
     def name(self) -> str:
-        return turn_name(self.step, self.round, self.seat, self.about)
+        return turn_name(self.step, self.round, self.seat, self.about, self.part, self.batch)
 
 
-def turn_name(step: str, round: int, seat: str, about: Iterable[str] = ()) -> str:
+def turn_name(
+    step: str,
+    round: int,
+    seat: str,
+    about: Iterable[str] = (),
+    part: int | None = None,
+    batch: str | None = None,
+) -> str:
     """Unique within a run."""
     subject = "\0".join(about)
     suffix = f"/{sha256(subject.encode()).hexdigest()[:8]}" if subject else ""
-    return f"{step}/{round}/{seat}{suffix}"
+    return "/".join(filter(None, [f"{step}/{round}/{seat}{suffix}", f"part {part}" if part else None, batch]))
 
 
 def busy_ms(turns: Iterable[Turn]) -> int:

@@ -1,11 +1,13 @@
 """A dry run as Markdown."""
 
 from moot.records.result import Plan
-from moot.records.text import count
+from moot.records.text import count, some_of
 from moot.report.footer import evidence_section, usage_table
 from moot.report.markup import section
 from moot.report.request import title_of
 from moot.report.text import money
+
+FILES_NAMED = 30
 
 
 def render_plan(plan: Plan) -> str:
@@ -23,6 +25,7 @@ def render_plan(plan: Plan) -> str:
                 if each.messages and each.chats
             ],
         ),
+        section("Parts", [f"Part {each.number}: {some_of(each.files, FILES_NAMED)}" for each in plan.parts]),
         evidence_section(plan.evidence),
         section("Warnings", plan.warnings),
     ]

@@ -20,9 +20,8 @@ def describe(event: Event) -> str | None:
         case Retrying():
             return one_line(f"{event.seat}: trying again in {event.wait:.1f} s after {event.reason}", 300)
         case TurnEnded(turn=turn):
-            return one_line(
-                f"{turn.seat}: {step_label(turn.step, turn.round)} ({time_taken(event)}): {gist(turn)}"
-            )
+            label = step_label(turn.step, turn.round, turn.part)
+            return one_line(f"{turn.seat}: {label} ({time_taken(event)}): {gist(turn)}")
         case LookedUp():
             return one_line(f"{event.seat}: {summary_of(event.lookups)}", 300)
         case Notice(done=None):
@@ -39,14 +38,18 @@ def seat_with_roles(seat: str, roles: dict[str, str]) -> str:
     return f"{seat} ({', '.join(held)})" if held else seat
 
 
-def doing(step: str) -> str:
-    return step_named(step).doing
+def doing(step: str, part: int | None = None) -> str:
+    return step_named(step).doing + in_part(part)
 
 
-def step_label(step: str, round: int) -> str:
+def step_label(step: str, round: int, part: int | None = None) -> str:
     spec = step_named(step)
     label = spec.label or step
-    return f"{label} {round}" if spec.every_round and round else label
+    return (f"{label} {round}" if spec.every_round and round and not part else label) + in_part(part)
+
+
+def in_part(part: int | None) -> str:
+    return f", part {part}" if part else ""
 
 
 def gist(turn: Turn) -> str:

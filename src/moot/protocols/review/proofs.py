@@ -24,6 +24,8 @@ class ReviewLedger(Ledger):
         super().__init__(run_id)
         self.also_brought: dict[str, list[str]] = {}
         """By id, the scripts of the seats that raised it again."""
+        self.raised_in: dict[str, list[int | None]] = {}
+        """By id, the parts in which it was raised."""
 
     def scripts_of(self, objection: Objection) -> list[str]:
         own = [objection.proof.script] if objection.proof else []

@@ -32,6 +32,7 @@ def raised_in(transcript: Transcript) -> ReviewLedger:
                 ledger.also_brought.setdefault(twin.id, []).extend(filter(None, [raised.proof]))
             else:
                 alike.append(ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index))).id)
+            ledger.raised_in.setdefault(twin.id if twin else alike[-1], []).append(turn.part)
     _enter_second_chances(transcript, ledger)
     enter_proofs(transcript, ledger)
     return ledger

@@ -40,7 +40,8 @@ def awaits_a_proof(transcript: Transcript) -> bool:
 
 def score_review(transcript: Transcript, result: Result, complete: bool) -> Result:
     brief = transcript.brief
-    if brief.evidence.subject and not transcript.replies(INSPECT.name):
+    all_unchanged = brief.split is not None and not brief.split.parts
+    if brief.evidence.subject and not (all_unchanged or transcript.replies(INSPECT.name)):
         return replace(result, status="failed")
     findings = findings_of(transcript)
     survivors = [finding for finding in findings if finding.blocks]
@@ -80,7 +81,7 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
     """Who read what, and what became of each objection that could have blocked."""
     subject = {document.name for document in brief.evidence.subject}
     if read := sum(each.state == "sent" and each.name in subject for each in result.evidence):
-        files = count(read, "file")
+        files = count(read, "file") + f" in {len(result.parts)} parts" * bool(result.parts)
         if looked_up := sum(each.state == "read" for each in result.evidence):
             files += f" and look-ups in {looked_up:,} more"
         scripts = len({script for script, run in scripts_in(result.rounds) if not run.stopped})

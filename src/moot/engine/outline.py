@@ -1,0 +1,76 @@
+"""The map of a whole subject, for a prompt that shows only some of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from moot.records.brief import Brief
+from moot.records.evidence import Document
+from moot.records.text import count, some_of
+
+MOST_BYTES = 8000
+PARTS_NAMED = 6
+
+
+class _Entry(NamedTuple):
+    name: str
+    added: int
+    removed: int
+    where: list[int | str]
+    """The numbers of the parts that show it, or why none does."""
+
+
+def outline_room(room_for_subject: int) -> int:
+    return max(0, min(MOST_BYTES, room_for_subject // 10))
+
+
+def outline_of(brief: Brief) -> str:
+    """A line for each file; where that is too long, for each folder, as deep as fits."""
+    entries = list(_entries(brief))
+    room = outline_room(brief.split.room) if brief.split else MOST_BYTES
+    changes = any(each.kind == "diff" for each in brief.evidence.documents)
+    lines: list[str] = []
+    for depth in range(max((each.name.count("/") for each in entries), default=0) + 1, -1, -1):
+        groups: dict[str, list[_Entry]] = defaultdict(list)
+        for entry in entries:
+            *folders, _ = entry.name.split("/")
+            groups[entry.name if len(folders) < depth else "/".join(folders[:depth]) + "/"].append(entry)
+        lines = [_line(name, group, changes) for name, group in sorted(groups.items())]
+        if len("\n".join(lines).encode(errors="replace")) <= room:
+            break
+    return "\n".join(lines)
+
+
+def _entries(brief: Brief) -> Iterator[_Entry]:
+    where: dict[str, list[int | str]] = defaultdict(list)
+    for number, pieces in brief.split.numbered.items() if brief.split else ():
+        for piece in pieces:
+            where[piece.name] += [number] if number else []
+    for name in brief.unchanged:
+        where[name].append("as at the last review")
+    for document in brief.evidence.documents:
+        if not document.is_background:
+            left_out = brief.split and document.name not in where
+            yield _Entry(
+                document.name, *_lines_of(document), ["generated"] if left_out else where[document.name]
+            )
+
+
+def _lines_of(document: Document) -> tuple[int, int]:
+    if document.kind != "diff":
+        return document.text.count("\n"), 0
+    hunks = document.text.partition("\n@@ ")[2]
+    return hunks.count("\n+"), hunks.count("\n-")
+
+
+def _line(name: str, group: list[_Entry], changes: bool) -> str:
+    added, removed = sum(each.added for each in group), sum(each.removed for each in group)
+    where = {each for entry in group for each in entry.where}
+    numbers = sorted(each for each in where if isinstance(each, int))
+    facts = [
+        count(len(group), "file") if name.endswith("/") else "",
+        f"+{added} -{removed}" if changes else count(added, "line"),
+        f"part{'s' * (len(numbers) > 1)} {some_of(numbers, PARTS_NAMED)}" if numbers else "",
+        *sorted(each for each in where if isinstance(each, str)),
+    ]
+    return f"{'./' if name == '/' else name}: {'; '.join(filter(None, facts))}"

@@ -1,0 +1,185 @@
+"""A review that does not fit its seats goes in parts. The models are scripted, so this is only mechanics."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import moot
+from tests.support.cast import respond, step_of, task_of
+from tests.support.vendor_server import Fail
+
+CONTEXT = 16_000
+
+
+@pytest.fixture
+def seats(stage, write_config):
+    write_config(
+        "".join(
+            f'[seats.{name}]\nmodel = "{name}@{stage.url}"\ncontext_tokens = {CONTEXT * size}\n'
+            for name, size in (("a", 1), ("b", 4))
+        )
+    )
+    return ["a", "b"]
+
+
+def line(file, number):
+    return f"total_{file}_{number} = charge(order_{number}, rate={file})"
+
+
+def write(files=8, lines=60):
+    Path("src").mkdir(exist_ok=True)
+    for file in range(files):
+        Path(f"src/m{file}.py").write_text("".join(line(file, at) + "\n" for at in range(1, lines + 1)))
+    return ["src"]
+
+
+def git(*words):
+    subprocess.run(
+        ["git", "-c", "user.name=t", "-c", "user.email=t@t", *words], check=True, capture_output=True
+    )
+
+
+def material(call):
+    return call.user.rpartition("# Your turn: ")[0]
+
+
+def calls_of(stage, step, model=None):
+    return [each for each in stage.calls if step_of(each.user) == step and model in (None, each.model)]
+
+
+def raising(*quotes, **more):
+    """Objects to each of these lines where it is shown."""
+    return lambda call: {
+        "objections": [
+            {"severity": "high", "text": f"Wrong: {each.split()[0]}", "quote": each, **more}
+            for each in quotes
+            if each in material(call)
+        ]
+    }
+
+
+async def test_every_seat_reads_every_file_once_and_the_pass_says_so(stage, seats):
+    Path("spec.md").write_text("Charge each order once.")
+    events = []
+    plan = await moot.review(files=write(), reference=["spec.md"], models=seats, dry_run=True)
+    result = await moot.review(files=write(), reference=["spec.md"], models=seats, on_event=events.append)
+
+    parts = len(result.parts)
+    assert parts > 2 and plan.parts == result.parts and plan.usage.calls == 4 * parts
+    assert result.status == "passed" and f"8 files in {parts} parts" in result.conclusion
+    assert {each.state for each in result.evidence} == {"sent"}
+    for model in seats:
+        calls = calls_of(stage, "inspect", model)
+        assert [sum(line(file, 60) in each.user for each in calls) for file in range(8)] == [1] * 8
+        assert all(
+            "Charge each order once." in each.user and "src/m7.py: 60 lines" in each.user for each in calls
+        )
+    said = next(at for at, each in enumerate(events) if f"in {parts} parts" in getattr(each, "text", ""))
+    assert said < next(at for at, each in enumerate(events) if each.type == "turn_started")
+
+
+async def test_what_fits_is_not_split(stage, seats):
+    result = await moot.review(files=write(2), models=seats)
+    assert (result.parts, len(stage.calls)) == ([], 2)
+    assert "You are shown" not in stage.calls[0].user
+
+
+async def test_each_later_step_is_shown_the_part_of_its_objection(stage, seats):
+    def inspect(call):
+        bad = {
+            "severity": "high",
+            "text": "It rounds twice.",
+            "quote": "no such words at all",
+            "against": "src/m7.py",
+        }
+        return {"objections": [bad] if line(7, 1) in call.user else []}
+
+    stage.play(
+        {
+            ("a", "inspect"): inspect,
+            "requote": lambda call: {"responses": respond(call.user, "maintain", quote=line(7, 9))},
+            "examine": lambda call: {
+                "responses": respond(call.user, "refute", quote=line(7, 10), text="See here.")
+            },
+        }
+    )
+    result = await moot.review(files=write(), models=seats)
+
+    (found,) = result.objections
+    assert (result.status, found.location, found.basis) == ("unresolved", "src/m7.py:9", "disputed")
+    for step in ("requote", "examine", "defend"):
+        (call,) = calls_of(stage, step)
+        assert line(7, 60) in material(call) and line(0, 1) not in call.user
+
+
+async def test_one_fault_raised_from_two_parts_can_be_called_a_duplicate(stage, seats):
+    def examine(call):
+        if "### O2" in call.user and re.search(
+            r"^O1 \(high, src/m0.py:3\)", task_of(call.user), re.MULTILINE
+        ):
+            return {"responses": respond(call.user, "duplicate", of="O1")}
+        return {"responses": respond(call.user, "confirm")}
+
+    stage.play({("a", "inspect"): raising(line(0, 3), line(7, 5)), "examine": examine})
+    result = await moot.review(files=write(), models=seats)
+    assert [(each.id, each.duplicates) for each in result.objections] == [("O1", ["O2"])]
+
+
+async def test_a_failed_part_is_named_and_is_all_that_a_resume_asks_for(stage, seats):
+    inspect = raising(line(0, 3), line(7, 5))
+    stage.play(
+        {("a", "inspect"): lambda call: Fail(400, "No.") if line(0, 1) in call.user else inspect(call)}
+    )
+    first = await moot.review(files=write(), models=seats)
+
+    assert first.status == "partial" and "src/m0.py" in first.conclusion
+    assert [each.name for each in first.evidence if each.missing] == first.parts[0].files
+    assert any("a failed at the inspect step of part 1, with src/m0.py" in each for each in first.warnings)
+    assert [(each.id, each.location, each.basis) for each in first.objections] == [
+        ("O1", "src/m7.py:5", "confirmed")
+    ]
+
+    stage.play({("a", "inspect"): inspect})
+    stage.calls.clear()
+    second = await moot.resume(first.id)
+    assert [(each.model, step_of(each.user)) for each in stage.calls] == [("a", "inspect"), ("b", "examine")]
+    assert all(line(0, 1) in each.user for each in stage.calls)
+    assert second.status == "unresolved" and not any(each.missing for each in second.evidence)
+    assert {each.id: each.location for each in second.objections} == {
+        "O1": "src/m7.py:5",
+        "O2": "src/m0.py:3",
+    }
+
+
+@pytest.mark.parametrize("how", ["file", "diff", "patch"])
+async def test_a_file_that_is_too_large_keeps_its_line_numbers(stage, seats, how):
+    git("init")
+    git("commit", "--allow-empty", "-m", "first")
+    given = {"diff": True} if how == "diff" else {"files": write(1, 600)}
+    write(1, 600)
+    if how == "patch":
+        git("add", "src")
+        git("diff", "--cached", "--output=change.patch")
+        given = {"files": ["change.patch"]}
+    stage.play({("a", "inspect"): raising(line(0, 555))})
+    result = await moot.review(models=seats, **given)
+
+    assert len(result.parts) > 2 and all(each.state == "sent" for each in result.evidence)
+    assert [each.location for each in result.objections] == ["src/m0.py:555"]
+    shown = "".join(each.user for each in calls_of(stage, "inspect", "b"))
+    assert all(shown.count(line(0, at)) == 1 for at in range(1, 601))
+    (examination,) = calls_of(stage, "examine")
+    assert line(0, 555) in material(examination)
+    first = re.search(r"total_0_(\d+)", examination.user)[1]
+    assert (f"lines {first} to" if how == "file" else f" +{first},") in examination.user
+
+
+async def test_a_lock_file_gives_way_and_costs_no_part(stage, seats):
+    files = write()
+    plain = await moot.review(files=files, models=seats, dry_run=True)
+    Path("src/package-lock.json").write_text('"left-pad": "1.0.0",\n' * 2000)
+    result = await moot.review(files=files, models=seats)
+    (lock,) = (each for each in result.evidence if "lock" in each.name)
+    assert (result.status, result.parts, lock.state, lock.missing) == ("passed", plain.parts, "cut", False)
