@@ -28,14 +28,22 @@ RUNS_CARRIED = 3
 
 def with_earlier_run(brief: Brief, runs: Runs, earlier: Result, *, allow_secrets: bool) -> Brief:
     """With an account of it as evidence, after those of the runs that it followed."""
-    if not earlier.conclusion:
-        raise UsageError(f"Run {earlier.id} has no conclusion to follow ({earlier.status}). Resume it first.")
+    check_concluded(earlier)
     then = runs.brief(earlier.id)
     older = [each for each in then.evidence.documents if _is_account(each)][1 - RUNS_CARRIED :]
     text = "\n\n".join(_account(then, earlier, runs.summary(earlier.id), brief))
     documents = [*older, Document(name=f"run {earlier.id}", text=text, kind="decision")]
     cleaned = [_cleaned(each, allow_secrets) for each in documents]
     return with_documents(replace(brief, follows=earlier.id), cleaned, [])
+
+
+def check_concluded(earlier: Result) -> None:
+    if not earlier.conclusion:
+        raise UsageError(f"Run {earlier.id} has no conclusion to follow ({earlier.status}). Resume it first.")
+
+
+def outcome_of(summary: Summary) -> str | None:
+    return summary.outcome and f"it turned out {summary.outcome}. {summary.outcome_note or ''}".strip()
 
 
 def asked_again(protocol: ProtocolSpec, runs: Runs, given: Mapping[str, Any]) -> tuple[Brief, Options]:
@@ -115,7 +123,6 @@ def _rule_against(receipt: Receipt, exclusions: Exclusions, allow_secrets: bool)
 
 def _account(brief: Brief, result: Result, since: Summary, follower: Brief) -> Iterator[str]:
     context = "" if brief.context in follower.context else brief.context
-    outcome = since.outcome and f"it turned out {since.outcome}. {since.outcome_note or ''}".strip()
     confidence = "" if result.confidence is None else f", with a confidence of {result.confidence:.2f}"
     ids = {each.id for each in result.objections}
     facts: dict[str, Sequence[str | None]] = {
@@ -135,7 +142,7 @@ def _account(brief: Brief, result: Result, since: Summary, follower: Brief) -> I
         "Next step": result.next_actions,
         "Question to the person": result.open_questions,
         "Audit finding": result.audit.findings,
-        "Outcome, as the person has since marked it": [outcome],
+        "Outcome, as the person has since marked it": [outcome_of(since)],
     }
     yield from (f"{label}: {text}" for label, texts in facts.items() for text in texts if text)
     yield from map(account_of_objection, result.objections)
@@ -143,7 +150,7 @@ def _account(brief: Brief, result: Result, since: Summary, follower: Brief) -> I
 
 def account_of_objection(objection: Objection) -> str:
     fate = "Open" if objection.blocks else objection.state.capitalize()
-    if objection.state == "open" and not objection.blocks:
+    if objection.state == "open" and not (objection.blocks or objection.predates):
         fate = "Unfounded"
     elif objection.state != "open" and is_unanswered(objection, "high"):
         fate = f"{fate} but unmet"

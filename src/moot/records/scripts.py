@@ -46,6 +46,11 @@ class Execution(Record):
         return not self.stopped and self.exit_code != 0
 
     @property
+    def ending(self) -> tuple[int | None, str]:
+        """The exit code and the last line, which in a traceback has no line numbers."""
+        return self.exit_code, self.output.strip().rpartition("\n")[2]
+
+    @property
     def outcome(self) -> str:
         """As in "the script exits 1"."""
         return _STOPPED[self.stopped] if self.stopped else f"exits {self.exit_code}"
@@ -67,6 +72,17 @@ class Proof(Record):
     """The id of the objection that brought it, where that was merged into this one."""
     is_check: bool = False
     """It is the owner's own command, run on a draft. `after` is its only run, and a failure is proof."""
+    earlier: Execution | None = None
+    """Where a follow-up ran it again: how it failed in the review before. `before` is that review's."""
+
+    @property
+    def is_mended(self) -> bool:
+        return bool(self.earlier and self.after and self.after.passed and self.again and self.again.passed)
+
+    @property
+    def fails_otherwise(self) -> bool:
+        """It was run again, and does not end as it did."""
+        return bool(self.earlier and self.after and self.earlier.ending != self.after.ending)
 
     @property
     def proves(self) -> bool:
@@ -88,6 +104,10 @@ class Proof(Record):
             return "The script was not run."
         if self.is_check:
             return f"The check {after.outcome}."
+        if self.is_mended:
+            return "The script failed in the earlier review, and now passes."
+        if self.earlier and after.failed:
+            return "The script was run again, and still fails."
         if self.dropped:
             return "The seats found that the script shows something else, so it proves nothing."
         if self.proves:

@@ -22,6 +22,7 @@ _VERBS = {
     "open": "says it is not fixed",
     "disputed": "disputes it",
     "passes": "ran the check again",
+    "proof passes": "ran its script again, and it passes",
     "objection": "rules that it stands",
     "rebuttal": "rules that it was answered",
 }
@@ -101,7 +102,7 @@ def _caveat(remark: Remark, objection: Objection) -> str:
     if remark.stands:
         return "This does not settle it: the seat kept its position."
     if remark.decision == "fixed":
-        return "This does not count: moot could not find the fix in the draft."
+        return "This does not count: moot could not find the fix."
     if not has_reason(Response(id="", stands=remark.stands, text=remark.text, decision=remark.decision)):
         return "This does not count: no reason was given."
     if not remark.quote:

@@ -15,6 +15,7 @@ from moot.evidence.items import shown
 from moot.evidence.secrets import is_secret_file
 from moot.evidence.secrets.marks import MARK
 from moot.records.errors import UsageError
+from moot.records.evidence import Document
 from moot.records.lookups import Excerpt, Lookup, Project
 from moot.records.text import count
 from moot.workspace.files import Kept, Refusal
@@ -53,6 +54,20 @@ class OpenProject:
             return replace(asked, state="refused", note=str(refusal))
         except (UsageError, OSError):  # What these say is for the user, and may name what seats may not see.
             return replace(asked, state="refused", note="The project can no longer be read as it was.")
+
+    def document(self, name: str) -> Document | None:
+        """All of a file, masked, for moot's own checks. None if it cannot be had."""
+        with suppress(Refusal, UsageError, OSError):
+            if name in self._gate.names:
+                whole = self._gate.read(name)
+                return Document(
+                    name=name, text="\n".join(line for _, line in whole.lines), places=whole.places
+                )
+        return None
+
+    def keeps_back(self, name: str) -> bool:
+        """Whether a file of this name would be secret or set aside."""
+        return not list(self._gate.let_through([name.removeprefix(self._project.prefix)]))
 
     def _read(self, asked: Lookup, room: int) -> Lookup:
         path, lines = asked.target, asked.scope

@@ -21,6 +21,17 @@ class Found:
     """The quote is in one place, or its line and file single one out."""
     distinctive: bool
     """It is about a line or more of substance: enough to close an objection on."""
+    markers: frozenset[str] = frozenset()
+    """In a diff, those of its lines: "+", "-" and " "."""
+
+    @property
+    def is_removed(self) -> bool:
+        """The change takes some of it away, and adds none of it."""
+        return "-" in self.markers and "+" not in self.markers
+
+    @property
+    def is_changed(self) -> bool:
+        return not self.markers.isdisjoint("+-")
 
     @property
     def location(self) -> str | None:

@@ -96,6 +96,7 @@ def found_at(best: Place, places: list[Place], quote: str, opening: str, *, cert
         places=tuple(place.label for place in (listed if best in listed else [*listed[:-1], best])),
         certain=certain,
         distinctive=is_distinctive(quote, best.match),
+        markers=frozenset(filter(None, map(source.marker, rows))),
     )
 
 

@@ -25,8 +25,9 @@ PUBLISHED = {
 """Models whose makers keep, or point to, a GGUF file in another repository. It is a third of the download."""
 DOWNLOAD_SIZE = "1.9 GB; 6.2 GB from some mirrors"
 BETTER_DEFAULT = (
-    f"`local` is still the model that you downloaded earlier. The default is now {DEFAULT_REPO}, which reasons "
-    f"better. Give -m local:{DEFAULT_REPO} once to download it ({DOWNLOAD_SIZE}), and `local` then means that."
+    f"`local` is still the model that you downloaded earlier. The default is now {DEFAULT_REPO}, which "
+    f"reasons better. Give -m local:{DEFAULT_REPO} once to download it ({DOWNLOAD_SIZE}), and `local` "
+    "then means that."
 )
 PREFERRED = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
 
