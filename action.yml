@@ -6,7 +6,7 @@ branding:
 
 inputs:
   models:
-    description: The seats, apart by spaces or lines. By default, the vendors whose keys the step has.
+    description: The seats, separated by spaces or lines. By default, the vendors whose keys the step has.
   fail-on:
     description: The least severity that fails the step. One of low, medium and high.
     default: high
@@ -69,6 +69,7 @@ runs:
       working-directory: ${{ runner.temp }}
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        PYTHONPATH: "" # The Python that pip starts to build moot is not isolated.
       run: |
         "$PYTHON" -I -m venv moot-venv
         moot-venv/bin/python -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
@@ -100,7 +101,6 @@ runs:
         MOOT_INPUT_BASE_DISMISSALS: ${{ inputs.base-dismissals }}
         MOOT_INPUT_CONFIG: ${{ inputs.config }}
       run: |
-        mkdir -p "$MOOT_HOME"
         exec moot-venv/bin/python -I -X utf8 -m moot.cli.action
 
     - name: Save this review for the next push

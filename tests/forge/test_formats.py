@@ -7,13 +7,13 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from moot.report.dismissing import command_to_dismiss
 from typer.testing import CliRunner
 
 import moot
 from moot.cli.main import build_app
 from moot.records.result import Dismissal, HouseRule, SinceLast
 from moot.records.scripts import Execution, Proof
+from moot.report.dismissing import command_to_dismiss
 from moot.report.exports import FORMATS
 from moot.report.github import render_annotations, write_summary
 from moot.report.github_summary import MAX_SUMMARY_BYTES, summary_of

@@ -108,7 +108,9 @@ def _options(pull: PullRequest) -> dict[str, Any]:
 
 def _settings(pull: PullRequest, store: Path) -> Settings:
     """The config is the workflow's input. The folder that is cached holds the store and no setting."""
-    write_file(Path(os.environ["MOOT_HOME"], "config.toml"), _input("config"), "Check the runner's disk.")
+    home = Path(os.environ["MOOT_HOME"])
+    home.mkdir(exist_ok=True)
+    write_file(home / "config.toml", _input("config"), "Check the runner's disk.")
     settings = Settings.load()
     config = replace(settings.config, run=False) if pull.from_fork else settings.config
     return replace(settings, config=config, data_dir=store)
