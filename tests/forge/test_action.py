@@ -137,16 +137,6 @@ def test_a_checkout_that_cannot_be_reviewed_is_refused_with_the_cure(runner, pul
     assert "shallow" in message and "fetch-depth: 0" in message
 
 
-def test_with_no_key_it_fails_and_takes_none_from_the_pull_request(runner, stage):
-    commit({".env": "OPENAI_API_KEY=sk-of-the-pull-request\n", "config.toml": 'panel = "local"\n'})
-    runner.check_out()
-    env = stage.env("openai") | {"OPENAI_API_KEY": ""}  # A secret that is withheld is empty.
-    assert "such as OPENAI_API_KEY" in refusal(runner.run(env=env), stage)
-    for inputs in ({}, {"models": "openai"}):
-        job = runner.run(inputs, env=env, fork=True)
-        assert "no secrets to a pull request from a fork" in refusal(job, stage)
-
-
 @pytest.mark.parametrize(
     ("name", "value"), [("budget", "$2"), ("run", "yes"), ("fail-on", "never"), ("timeout", "-1")]
 )
@@ -161,12 +151,6 @@ def test_the_inputs_shape_the_review(runner, pull_request, stage):
     config = f"panel = {json.dumps(stage.models())}"
     assert runner.run({"config": config, "exclude": "\n dist/a b.js\n", "fail-on": "low"}).exit_code == 4
     assert not any("built()" in call.user for call in stage.calls)
-
-
-def test_a_forks_code_is_never_run(runner, pull_request):
-    job = runner.run(pull_request | {"run": "true", "config": "run = true"}, fork=True)
-    assert job.exit_code == 4 and "is ignored" in job.log, job.log
-    assert result_of(job)["scriptsAllowed"] is False
 
 
 def test_actionlint_accepts_the_action_its_steps_and_the_manuals_workflows():

@@ -127,7 +127,9 @@ class Runner:
         (self.temp / "output").write_text("")
         env = self.env | {name: self._filled(value) for name, value in step.get("env", {}).items()}
         cwd = self._filled(step.get("working-directory", self.workspace))
-        if not self.in_process:
+        if not self.in_process and step["id"] == "install" and self.jobs > 1:
+            (self.temp / "moot-venv").symlink_to("../temp-1/moot-venv")  # Once is enough, and it is slow.
+        elif not self.in_process:
             command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", self._filled(step["run"])]
             done = subprocess.run(
                 command, cwd=cwd, env=os.environ | env, capture_output=True, encoding="utf-8"
