@@ -176,6 +176,30 @@ async def test_a_file_that_is_too_large_keeps_its_line_numbers(stage, seats, how
     assert (f"lines {first} to" if how == "file" else f" +{first},") in examination.user
 
 
+@pytest.mark.parametrize("given", [{"files": ["src"]}, {"diff": True, "no_repo": True}, {"diff": True}])
+async def test_a_seat_can_look_up_the_other_parts(stage, seats, given):
+    git("init")
+    git("commit", "--allow-empty", "-m", "first")
+    write()
+
+    def inspect(call):
+        if line(0, 1) not in call.user:
+            return {"objections": []}
+        if f"src/m7.py:9: {line(7, 9)}" in call.user and f"60: {line(6, 60)}" in call.user:
+            return {
+                "objections": [{"severity": "high", "text": "It calls the old name.", "quote": line(7, 9)}]
+            }
+        return {
+            "lookups": [{"search": "total_7_9 ", "in": "src/*.py"}, {"read": "src/m6.py", "lines": "59-70"}]
+        }
+
+    stage.play({("a", "inspect"): inspect})
+    result = await moot.review(models=seats, **given)
+    assert [(each.location, each.basis) for each in result.objections] == [("src/m7.py:9", "confirmed")]
+    assert [each.state for each in result.evidence] == ["sent"] * 8
+    assert line(7, 60) in calls_of(stage, "examine")[0].user
+
+
 async def test_a_lock_file_gives_way_and_costs_no_part(stage, seats):
     files = write()
     plain = await moot.review(files=files, models=seats, dry_run=True)

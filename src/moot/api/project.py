@@ -20,7 +20,7 @@ from moot.records.evidence import Evidence
 from moot.records.lookups import Project
 from moot.records.text import storable
 from moot.settings import Settings
-from moot.workspace import Kept, OpenProject, note_project
+from moot.workspace import Kept, OpenEvidence, OpenProject, note_project
 from moot.workspace.gate import matches_a_file
 from moot.workspace.opening import files_of
 
@@ -44,6 +44,8 @@ class Permission:
         return replace(project, exclude=[*project.exclude, *further])
 
     def workspace_for(self, brief: Brief) -> Workspace | None:
+        if brief.split and not brief.project:
+            return OpenEvidence(brief.evidence)
         project = self.project_of(brief)
         return OpenProject(project, self.kept) if project else None
 

@@ -32,3 +32,7 @@ class RunContext:
     checker: Checker | None = None
     effort: Effort | None = None
     measures: Measures = field(default_factory=Measures)
+
+    @property
+    def has_lookups(self) -> bool:
+        return self.project is not None or self.workspace is not None

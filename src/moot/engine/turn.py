@@ -48,7 +48,7 @@ class TurnTaker:
             self._max_tokens = self._reply.small_output_limit(self._max_tokens, ask.allowed)
         runner = Runner(run.sandbox, ask.draft) if run.sandbox else None
         self._looking = Looking(run.prompts, run.workspace, self._traits, runner)
-        may_look = run.project is not None and ask.step.lookups == "makes"
+        may_look = run.has_lookups and ask.step.lookups == "makes"
         self._whole = run.prompts.build(ask, compact=small).for_seat(self._traits)
         if ask.step.lookups:
             self._whole = self._looking.with_earlier(self._whole, rests_on)
@@ -259,7 +259,7 @@ class TurnTaker:
 
     def _lookups_in(self, text: str) -> list[Lookup]:
         draft = (self._ask.allowed.draft or "") if isinstance(self._reply, DraftReply) else None
-        lookups = requested(text, draft) if self._run.project else []
+        lookups = requested(text, draft) if self._run.has_lookups else []
         if lookups and not self._looking.is_open:
             raise Unreadable("it asks for look-ups, and no more can be done; answer with what you have")
         return lookups

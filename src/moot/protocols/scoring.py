@@ -47,7 +47,7 @@ def score(transcript: Transcript, stop: str) -> Result:
         stop_reason=str(stop),
         providers={member.name: _provider(member, turns, spent) for member in brief.members},
         rounds=turns,
-        evidence=[*receipts, *receipts_for(spent, receipts)],
+        evidence=[*receipts, *receipts_for(spent if brief.project else (), receipts)],
         parts=parts_of(brief.split),
         usage=Usage.total(turn.usage for turn in spent),
         warnings=[

@@ -2,6 +2,6 @@
 
 from moot.workspace.files import Kept
 from moot.workspace.opening import note_project
-from moot.workspace.verbs import OpenProject
+from moot.workspace.verbs import OpenEvidence, OpenProject
 
-__all__ = ["Kept", "OpenProject", "note_project"]
+__all__ = ["Kept", "OpenEvidence", "OpenProject", "note_project"]

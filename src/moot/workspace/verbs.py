@@ -15,11 +15,12 @@ from moot.evidence.items import shown
 from moot.evidence.secrets import is_secret_file
 from moot.evidence.secrets.marks import MARK
 from moot.records.errors import UsageError
-from moot.records.evidence import Document
+from moot.records.evidence import Document, Evidence
 from moot.records.lookups import Excerpt, Lookup, Project
 from moot.records.text import count
 from moot.workspace.files import Kept, Refusal
 from moot.workspace.gate import Gate
+from moot.workspace.given import GivenFiles
 from moot.workspace.opening import files_of
 
 MOST_LINES = 500
@@ -35,12 +36,11 @@ _LINES_AFTER_PATH = re.compile(r"(.+)(?::|#L)(\d{1,9}(?:-L?\d{1,9})?)")
 _ALTERNATIVES = re.compile(r"([^{}]*)\{([^{}]*)\}([^{}]*)")
 
 
-class OpenProject:
-    """The engine's Workspace. Nothing of the project is listed or read before the first look-up."""
+class _Verbs:
+    """The engine's Workspace. Nothing is listed or read before the first look-up."""
 
-    def __init__(self, project: Project, kept: Kept) -> None:
-        self._project = project
-        self._gate = Gate(project, files_of(project, kept))
+    def __init__(self, project: Project, gate: Gate | GivenFiles) -> None:
+        self._project, self._gate = project, gate
         self._listing = threading.Lock()
 
     def look(self, asked: Lookup, room: int) -> Lookup:
@@ -65,10 +65,6 @@ class OpenProject:
                 )
         return None
 
-    def keeps_back(self, name: str) -> bool:
-        """Whether a file of this name would be secret or set aside."""
-        return not list(self._gate.let_through([name.removeprefix(self._project.prefix)]))
-
     def _read(self, asked: Lookup, room: int) -> Lookup:
         path, lines = asked.target, asked.scope
         if not lines and not self._file(path) and (written := _LINES_AFTER_PATH.fullmatch(path)):
@@ -76,11 +72,13 @@ class OpenProject:
         if not (name := self._file(path)):
             raise self._no_file(path)
         whole = self._gate.read(name)
-        total = len(whole.lines)
+        total = whole.lines[-1][0] if whole.lines else 0
         first, last = _range(lines, total)
         if first > total:
             raise Refusal(f"It has only {count(total, 'line')}." if total else "It is empty.")
-        wanted = whole.lines[first - 1 : min(last, first - 1 + MOST_LINES)]
+        wanted = list(islice((each for each in whole.lines if first <= each[0] <= last), MOST_LINES))
+        if not wanted:
+            raise Refusal("The diff does not show those lines.")
         width = min(READ_WIDTH, room // 5)
         kept = _within([(number, _clipped(line, 0, width)) for number, line in wanted], room, 0)
         end = kept[-1][0]
@@ -200,6 +198,24 @@ class OpenProject:
         if not any(self._gate.showable(filter(matches, self._gate.names))):
             raise Refusal("No file that may be read matches that glob.")
         return matches
+
+
+class OpenProject(_Verbs):
+    _gate: Gate
+
+    def __init__(self, project: Project, kept: Kept) -> None:
+        super().__init__(project, Gate(project, files_of(project, kept)))
+
+    def keeps_back(self, name: str) -> bool:
+        """Whether a file of this name would be secret or set aside."""
+        return not list(self._gate.let_through([name.removeprefix(self._project.prefix)]))
+
+
+class OpenEvidence(_Verbs):
+    """It reads only what is stored with the run, so it needs no permission."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        super().__init__(Project(path=""), GivenFiles(evidence))
 
 
 def _range(lines: str | None, total: int) -> tuple[int, int]:

@@ -14,6 +14,8 @@ from moot.support.tokens import BYTES_PER_TOKEN
 
 FRESH_AT_ONCE = 2
 """Enough for a referee's two orders; more would only meet the site's rate limit sooner."""
+MOST_TABS_KEPT = 8
+"""Of fresh conversations that may go on. A subject in parts has one for each part."""
 
 
 def describe(config: SeatConfig, settings: Settings) -> Traits:
@@ -82,7 +84,9 @@ class WebSeat(Seat):
         if conversation and not await conversation.usable(listener):
             await self._asides.pop(request.thread or "").aclose()
             conversation = None
-        conversation = conversation or await self._start(request, listener)
+        if not conversation:
+            await self._free_a_tab()
+            conversation = await self._start(request, listener)
         if request.thread:
             self._asides[request.thread] = conversation
         try:
@@ -91,6 +95,12 @@ class WebSeat(Seat):
         finally:
             if not request.thread:
                 await conversation.aclose()
+
+    async def _free_a_tab(self) -> None:
+        """The newest idle one goes, since the next step comes back to them in the order that they began."""
+        idle = [thread for thread in self._asides if not self._aside_turns[thread].locked()]
+        if idle and len(self._asides) >= MOST_TABS_KEPT:
+            await self._asides.pop(idle[-1]).aclose()
 
     async def aclose(self) -> None:
         try:
