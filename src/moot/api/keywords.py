@@ -64,6 +64,7 @@ class RefineOptions(_WithFiles, total=False):
 class ReviewOptions(_SharedOptions, total=False):
     staged: bool | None
     no_repo: bool | None
+    base_dismissals: bool | None
     reference: Sequence[str | Path] | None
     fail_on: Severity | None
 

@@ -27,6 +27,7 @@ from moot.api.replacing import check_seats_open, replacements_in, with_replaceme
 from moot.api.rounds import is_settled
 from moot.api.scripts import sandbox_for, with_scripts, with_scripts_again
 from moot.api.splitting import with_parts
+from moot.api.team_files import with_team_files
 from moot.engine.budget import Budget
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import Prompts
@@ -165,6 +166,7 @@ class Launcher:
         question, options = check_question(protocol, question), check_options(protocol, given)
         brief, began_ns = self._seated(protocol, question, options), time.time_ns()
         brief = await with_material(brief, options, sources)
+        brief = await asyncio.to_thread(with_team_files, brief, options, sources, self._settings)
         brief, permission = await asyncio.to_thread(
             with_project, brief, options, sources, self._settings, began_ns
         )

@@ -11,6 +11,7 @@ from moot.evidence.secrets.marks import MARK, MASK
 from moot.protocols import protocol_named
 from moot.protocols.options import CHECK, REFERENCE, REPO, RUN
 from moot.records.brief import Brief
+from moot.records.evidence import Document
 
 _ALWAYS_IN_THE_ID = ("context", "options", "criteria", "quick")
 
@@ -25,16 +26,16 @@ def run_id(batch: str, row: Row, brief: Brief, copy: int = 0) -> str:
     `copy` counts the rows above that ask the same, since each gets a run of its own.
     """
     asked = [brief.kind, brief.question, brief.context, brief.options, row.files, copy]
-    evidence = [each.text for each in brief.evidence.documents if each.kind in ("file", "diff")]
+    evidence = [each.text for each in _given(brief) if each.kind in ("file", "diff")]
     return _digest(batch, asked, _terms(brief), evidence, _specs(brief), *_further(brief))
 
 
 def request_of(brief: Brief) -> str:
     """Equal for two briefs that ask the same of the same bytes, even if different releases made different
     text of those bytes, and so different ids."""
-    files = sorted(
-        (each.name, each.sha256 or "") for each in brief.evidence.receipts if each.state != "withheld"
-    )
+    rules = {each.name for each in brief.evidence.documents if each.rules}
+    sent = (each for each in brief.evidence.receipts if each.state != "withheld" and each.name not in rules)
+    files = sorted((each.name, each.sha256 or "") for each in sent)
     # A diff also depends on its base, of which a receipt has no hash.
     diffs = [each.text for each in brief.evidence.documents if each.kind == "diff"]
     question = brief.question
@@ -44,6 +45,11 @@ def request_of(brief: Brief) -> str:
         question = ""
     asked = [brief.kind, question, brief.context, brief.options]
     return _digest(asked, _terms(brief), files, diffs, _specs(brief), _further(brief))
+
+
+def _given(brief: Brief) -> list[Document]:
+    """Without house rules, which release 0.1.0 did not send, so that its finished rows are found again."""
+    return [each for each in brief.evidence.documents if not each.rules]
 
 
 def _terms(brief: Brief) -> list[object]:
@@ -65,7 +71,7 @@ def _further(brief: Brief) -> list[object]:
         and option.name not in _ALWAYS_IN_THE_ID
         and option.value_in(brief) != option.default
     ]
-    if consulted := [each.name for each in brief.evidence.documents if each.role == "reference"]:
+    if consulted := [each.name for each in _given(brief) if each.role == "reference"]:
         further.append([REFERENCE.name, consulted])
     if brief.project and brief.project.given:
         further.append([REPO.name, brief.project.path])

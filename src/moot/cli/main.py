@@ -13,7 +13,7 @@ from moot.cli.output import say, tell
 from moot.records.errors import MootError, UsageError
 
 _COMMAND_MODULES = (
-    "init", "protocols", "history", "export", "decisions", "notes", "doctor", "login",
+    "init", "protocols", "history", "export", "decisions", "dismiss", "notes", "doctor", "login",
     "mcp", "serve", "evaluate", "batch", "team",
 )  # fmt: skip
 

@@ -98,9 +98,7 @@ class Prompts:
             for each in self._background
             if not (each.rules and names) or any(map(each.rules.governs, names))
         ]
-        pieces = sorted(
-            [*shows, *beside], key=lambda each: _ROLES_IN_ORDER.index(self._documents[each.name].role)
-        )
+        pieces = sorted([*shows, *beside], key=lambda each: _rank(self._documents[each.name], compact))
         bare = self._bare_opening(compact)
         note = self.render("forms/part", False, small=compact, part=part, outline=self._outline)
         return replace(
@@ -120,18 +118,22 @@ class Prompts:
     def _block(self, piece: Piece, compact: bool) -> Block:
         if (piece, compact) not in self._blocks:
             document = self._documents[piece.name]
-            text = self.render("evidence", compact, document=replace(document, text=piece.of(document.text)))
+            text = self._shown(replace(document, text=piece.of(document.text)), compact)
             if piece.end is not None:
                 text = f"{self.render('forms/piece', False, piece=piece)}\n\n{text}"
             self._blocks[piece, compact] = Block(piece.name, text)
         return self._blocks[piece, compact]
 
+    def _shown(self, document: Document, compact: bool) -> str:
+        text = self.render("evidence", compact, document=document)
+        if not document.rules:
+            return text
+        return f"{self.render('forms/governs', False, folders=document.rules.folders)}\n\n{text}"
+
     def _whole_opening(self, compact: bool) -> Prompt:
         if compact not in self._openings:
-            documents = sorted(
-                self._brief.evidence.documents, key=lambda each: _ROLES_IN_ORDER.index(each.role)
-            )
-            blocks = (Block(each.name, self.render("evidence", compact, document=each)) for each in documents)
+            documents = sorted(self._brief.evidence.documents, key=lambda each: _rank(each, compact))
+            blocks = (Block(each.name, self._shown(each, compact)) for each in documents)
             self._openings[compact] = replace(self._bare_opening(compact), evidence=tuple(blocks))
         return self._openings[compact]
 
@@ -174,7 +176,10 @@ class Prompts:
         return self.render(
             "forms/coverage",
             False,
-            references=[each.name for each in evidence.documents if each.role == "reference"],
+            references=[
+                each.name for each in evidence.documents if each.role == "reference" and not each.rules
+            ],
+            rules=evidence.has_rules,
             follows=next(
                 (each.name for each in evidence.documents if each.name == f"run {brief.follows}"), None
             ),
@@ -194,6 +199,13 @@ class Prompts:
                 f"The prompt {name}.md cannot be filled in: {error}. Mend or remove your override in "
                 f"{self._folder}. If the run has begun, `moot resume {self._brief.id}` continues it."
             ) from error
+
+
+def _rank(document: Document, compact: bool) -> float:
+    """The last is the first to be cut. House rules would fill an embedded seat before it saw any code."""
+    if document.rules:
+        return 0.5 if compact else -1
+    return _ROLES_IN_ORDER.index(document.role)
 
 
 def _read_overrides(folder: Path) -> tuple[tuple[str, str], ...]:

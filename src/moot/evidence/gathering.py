@@ -9,13 +9,16 @@ from moot.evidence.diffs import diff_items
 from moot.evidence.exclusions import Exclusions
 from moot.evidence.files import STDIN, file_items, is_secret, read_named, read_stdin, upload_item
 from moot.evidence.formats import Extracted, extract
-from moot.evidence.items import MAX_CHARS, MAX_CHARS_IN_PARTS, SECRET, shown, too_large
+from moot.evidence.items import MAX_CHARS, MAX_CHARS_IN_PARTS, SECRET, Item, Omission, shown, too_large
 from moot.evidence.packing import pack
 from moot.evidence.paths import allowed, outside
 from moot.evidence.reading import as_missing_if_binary
 from moot.evidence.request import Request
+from moot.records.dismissals import DISMISSALS_FILE
 from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Evidence
+
+_READ_BY_MOOT = Omission("the list of dismissed findings, which moot reads itself")
 
 
 def gather(
@@ -54,6 +57,7 @@ def gather(
     with about_field("files" if files else "reference"):
         items += file_items(files, reference, request)
     items += [upload_item(name, data, request) for name, data in uploads]
+    items = [item.without(_READ_BY_MOOT) if to_review and _is_dismissals(item) else item for item in items]
     if not any(item.role == "subject" and not item.withheld for item in items):
         # A lock file that was named, with nothing else to judge, is what the question is about.
         items = [replace(i, role="subject") if i.named and i.role == "generated" else i for i in items]
@@ -62,6 +66,13 @@ def gather(
         items = [as_missing_if_binary(item) for item in items]
     evidence = pack(items, allow_secrets, MAX_CHARS_IN_PARTS if to_review else MAX_CHARS)
     return replace(evidence, warnings=[*evidence.warnings, *request.exclusions.warnings()])
+
+
+def _is_dismissals(item: Item) -> bool:
+    """It quotes the code and argues for it, which must sway no seat. A file that was moved there is shown."""
+    if item.kind == "diff":
+        return item.name == DISMISSALS_FILE and "\nrename from " not in item.text
+    return bool(item.path and item.path.match(DISMISSALS_FILE)) and not item.named
 
 
 def read_document(

@@ -114,6 +114,11 @@ def with_quote(
     )
 
 
+def words_of(text: str) -> str:
+    """Equal for two objections whose words are the same."""
+    return " ".join(text.casefold().split()).rstrip(".。")
+
+
 def has_reason(response: Response) -> bool:
     """More than the decision said over again, as in "Withdrawn.", or the form's own "<why>"."""
     words = re.findall(r"[^\W\d_]+", _SLOT.sub("", response.text.casefold().strip()))
@@ -155,6 +160,10 @@ def as_shown(objection: Objection) -> Objection:
     """For a prompt. Remedies and quotes go into the texts, so that an overridden prompt shows them too."""
     remarks = [replace(each, text=_in_full(each)) for each in objection.remarks]
     lines = [objection.text, objection.fix and f"Remedy: {objection.fix}"]
+    if objection.rule:
+        lines.append(f"It rests on this house rule, from {objection.rule.path}: {objection.rule.quote}")
+    if objection.unfound_rule:
+        lines.append(f"It cites words that are in no house rule for its file: {objection.unfound_rule}")
     if not objection.text.startswith(objection.title.rstrip("…")):
         lines.insert(1, f"In short: {objection.title}")
     return replace(objection, text="\n".join(filter(None, lines)), remarks=remarks)

@@ -35,7 +35,7 @@ class Transcript:
         self._seat_order = {member.name: index for index, member in enumerate(brief.members)}
         self.agreement = Agreement(has_options=bool(brief.options))
         documents = brief.evidence.documents
-        files = [document for document in documents if document.kind in ("file", "diff")]
+        files = [each for each in documents if each.kind in ("file", "diff") and not each.rules]
         self._evidence = QuoteFinder(documents)
         self._files = self._evidence if len(files) == len(documents) else QuoteFinder(files)
         self._texts: dict[tuple[str, str], QuoteFinder] = {}

@@ -173,6 +173,13 @@ STAGED = Option(
     set_by="local",
     in_brief=False,
 )
+BASE_DISMISSALS = Option(
+    name="base_dismissals",
+    type="flag",
+    help="Count only the base's dismissals, and none that the change adds.",
+    set_by="owner",
+    in_brief=False,
+)
 REFERENCE = Option(
     name="reference",
     type="path",

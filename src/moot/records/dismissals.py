@@ -23,6 +23,8 @@ class Wording(Record):
     """Each line of the file at which the quote may begin."""
     in_diff: bool = False
     """The file came as a diff, so the excerpt may have a diff's markers."""
+    staged: bool = False
+    """The review read from git's index."""
     names_file: bool = True
 
 

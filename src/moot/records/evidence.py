@@ -7,6 +7,8 @@ from moot.records.codec import Record, record
 from moot.records.places import Place, place_at
 
 Role = Literal["subject", "reference", "generated"]
+RULE_FILES = ("AGENTS.md", "CLAUDE.md", "REVIEW.md")
+"""The names of files that hold house rules."""
 Origin = Literal["file", "link", "index"]
 
 
@@ -87,6 +89,10 @@ class Evidence(Record):
     def subject(self) -> list[Document]:
         """What is to be judged."""
         return [document for document in self.documents if document.role != "reference"]
+
+    @property
+    def has_rules(self) -> bool:
+        return any(each.rules for each in self.documents)
 
     def rules_for(self, *names: str | None) -> list[Document]:
         """The house rules that govern any of these files."""

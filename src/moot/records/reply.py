@@ -21,6 +21,8 @@ class RawObjection(Record):
     """Where the model says the quote is. It only chooses among the places where the quote is found."""
     proof: str | None = None
     """A shell script that exits 0 when the behaviour is right."""
+    rule: str | None = None
+    """The words of the house rule that it rests on."""
     predates: bool = False
     """The model says that the fault was there before the change under review."""
 

@@ -55,6 +55,7 @@ def _wording(result: Result, said: Objection | Remark, lines: list[int], against
         excerpt=mask_secrets(said.excerpt or "")[0],
         length=length_of(said),
         lines=lines,
+        staged=any(each.origin == "index" for each in result.evidence),
         # A file of a piped diff has no receipt of its own.
         in_diff=any(each.changed for each in result.evidence) or bool(name and name not in receipts),
     )

@@ -82,10 +82,13 @@ def standing_of(objection: Objection, since_last: SinceLast | None) -> str:
 def dismissal_of(objection: Objection) -> str:
     if not (dismissal := objection.dismissal):
         return ""
-    return f"Dismissed{' by this change' * dismissal.by_this_change}: {dismissal.why}"
+    same_as = f", as the same fault as “{dismissal.same_as}”" if dismissal.same_as else ""
+    return f"Dismissed{' by this change' * dismissal.by_this_change}{same_as}: {dismissal.why}"
 
 
 def rule_of(objection: Objection) -> str:
+    if objection.unfound_rule:
+        return f"No house rule for this file has the words that it cites: “{objection.unfound_rule}”"
     return f"House rule in {objection.rule.path}: “{objection.rule.quote}”" if objection.rule else ""
 
 

@@ -39,6 +39,7 @@ _NOT_TEXT = (
     "line",
     "title",
     "proof",
+    "rule",
     "preexisting",
     "id",
     "confidence",
@@ -78,6 +79,7 @@ class Objections(Part):
         if not small:
             entry |= {"title": schemas.string(small), "fix": schemas.or_null(schemas.string(small))}
             entry |= {"proof": schemas.or_null(schemas.string(small))} if allowed.proofs else {}
+            entry |= {"rule": schemas.or_null(schemas.string(small))} if allowed.rules else {}
             entry |= {"preexisting": {"type": "boolean"}} if self.against_files else {}
         entry["severity"] = schemas.one_of(SEVERITIES)
         most = self.most_if_small if small else self.most * max(len(allowed.targets), 1)
@@ -125,6 +127,7 @@ class Objections(Part):
                 proof=proof_of(entry.get("proof"), name) if allowed.proofs else None,
                 predates=self.against_files and entry.get("preexisting") is True,
                 quote=quote_of(entry.get("quote")),
+                rule=quote_of(entry.get("rule")) if allowed.rules else None,
                 against=self._target(entry.text(*_TARGET), allowed, targets),
             )
         except Unreadable as unreadable:

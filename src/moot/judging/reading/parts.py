@@ -38,6 +38,8 @@ class Allowed:
     """The user's draft, if secrets were masked in it. A redraft must copy its marks as they are."""
     proofs: bool = False
     """An objection may bring a script."""
+    rules: bool = False
+    """An objection may quote a house rule."""
     proved: Sequence[str] = ()
     """Those of `ids` that a script proves, so that the turn may say whether it shows what they claim."""
     may_decline: bool = False

@@ -59,6 +59,9 @@ REFUTE = Decision(
     "not a fault, non-issue",
 )
 DUPLICATE = Decision("duplicate", True, "duplicated, duplicates, dup, dupe")
+DIFFERENT = Decision(
+    "different", True, "differs, distinct, separate, different fault, not the same, not a duplicate, new"
+)
 ELSEWHERE = Decision(
     "elsewhere",
     False,

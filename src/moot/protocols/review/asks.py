@@ -24,7 +24,9 @@ def inspections(transcript: Transcript) -> Iterator[Ask]:
     brief = transcript.brief
     for part, shows in brief.split.numbered.items() if brief.split else [(None, None)]:
         allowed = Allowed(
-            quotable=quotable_in(brief, shows), proofs=bool(brief.project and brief.project.runs)
+            quotable=quotable_in(brief, shows),
+            proofs=bool(brief.project and brief.project.runs),
+            rules=brief.evidence.has_rules,
         )
         for seat in brief.panel:
             yield Ask(step=INSPECT, seat=seat, round=1, allowed=allowed, shows=shows, part=part)

@@ -5,6 +5,7 @@ A raiser answers a lone examiner.
 
 from moot.protocols.floor import Floor
 from moot.protocols.review import asks
+from moot.protocols.review.dismissed import recognitions
 from moot.protocols.review.proofs import run_proofs
 from moot.protocols.review.raised import raised_in
 from moot.protocols.review.steps import EXAMINE, INSPECT, PROVE, PROVE_AGAIN
@@ -24,6 +25,7 @@ async def review(floor: Floor) -> str:
 
     await floor.ask_all(asks.inspections(transcript))
     await floor.ask_all(asks.second_chances(transcript, floor.present(brief.panel)))
+    await floor.ask_all(recognitions(brief, raised_in(transcript).objections, floor.present(brief.panel)))
     await run_proofs(floor, PROVE, raised_in(transcript))
     await floor.ask_all(asks.amendments(transcript, floor.present(brief.panel)))
     await run_proofs(floor, PROVE_AGAIN, raised_in(transcript), asks.amended(transcript))

@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from moot.judging.ledger import Ledger, with_quote
+from moot.judging.ledger import Ledger, with_quote, words_of
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
 from moot.protocols import requote
+from moot.protocols.review.dismissed import enter_dismissals
+from moot.protocols.review.house_rules import with_rule, with_rule_apart
 from moot.protocols.review.proofs import ReviewLedger, enter_proofs
 from moot.protocols.review.released_ids import ids_of_first_release
 from moot.protocols.review.steps import INSPECT
@@ -22,24 +24,24 @@ def raised_in(transcript: Transcript) -> ReviewLedger:
     ids = ids_of_first_release(transcript, inspections) if brief.format == 1 else {}
     by_words: dict[str, list[str]] = {}
     for turn, reply in inspections:
-        for index, raised in enumerate(reply.objections):
+        for index, written in enumerate(reply.objections):
+            raised = with_rule_apart(transcript, turn, written)
             found = transcript.find_in_files(turn, raised.quote, raised.against, raised.line)
             against = found.name if found else raised.against if raised.against in names else None
-            alike = by_words.setdefault(_words(raised.text), [])
+            alike = by_words.setdefault(words_of(raised.text), [])
             twins = (each for each in map(ledger.open, alike) if each and turn.seat not in each.raised_by)
             if twin := next((each for each in twins if _could_be_one(each, against, found)), None):
-                ledger.update(_raised_again(twin, turn.seat, raised, against, found))
+                entered = _raised_again(twin, turn.seat, raised, against, found)
                 ledger.also_brought.setdefault(twin.id, []).extend(filter(None, [raised.proof]))
             else:
-                alike.append(ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index))).id)
-            ledger.raised_in.setdefault(twin.id if twin else alike[-1], []).append(turn.part)
+                entered = ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index)))
+                alike.append(entered.id)
+            ledger.update(with_rule(transcript, entered, raised.rule))
+            ledger.raised_in.setdefault(entered.id, []).append(turn.part)
     _enter_second_chances(transcript, ledger)
+    enter_dismissals(transcript, ledger)
     enter_proofs(transcript, ledger)
     return ledger
-
-
-def _words(text: str) -> str:
-    return " ".join(text.casefold().split()).rstrip(".。")
 
 
 def _could_be_one(known: Objection, against: str | None, found: Found | None) -> bool:

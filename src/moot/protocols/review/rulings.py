@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from moot.judging.ledger import Ledger, has_reason, is_backed, opposes
 from moot.judging.transcript import Transcript
+from moot.protocols.review.house_rules import grounds_to_close
 from moot.protocols.review.raised import raised_in
 from moot.protocols.review.steps import DEFEND, EXAMINE
 from moot.records.brief import SEVERITIES, Severity, at_least
@@ -75,6 +76,7 @@ def _is_checked(transcript: Transcript, turn: Turn, response: Response, objectio
         return False  # It happens, and this change makes it happen.
     if not response.stands:
         found = transcript.find_in_files(turn, response.quote, objection.against)
+        found = grounds_to_close(transcript, response.quote, objection, found)
         found = found or transcript.find_in_output(turn, response.quote)
         return has_reason(response) and bool(found and found.distinctive)
     if response.decision == "confirm" and _lowers(response.severity, objection):

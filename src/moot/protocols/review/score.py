@@ -7,6 +7,7 @@ from moot.judging.coverage import not_seen
 from moot.judging.ledger import blocking
 from moot.judging.scripts import scripts_in
 from moot.judging.transcript import Transcript
+from moot.protocols.review.dismissed import dismissals_told
 from moot.protocols.review.merging import merged
 from moot.protocols.review.proofs import is_unrun
 from moot.protocols.review.rulings import ruled_in
@@ -48,7 +49,12 @@ def score_review(transcript: Transcript, result: Result, complete: bool) -> Resu
     gating = blocking(findings, brief.fail_on)
     result = replace(result, objections=findings)
     rests_on = " ".join(_grounds(brief, result)) if complete and not gating else ""
-    headline = [_tally(brief, result, survivors), rests_on, "" if complete else _gap(result)]
+    headline = [
+        _tally(brief, result, survivors),
+        dismissals_told(findings),
+        rests_on,
+        "" if complete else _gap(result),
+    ]
     return replace(
         result,
         status="unresolved" if gating else "passed",
@@ -68,6 +74,8 @@ def _tally(brief: Brief, result: Result, survivors: list[Objection]) -> str:
         return f"Open objections: {tally}. Proved by running: {', '.join(proved)}."
     if survivors:
         return f"Open objections: {tally}."
+    if any(each.state == "dismissed" for each in result.objections):
+        return "No objection is open."
     return "No objection survived." if result.objections else "No objection was raised."
 
 
@@ -92,12 +100,13 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
     if in_part := sum(each.changed and each.state == "cut" for each in result.evidence):
         yield f"Of {count(in_part, 'generated file')}, some or all was left out for size."
     grave = [each for each in result.objections if at_least(each.raised_as or each.severity, brief.fail_on)]
-    meant = [each for each in grave if each.is_proved and each.state != "open"]
+    meant = [each for each in grave if each.is_proved and each.state not in ("open", "dismissed")]
     grave = [each for each in grave if each not in meant]
     fates = {
         "closed by the seats, though a script proves that it happens": meant,
         "refuted with a checked quote": [each for each in grave if each.state == "rebutted"],
         "withdrawn by the raiser": [each for each in grave if each.state == "withdrawn"],
+        "dismissed by a person": [each for each in grave if each.state == "dismissed"],
         f"lowered below {brief.fail_on}": [each for each in grave if each.blocks],
         "set aside, since the quote was not found and no other seat confirmed it": [
             each for each in grave if each.state == "open" and not each.blocks

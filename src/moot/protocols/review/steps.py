@@ -6,6 +6,7 @@ from dataclasses import replace
 from moot.judging.reading import JsonReply, Objections, Responses
 from moot.judging.reading.vocabulary import (
     CONFIRM,
+    DIFFERENT,
     DUPLICATE,
     ELSEWHERE,
     INTENDED,
@@ -39,6 +40,19 @@ INSPECT = StepSpec(
     doing="reviewing",
     title="Reviews",
     gist=lambda turn, reply: count(len(reply.objections), "objection"),
+)
+
+_COMPARISONS = Responses(DIFFERENT, DUPLICATE, UNSURE, extras=["of"])
+RECOGNISE = StepSpec(
+    name="recognise",
+    reply=JsonReply(_COMPARISONS, deciding=_COMPARISONS),
+    sees_evidence=False,
+    spares_the_seat=True,
+    usual_tokens=120,
+    doing="comparing with dismissed findings",
+    label="compare with dismissals",
+    title="Comparison with dismissed findings",
+    gist=_decisions,
 )
 
 PROVE = StepSpec(
@@ -85,4 +99,4 @@ DEFEND = StepSpec(
     gist=_decisions,
 )
 
-STEPS = (INSPECT, requote.STEP, PROVE, AMEND, PROVE_AGAIN, EXAMINE, DEFEND)
+STEPS = (INSPECT, requote.STEP, RECOGNISE, PROVE, AMEND, PROVE_AGAIN, EXAMINE, DEFEND)

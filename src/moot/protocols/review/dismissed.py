@@ -1,0 +1,114 @@
+"""Which objections a person has dismissed already: in the same words, or as the seats find, in others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from moot.judging.excerpts import as_diff, as_written, fits, length_of, lines_of
+from moot.judging.ledger import Ledger, as_shown, has_reason, words_of
+from moot.judging.reading import Allowed
+from moot.judging.transcript import Transcript
+from moot.protocols.floor import Ask
+from moot.protocols.review.steps import RECOGNISE
+from moot.records.brief import Brief
+from moot.records.dismissals import DismissedCode
+from moot.records.result import Dismissal, Objection
+
+AT_ONCE = 12
+"""How many objections one turn compares."""
+
+
+def with_dismissals(objections: Sequence[Objection], brief: Brief) -> list[Objection]:
+    """The same list, in which each open one that repeats a dismissal's words on its code is `dismissed`."""
+    return [_by_its_words(each, brief) for each in objections]
+
+
+def enter_dismissals(transcript: Transcript, ledger: Ledger) -> None:
+    """In other words it takes most of the panel, so that one seat never overrules one."""
+    brief = transcript.brief
+    if not brief.dismissals:
+        return
+    said = [
+        response
+        for _, reply in transcript.replies(RECOGNISE.name)
+        for response in reply.responses
+        if response.decision == "duplicate" and has_reason(response)
+    ]
+    for objection in with_dismissals(ledger.objections, brief):
+        near = _on_its_code(objection, brief)
+        same = [near[each.of] for each in said if each.id == objection.id and each.of in near]
+        if _is_most(len(same), brief):
+            objection = _dismissed(objection, same[0], same_as=same[0].objection)
+        if objection.state == "dismissed":
+            ledger.update(objection)
+
+
+def recognitions(brief: Brief, objections: Sequence[Objection], seats: list[str]) -> Iterator[Ask]:
+    """Only about objections on dismissed code. An embedded model is not trusted to call two faults one."""
+    able = [member.name for member in brief.members if member.name in seats and not member.embedded]
+    due = [each for each in objections if _on_its_code(each, brief)] if _is_most(len(able), brief) else []
+    for at in range(0, len(due), AT_ONCE):
+        near = {each.id: _on_its_code(each, brief) for each in due[at : at + AT_ONCE]}
+        earlier = {label: each for found in near.values() for label, each in found.items()}
+        allowed, batch = Allowed(ids=list(near), own_ids=list(earlier)), f"from {due[at].id}" if at else None
+        view = {"objections": list(map(as_shown, due[at : at + AT_ONCE])), "earlier": earlier, "near": near}
+        for seat in able:
+            yield Ask(step=RECOGNISE, seat=seat, round=1, allowed=allowed, view=view, batch=batch)
+
+
+def dismissals_told(objections: Sequence[Objection]) -> str:
+    """For the headline. Empty if none is dismissed."""
+    dismissed = [each for each in objections if each.state == "dismissed"]
+    own = [each.id for each in dismissed if each.dismissal and each.dismissal.by_this_change]
+    added = f"; this change itself dismisses {', '.join(own)}" if own else ""
+    return f"{len(dismissed):,} dismissed{added}." if dismissed else ""
+
+
+def _is_most(seats: int, brief: Brief) -> bool:
+    return seats >= 2 and seats > len(brief.panel) / 2
+
+
+def _by_its_words(objection: Objection, brief: Brief) -> Objection:
+    """If its place is in doubt, every place where it may be must be dismissed."""
+    words, lines = words_of(objection.text), lines_of(objection)
+    alike = [each for each in _on_its_code(objection, brief).values() if words_of(each.objection) == words]
+    if alike and objection.places[1:]:
+        covered = all(any(_overlaps(each, objection, line) for each in alike) for line in lines)
+        alike = alike if covered and len(lines) in (0, len(objection.places)) else []
+    return _dismissed(objection, min(alike, key=lambda each: each.by_this_change)) if alike else objection
+
+
+def _dismissed(objection: Objection, by: DismissedCode, same_as: str | None = None) -> Objection:
+    dismissal = Dismissal(why=by.why, by_this_change=by.by_this_change, same_as=same_as)
+    return replace(objection, state="dismissed", dismissal=dismissal)
+
+
+def _on_its_code(objection: Objection, brief: Brief) -> dict[str, DismissedCode]:
+    """By the label that seats know each by. Empty unless the objection is open."""
+    numbered = enumerate(brief.dismissals if objection.state == "open" else (), 1)
+    return {f"D{number}": each for number, each in numbered if _sits_on(each, objection)}
+
+
+def _sits_on(dismissed: DismissedCode, objection: Objection) -> bool:
+    if dismissed.path != (objection.path or objection.against):
+        return False
+    if not dismissed.code:
+        return True
+    excerpt, lines = objection.excerpt or "", lines_of(objection)
+    readings = [as_written(excerpt), *as_diff(excerpt)]
+    is_all_of_it = any(
+        len(quoted) == len(dismissed.code) and all(map(_alike, quoted, dismissed.code)) for quoted in readings
+    )
+    if is_all_of_it and not dismissed.repeated:
+        return True  # Whatever its line, which a slide lacks and an earlier review's objection may have left.
+    shared = any(_alike(one, other) for quoted in readings for one in quoted for other in dismissed.code)
+    if not lines:
+        return shared and not dismissed.repeated
+    return shared and any(_overlaps(dismissed, objection, line) for line in lines)
+
+
+def _overlaps(dismissed: DismissedCode, objection: Objection, line: int) -> bool:
+    return not dismissed.code or dismissed.line - length_of(objection) < line <= dismissed.end_line
+
+
+def _alike(one: str, other: str) -> bool:
+    return fits(one, other) or fits(other, one)
