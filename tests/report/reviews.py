@@ -103,12 +103,14 @@ def findings(result):
 
 
 def reports(result, *names):
-    """By format, its words without their markup. The page is without its transcript."""
+    """By format, its words without their markup. The page is without its transcript and indexes."""
     record, markdown = dossier(result), MarkdownIt("commonmark").enable("table")
 
     def page():
         body = FORMATS["html"].render(record).partition("<body")[2]
-        return re.sub(r'<section id="transcript">.*?</section>', "", body, flags=re.DOTALL)
+        return re.sub(
+            r'<section id="transcript">.*?</section>|<ul class="briefs">.*?</ul>', "", body, flags=re.DOTALL
+        )
 
     def sarif():
         [run] = sarif_of(record)["runs"]

@@ -187,7 +187,7 @@ async def test_the_second_chance_and_the_raisers_answer_have_plain_labels(stage)
     assert [step_label(turn.step, turn.round) for turn in result.rounds[2:]] == [
         "quote again 1", "examine", "defend",
     ]  # fmt: skip
-    transcript = render_html(dossier(result)).partition('id="transcript"')[2]
+    transcript = render_html(dossier(result)).partition('id="transcript"')[2].partition("</section>")[0]
     assert len(re.findall("<summary>", transcript)) == 4 and "O1, withdraws it" in transcript
     assert "requote" not in re.sub(r"<[^>]*>", "", transcript)
 

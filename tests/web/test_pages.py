@@ -98,7 +98,7 @@ async def test_a_partial_run_looks_partial_and_resumes(site, stage):
 
     stage.play({})
     refused = await site.owner.post(f"/runs/{result.id}/resume", data={"budget": "-1"})
-    assert refused.status_code == 400 and "budget" in refused.text
+    assert refused.status_code == 400 and "Not resumed. Bad value for “Budget”" in text_of(refused.text)
     assert (await site.owner.post(f"/runs/{result.id}/resume")).status_code == 303
     assert "status-consensus" in (await site.owner.get(f"/runs/{result.id}/events")).text
     stats = text_of((await site.owner.get("/stats")).text)
@@ -111,9 +111,11 @@ async def test_the_verdict_and_dissent_come_first_and_a_changed_file_makes_it_st
     text = text_of((await site.owner.get(f"/runs/{result.id}")).text)
     order = [
         "decision",
+        "What to do Postgres",
+        "Confidence",
+        "Who disagrees b: Kafka",
         "Use Postgres.",
         "Only a log can",
-        "Where every run starts",
         "positions moved",
         "Time and cost",
     ]
@@ -129,7 +131,7 @@ async def test_bad_requests_get_a_page_that_says_why(site, stage):
     for method, path, status, cause in [
         ("GET", "/runs/fffffffffffff", 404, "No run has an id"),
         ("GET", "/runs/%00/events", 404, "No run has an id"),
-        ("GET", f"/runs/{id}/export?format=pdf", 400, "md, adr, html, json, sarif"),
+        ("GET", f"/runs/{id}/export?format=pdf", 400, "Use one of: md, adr, html, json"),
         ("GET", f"/runs/{id}/export?format=sarif", 400, "is a debate"),
         ("POST", f"/runs/{id}/outcome", 400, "right or wrong"),
         ("GET", f"/runs/{id}/cancel", 405, "Not Allowed"),

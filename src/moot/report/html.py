@@ -11,9 +11,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from moot.protocols import protocol_named
+from moot.records.errors import Fault
 from moot.records.result import Result
-from moot.records.text import count
+from moot.records.text import count, some_of
 from moot.report import (
+    changes,
     checks,
     contest,
     coverage,
@@ -30,18 +32,21 @@ from moot.report import (
 from moot.report.dossier import Dossier
 from moot.report.lookups import by_seat
 from moot.report.movement import picture_of
-from moot.report.prose import phrase, prose
+from moot.report.prose import phrase, prose, words
 from moot.report.status import meaning_of, worth_resuming
 
 TEMPLATES = Path(__file__).parent / "templates"
 STYLES = ("base.css", "run.css")
 LEADING_PARTS = ("heading", "verdict")
 LATER_PARTS = (
+    "changes",
     "drift",
     "thoughts",
-    "positions",
+    "cases",
     "reasons",
     "ledger",
+    "asked",
+    "positions",
     "drafts",
     "transcript",
     "timeline",
@@ -64,6 +69,7 @@ def environment(*more_folders: Path) -> Environment:
     env.filters |= {
         "prose": prose,
         "phrase": phrase,
+        "words": words,
         "one_line": text.one_line,
         "money": text.money,
         "counted": count,
@@ -76,6 +82,9 @@ def environment(*more_folders: Path) -> Environment:
         "contest": contest,
         "step_label": progress.step_label,
         "decision": decision,
+        "changes": changes,
+        "some_of": some_of,
+        "time_of": layout.time_of,
         "positions_in": layout.positions_in,
         "excerpt_of": layout.excerpt_of,
         "changes_between": draft_rows.changes_between,
@@ -83,6 +92,8 @@ def environment(*more_folders: Path) -> Environment:
         "claim_of": objections.claim_of,
         "place_of": objections.place_of,
         "basis_of": objections.basis_of,
+        "dismissal_of": objections.dismissal_of,
+        "rule_of": objections.rule_of,
         "unfound_quote": objections.unfound_quote,
         "checks_heading": checks.heading_of,
         "sides_of": proofs.sides_of,
@@ -104,11 +115,14 @@ def run_context(dossier: Dossier) -> dict[str, Any]:
         "protocol": protocol_named(result.kind),
         "brief": dossier.brief,
         "meaning": meaning_of(result),
+        "reworded": str,
         "grounds": coverage.grounds_of(result),
+        "faults": _seats_by_fault(result),
         "warnings": _warnings_besides_faults(result),
         "resumable": worth_resuming(result),
         "colours": {member.name: f"seat-{n % 8}" for n, member in enumerate(dossier.brief.members)},
         "objections": {each.id: each for each in result.objections},
+        "standings": {each.id: objections.standing_of(each, result.since_last) for each in result.objections},
         "picture": picture_of(dossier),
         "scenes": layout.scenes_of(result.rounds),
         "looked_up": by_seat(dossier.result),
@@ -116,12 +130,21 @@ def run_context(dossier: Dossier) -> dict[str, Any]:
     }
 
 
+def _seats_by_fault(result: Result) -> dict[Fault, list[str]]:
+    seats: dict[Fault, list[str]] = {}
+    for name, provider in result.providers.items():
+        if provider.error:
+            seats.setdefault(provider.error, []).append(name)
+    return seats
+
+
 def _warnings_besides_faults(result: Result) -> list[str]:
     """A seat's fault has a more prominent place of its own."""
     faults = tuple(
         f"({each.error.code}): {each.error.message}" for each in result.providers.values() if each.error
     )
-    return [warning for warning in coverage.warnings_of(result) if not warning.endswith(faults)]
+    warnings = decision.other_warnings(result) if result.courses else coverage.warnings_of(result)
+    return [warning for warning in warnings if not warning.endswith(faults)]
 
 
 def stylesheet() -> str:
@@ -136,7 +159,7 @@ def render_html(dossier: Dossier) -> str:
     return template.render(
         run_context(dossier),
         served=False,
-        parts=LEADING_PARTS + LATER_PARTS,
+        parts=dict.fromkeys([*LEADING_PARTS, "asked", *LATER_PARTS]),  # Its reader did not ask the question.
         style=Markup(style),
         style_digest=digest,
     )

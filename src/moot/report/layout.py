@@ -39,6 +39,18 @@ def positions_in(sorting: Turn, ids: list[str]) -> list[str]:
     return [position for id, position in position_ids(sorting.about).items() if id in ids]
 
 
+def time_of(turn: Turn, calls: list[Turn]) -> int:
+    """In milliseconds, with the calls in which it asked for its look-ups."""
+    if not turn.lookups:
+        return turn.duration_ms
+    steps = {
+        each.lookups[0].step: each.duration_ms
+        for each in calls
+        if each.looking and each.name == turn.name and each.started_at <= turn.started_at
+    }
+    return turn.duration_ms + sum(steps.get(step, 0) for step in {each.step for each in turn.lookups})
+
+
 @dataclass(frozen=True)
 class Bar:
     turn: Turn

@@ -1,19 +1,50 @@
 """A model's Markdown as HTML. Emphasis, lists, tables and code are laid out; all else stays text."""
 
-import re
 from functools import cache
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from moot.report.text import plain
+from moot.report.text import one_line, plain
 from moot.report.tokens import blocks_in, spans_in
 
 _TAGS = {
     "p", "br", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li", "h4", "h5",
     "table", "thead", "tbody", "tr", "th", "td",
 }  # fmt: skip
+_BOLD_LINE = {"heading_open": "<p><strong>", "heading_close": "</strong></p>\n"}
+
+
+def prose(text: str, *, headings: bool = False) -> Markup:
+    """A heading becomes a bold line, so that a model cannot pass for the page.
+
+    A draft, which is shown in a frame, keeps its `headings`, below the page's own.
+    """
+    tokens = blocks_in(text)
+    for token in tokens:
+        if token.type in _BOLD_LINE and headings:
+            token.tag = "h4" if token.tag == "h1" else "h5"
+        elif token.type in _BOLD_LINE:
+            token.type, token.content = "html_block", _BOLD_LINE[token.type]
+        elif token.type == "hr":  # A live rule would pass for the end of a section.
+            token.type, token.content = "html_block", "<p>---</p>\n"
+        elif token.type == "inline":
+            token.children = spans_in(token.content, _parser())
+    return _html(tokens)
+
+
+def phrase(text: str) -> Markup:
+    """One line, with its emphasis and code."""
+    if "`" not in text and "*" not in text:
+        return escape(plain(text))
+    return _html([Token("inline", "", 0, children=spans_in(one_line(text)))])
+
+
+def words(text: str) -> Markup:
+    """For what is usually a sentence, where a leading "1." or ">" starts no block."""
+    return prose(text) if "\n" in text.strip() else phrase(text)
 
 
 @cache
@@ -22,19 +53,6 @@ def _parser() -> MarkdownIt:
     return MarkdownIt("zero", {"breaks": True}).enable(["backticks", "emphasis", "escape", "newline"])
 
 
-def prose(text: str) -> Markup:
-    parser, tokens = _parser(), blocks_in(text)
-    for token in tokens:
-        if token.type.startswith("heading"):  # Below the page's own, which a model must not pass for.
-            token.tag = "h4" if token.tag == "h1" else "h5"
-        elif token.type == "hr":  # A live rule would pass for the end of a section.
-            token.type, token.content = "html_block", "<p>---</p>\n"
-        elif token.type == "inline":
-            token.children = spans_in(token.content, parser)
-    html = parser.renderer.render(tokens, parser.options, {})
+def _html(tokens: list[Token]) -> Markup:
+    html = _parser().renderer.render(tokens, _parser().options, {})
     return Markup(nh3.clean(html, tags=_TAGS, attributes={"*": set(), "ol": {"start"}}))
-
-
-def phrase(text: str) -> Markup:
-    """For a sentence, where a star is as likely to be arithmetic: only `code` is set apart."""
-    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", str(escape(plain(text)))))

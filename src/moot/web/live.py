@@ -7,11 +7,11 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from typing import Any
 
-from moot.api.access import owners_seats
 from moot.api.host import Host
-from moot.records.errors import StoreError, UsageError
+from moot.protocols.scoring import score_unfinished, transcript_of
+from moot.records.errors import StoreError
 from moot.records.events import Event, Notice, OnEvent, RunEnded, RunStarted, TextArrived, TurnEnded
-from moot.records.resuming import lost_seats
+from moot.records.result import Result
 from moot.report.dossier import Dossier, dossier_of
 from moot.report.exports import formats_for
 from moot.report.html import LATER_PARTS, LEADING_PARTS, run_context
@@ -19,6 +19,7 @@ from moot.report.progress import doing, prose_so_far
 from moot.store.history import MAX_NOTE_CHARS, History
 from moot.store.runs import Runs
 from moot.web.rendering import render
+from moot.web.resuming import in_page_words, resume_context
 
 PARTS = (*LEADING_PARTS, "actions", "now", *LATER_PARTS, "outcome")
 POLL_SECONDS = 0.25
@@ -52,7 +53,23 @@ class Notices:
 def shown_dossier(host: Host, id: str) -> Dossier:
     """Unlike an export, the page shows a draft with its masked values."""
     dossier = dossier_of(host.runs, id)
-    return replace(dossier, result=host.restored(dossier.result))
+    return replace(dossier, result=host.restored(_without_old_errors(host.runs, dossier)))
+
+
+def _without_old_errors(runs: Runs, dossier: Dossier) -> Result:
+    """While a run goes, a failure is no news once its seat is answering again, as after a resume."""
+    result = dossier.result
+    if result.status != "running" or not any(turn.error for turn in result.rounds):
+        return result
+    spent, answering = runs.turns(result.id), _answering(runs, result.id)
+    latest = {turn.seat: turn for turn in spent}
+    answering |= {seat for seat, turn in latest.items() if not turn.error}
+    turns = [turn for turn in result.rounds if not (turn.error and turn.seat in answering)]
+    return score_unfinished(transcript_of(dossier.brief, turns, spent), "running")
+
+
+def _answering(runs: Runs, id: str) -> set[str]:
+    return {turn.seat for turn in runs.live(id)}
 
 
 def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, Any]:
@@ -61,18 +78,8 @@ def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, An
         run_context(dossier)
         | _in_flight(runs, notices, dossier.result.id)
         | {"served": True, "parts": PARTS, "formats": formats, "max_note": MAX_NOTE_CHARS}
-        | {"doing": doing, "prose_so_far": prose_so_far}
+        | {"doing": doing, "prose_so_far": prose_so_far, "reworded": in_page_words}
     )
-
-
-def resume_context(host: Host, dossier: Dossier) -> dict[str, Any]:
-    """The seats that were lost, and those that may take their places."""
-    try:
-        seats = owners_seats(host.settings, host.models)
-    except UsageError:  # A panel of too many seats, which is told when a run is asked for.
-        seats = []
-    spare = [each for each in seats if each not in host.settings.config.panels]
-    return {"lost": lost_seats(dossier.result), "spare_seats": spare}
 
 
 def _in_flight(runs: Runs, notices: Notices, id: str) -> dict[str, Any]:
@@ -85,7 +92,7 @@ class _Watch:
     def __init__(self, host: Host, notices: Notices, id: str) -> None:
         self._host, self._notices = host, notices
         self._runs, self._history, self._id = host.runs, History(host.runs), id
-        self._progress: tuple[str, int] | None = None
+        self._progress: tuple[str, int, set[str]] | None = None
         self._context: dict[str, Any] = {}
         self._sent: dict[str, str] = {}
         self.running = True
@@ -95,8 +102,8 @@ class _Watch:
         if not summary:
             self.running = False
             return {}
-        progress = summary.status, self._history.turn_count(self._id)
-        if progress == self._progress:  # Scoring and laying out the rest waits for a turn to end.
+        progress = summary.status, self._history.turn_count(self._id), _answering(self._runs, self._id)
+        if progress == self._progress:  # Scoring and laying out the rest waits for a turn to begin or end.
             names: tuple[str, ...] = ("now",)
             self._context |= _in_flight(self._runs, self._notices, self._id)
         else:

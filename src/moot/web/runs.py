@@ -2,27 +2,31 @@
 
 import asyncio
 from contextlib import suppress
+from urllib.parse import quote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 
-from moot.api.access import check_replacements
-from moot.api.replacing import replacements_in
 from moot.records.errors import UsageError
 from moot.report.dossier import dossier_of
-from moot.report.exports import format_named
-from moot.web.live import Notices, page_context, resume_context, shown_dossier, updates
+from moot.report.exports import TEXT, format_for
+from moot.web.live import Notices, page_context, shown_dossier, updates
 from moot.web.rendering import host_of, page
+from moot.web.resuming import given_in, label_of, resume_context
 
 
 def show(request: Request) -> Response:
+    return _run_page(request, _run_id(request))
+
+
+def _run_page(request: Request, id: str, status_code: int = 200, **more: object) -> Response:
     host = host_of(request)
-    dossier = shown_dossier(host, _run_id(request))
+    dossier = shown_dossier(host, id)
     with suppress(UsageError):  # A run can still be read. Resume tells what is wrong with the config.
         host.reload()
     context = page_context(host.runs, notices_of(request), dossier) | resume_context(host, dossier)
-    return page("run.html", **context)
+    return page("run.html", status_code, **context | more)
 
 
 def events(request: Request) -> Response:
@@ -31,11 +35,15 @@ def events(request: Request) -> Response:
 
 
 def export(request: Request) -> Response:
-    id, chosen = _run_id(request), format_named(request.query_params.get("format", "md"))
+    """The text alone is for use, so it has its masked values back and its own file's name."""
+    host, id = host_of(request), _run_id(request)
+    chosen = format_for(host.runs.summary(id).kind, request.query_params.get("format", "md"))
+    dossier = shown_dossier(host, id) if chosen is TEXT else dossier_of(host.runs, id)
+    disposition = f'attachment; filename="moot-{id}{chosen.suffix}"'
+    if chosen is TEXT and dossier.result.draft_name:
+        disposition += f"; filename*=UTF-8''{quote(dossier.result.draft_name, safe='', errors='replace')}"
     return Response(
-        chosen.render(dossier_of(host_of(request).runs, id)),
-        media_type=chosen.media_type,
-        headers={"Content-Disposition": f'attachment; filename="moot-{id}{chosen.suffix}"'},
+        chosen.render(dossier), media_type=chosen.media_type, headers={"Content-Disposition": disposition}
     )
 
 
@@ -46,15 +54,16 @@ async def cancel(request: Request) -> Response:
 
 
 async def resume(request: Request) -> Response:
+    """A refusal is shown on the run's own page, with what was typed."""
     host, id = host_of(request), await asyncio.to_thread(_run_id, request)
     async with request.form(max_files=0) as form:
-        budget, swaps = form.get("budget") or None, [each for each in form.getlist("replace") if each]
-    await asyncio.to_thread(host.reload)
-    brief = await asyncio.to_thread(host.runs.brief, id)
-    specs = replacements_in(brief, swaps)
-    check_replacements(brief, specs.values(), host.settings, host.models, vendors=False)
-    given = {"budget": budget, "replace": specs}
-    return to_run(await host.resume(id, given, notices_of(request).listener()))
+        try:
+            await asyncio.to_thread(host.reload)
+            given = given_in(form, host, await asyncio.to_thread(dossier_of, host.runs, id))
+            return to_run(await host.resume(id, given, notices_of(request).listener()))
+        except UsageError as error:
+            refusal = error.worded(label_of)
+            return await asyncio.to_thread(_run_page, request, id, 400, refusal=refusal, typed=form)
 
 
 def notices_of(request: Request) -> Notices:

@@ -57,5 +57,20 @@ function watch(address) {
   connect();
 }
 
+async function copy(button) {
+  try {
+    await navigator.clipboard.writeText(JSON.parse(button.dataset.copy));
+    button.textContent = "Copied";
+  } catch {
+    // A browser keeps its clipboard from a page that is neither local nor HTTPS.
+    button.textContent = "Not allowed: use Download";
+  }
+  document.getElementById("announcer").textContent = button.textContent;
+  setTimeout(() => (button.textContent = "Copy"), 4000);
+}
+
+// On the document, since a live update may bring the button.
+document.addEventListener("click", ({ target }) => target.dataset?.copy && copy(target));
+
 const events = document.querySelector("[data-events]")?.dataset.events;
 if (events) watch(events);
