@@ -196,3 +196,9 @@ def test_choices_as_labels_and_texts(tmp_path):
     )
     [question] = questions_in(tmp_path, row, warnings)
     assert (question.options, question.gold, warnings) == (["A) x", "B) y"], "B) y", [])
+
+
+def test_a_stray_word_among_numbers_is_named_and_a_fraction_of_one_is_never_thousands(tmp_path):
+    warnings = []
+    questions = questions_in(tmp_path, 'question,gold\nA?,"0,125"\nB?,2\nC?,3\nD?,n/a', warnings)
+    assert questions[0].gold == "0.125" and "graded as text: 'n/a' (line 5)" in warnings[0]

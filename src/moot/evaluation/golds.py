@@ -66,7 +66,8 @@ def _with_decimal_point(gold: str, habits: Habits) -> str:
             f"The gold {gold!r} is ambiguous: in a file with {sign}, "
             f"{mark!r} may mark thousands or decimals. Write {whole}{rest} or {whole}.{rest}0."
         )
-    if habits.semicolons and _DECIMAL_COMMA.fullmatch(gold):
+    is_below_one = gold.lstrip("-−$€£¥").startswith("0,")  # No number of thousands starts so.
+    if (habits.semicolons or is_below_one) and _DECIMAL_COMMA.fullmatch(gold):
         return re.sub(r"[.\s€]", "", gold).replace(",", ".")
     return re.sub(r"['’\s]", "", gold) if _GROUPED.fullmatch(gold) else gold
 

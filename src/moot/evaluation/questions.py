@@ -91,9 +91,7 @@ def questions_and_table(path: Path, sheet: str | None = None) -> tuple[list[Ques
         shown = json.dumps([question.asked, question.options, *filter(None, [question.context, names])])
         seen[shown] += 1
         questions.append(replace(question, id=short_hash(f"{shown}{seen[shown]}"), files=files))
-    if nearly := [
-        each for each in questions if each.form == "text" and _NEARLY_A_NUMBER.fullmatch(each.gold)
-    ]:
+    if nearly := _meant_as_numbers(questions):
         golds = some_of([f"{each.gold[:40]!r} (line {each.line})" for each in nearly], 5)
         table.warnings.append(f"{path}: graded as text: {golds}. If a number is meant, write it as -1234.5.")
     strays = {letter for row in table if not _has_option_columns(row) for letter in _letters_of(row)}
@@ -104,6 +102,14 @@ def questions_and_table(path: Path, sheet: str | None = None) -> tuple[list[Ques
         seen_by_seats = "Seats see only question, context, files, and options or A, B, C..."
         table.warnings.append(f"{unused_warning(path, table.unused)} {seen_by_seats}")
     return questions, table
+
+
+def _meant_as_numbers(questions: list[Question]) -> list[Question]:
+    """Those with a text for a gold that looks like a number, or that stands among numbers, as "n/a" may."""
+    texts = [each for each in questions if each.form == "text"]
+    if sum(each.form == "number" for each in questions) >= 3 * len(texts):
+        return texts
+    return [each for each in texts if _NEARLY_A_NUMBER.fullmatch(each.gold)]
 
 
 def short_hash(text: str) -> str:
