@@ -26,5 +26,5 @@ def exit_with_plan(plan: "SheetPlan", *, as_json: bool) -> NoReturn:
     else:
         print_markdown(render_sheet_plan(plan))
     if plan.bad_rows:
-        tell(f"moot: {plan.file} has {count(len(plan.bad_rows), 'bad row')}. Correct or remove them.")
+        tell(f"moot: {plan.file} has {count(len(plan.bad_rows), 'bad row')} to correct or remove.")
     raise typer.Exit(2 if plan.bad_rows else 0)
