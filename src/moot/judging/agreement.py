@@ -38,7 +38,6 @@ class _Task(NamedTuple):
 class _Sorting:
     """One call's answer."""
 
-    shown: tuple[str, ...]
     courses: dict[str, int]
     """Without the positions that the referee could not place."""
 
@@ -69,7 +68,7 @@ class Agreement:
         by_id = position_ids(shown)
         placed = {by_id[id]: number for number, course in enumerate(courses) for id in course}
         orders = self._sortings.setdefault(_Task(turn.round, turn.seat, frozenset(shown)), {})
-        orders[shown] = _Sorting(shown, placed)
+        orders[shown] = _Sorting(placed)
 
     def settled(self, first: str, second: str) -> bool:
         """Whether `same` can answer without asking the referee."""

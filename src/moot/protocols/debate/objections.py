@@ -20,6 +20,8 @@ class DebateLedger(Ledger):
         self._transcript, self._answers = transcript, answers
         self._safeguards: dict[str, str] = {}
         """By objection, the new condition with which its target met it."""
+        self.kept_safeguards: dict[str, str] = {}
+        """Those of them that the target still holds at the end, in its last words."""
 
     def enter_critique(self, turn: Turn, reply: Reply) -> None:
         for response in reply.responses:
@@ -50,7 +52,7 @@ class DebateLedger(Ledger):
             if response.stands:
                 accepted.append(objection.id)
                 self.note(turn.seat, response, state="accepted")
-                if safeguard := self._condition_quoted(response.quote, added):
+                if safeguard := _condition_quoted(self._transcript, response.quote, added):
                     self._safeguards[objection.id] = safeguard
             elif objection.severity == "high":  # Nobody clears themselves of one.
                 self.note(turn.seat, response, checked=None if has_reason(response) else False)
@@ -77,25 +79,19 @@ class DebateLedger(Ledger):
             if (objection.state, objection.severity) == ("accepted", "high") and objection.against:
                 *earlier, acceptance = objection.remarks
                 target = by_seat[objection.against]
-                kept = self._condition_quoted(self._safeguards.get(objection.id), target.conditions)
+                safeguard = self._safeguards.get(objection.id)
+                if kept := _condition_quoted(self._transcript, safeguard, target.conditions):
+                    self.kept_safeguards[objection.id] = kept
                 met = bool(kept) or self._moved(target, objection.round)
                 self.update(replace(objection, remarks=[*earlier, replace(acceptance, checked=met)]))
 
-    def _condition_quoted(self, quote: str | None, conditions: list[str]) -> str | None:
-        """The one of which the quote is half or more."""
-        long_enough = (each for each in conditions if 2 * len(quote or "") >= len(each))
-        return next(
-            (each for each in long_enough if self._transcript.find_in(quote, "condition", each)), None
-        )
-
     def _moved(self, position: Position, round: int) -> bool:
-        then = [move.position for move in position.history if move.round < round][-1]
         changed = any(
             self._transcript.differ(before.position, after.position)
             for before, after in pairwise(position.history)
             if after.round >= round
         )
-        return changed and not self._transcript.same(then, position.final)
+        return changed and not self._transcript.same(_held_before(position, round), position.final)
 
     def _bears_out(self, audit: Turn, ruling: Response, objection: Objection) -> bool:
         """A raiser may give way with a reason. Anyone else also needs a quote, and the target's reasons."""
@@ -128,6 +124,17 @@ class DebateLedger(Ledger):
         return [seat for seat in shown if self._in_answer(raised.quote, seat)] or shown
 
 
+def _held_before(position: Position, round: int) -> str:
+    """What an objection of that round was raised against."""
+    return [move.position for move in position.history if move.round < round][-1]
+
+
+def _condition_quoted(transcript: Transcript, quote: str | None, conditions: list[str]) -> str | None:
+    """The one of which the quote is half or more."""
+    long_enough = (each for each in conditions if 2 * len(quote or "") >= len(each))
+    return next((each for each in long_enough if transcript.find_in(quote, "condition", each)), None)
+
+
 def may_rule(auditor: str, objection: Objection) -> bool:
     """An auditor rules on an open objection that its target rebutted, unless it is that target."""
     rebutted = any(remark.by == objection.against and not remark.stands for remark in objection.remarks)
@@ -138,6 +145,7 @@ def met_but_not_by_the_conclusion(
     transcript: Transcript,
     objections: list[Objection],
     positions: list[Position],
+    safeguards: Mapping[str, str],
     course: str,
     dropped: list[str],
 ) -> list[Objection]:
@@ -148,9 +156,8 @@ def met_but_not_by_the_conclusion(
     by_seat = {position.seat: position for position in positions}
 
     def holds(objection: Objection, target: Position) -> bool:
-        then = [move.position for move in target.history if move.round < objection.round][-1]
-        quote = objection.remarks[-1].quote
-        is_dropped = any(transcript.find_in(quote, "condition", each) for each in dropped)
+        then = _held_before(target, objection.round)
+        is_dropped = bool(_condition_quoted(transcript, safeguards.get(objection.id), dropped))
         return transcript.same(then, course) and (is_dropped or not transcript.same(target.final, course))
 
     return [

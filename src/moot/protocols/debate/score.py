@@ -39,6 +39,7 @@ def score_debate(transcript: Transcript, result: Result, complete: bool) -> Resu
         transcript,
         standing.objections if backers else [],
         standing.positions,
+        standing.safeguards,
         chair.position or "",
         [each.text for each in dropped],
     )

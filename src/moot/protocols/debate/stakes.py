@@ -31,11 +31,11 @@ def critics(transcript: Transcript, seats: list[str], last_round: int) -> dict[s
         for each in blocking(standing.objections, "high")
         if each.round == last_round and _is_answered(each)
     }
+    changed = standing.moved_in(last_round)
     moved = {
         each.seat
         for each in standing.positions
-        if each.seat in standing.moved_in(last_round)
-        and transcript.differ(each.history[-2].position, each.final)
+        if each.seat in changed and transcript.differ(each.history[-2].position, each.final)
     }
 
     def meets(seat: str, peer: str) -> bool:

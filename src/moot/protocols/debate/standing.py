@@ -19,6 +19,8 @@ class Standing:
     """Each seat's latest answer."""
     unanimous: bool
     """There are two votes or more, and each is the same as the first."""
+    safeguards: dict[str, str]
+    """By high objection, the condition with which its target meets it."""
 
     @property
     def votes(self) -> list[Position]:
@@ -80,7 +82,7 @@ def standing_of(transcript: Transcript) -> Standing:
     finals = [position.final for position in positions if position.counted]
     unanimous = len(finals) > 1 and all(transcript.same(finals[0], other) for other in finals[1:])
     ledger.check_acceptances(positions)
-    return Standing(positions, ledger.objections, answers, unanimous)
+    return Standing(positions, ledger.objections, answers, unanimous, ledger.kept_safeguards)
 
 
 def _with_what_it_still_holds(answer: Reply, before: Reply | None) -> Reply:
