@@ -1,7 +1,7 @@
 """A dry run as Markdown."""
 
-from moot.records.result import Plan
-from moot.records.text import count, some_of
+from moot.records.result import Estimate, Plan
+from moot.records.text import count
 from moot.report.footer import evidence_section, usage_table
 from moot.report.markup import section
 from moot.report.request import title_of
@@ -17,16 +17,17 @@ def render_plan(plan: Plan) -> str:
         usage_table("Roles", [(each.seat, ", ".join(each.roles), each.usage) for each in plan.seats]),
         f"About {count(plan.usage.calls, 'call')}{every_round}. "
         f"Estimated cost: {money(plan.usage.cost_usd)}. No model was called.",
-        section(
-            "Chat sites",
-            [
-                f"{each.seat}: about {count(each.messages, 'message')}, in {count(each.chats, 'new chat')}"
-                for each in plan.seats
-                if each.messages and each.chats
-            ],
-        ),
-        section("Parts", [f"Part {each.number}: {some_of(each.files, FILES_NAMED)}" for each in plan.parts]),
+        chat_sites_section(plan.seats),
         evidence_section(plan.evidence),
         section("Warnings", plan.warnings),
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def chat_sites_section(seats: list[Estimate]) -> str:
+    sites = [
+        f"{each.seat}: about {count(each.messages, 'message')}, in {count(each.chats, 'new chat')}"
+        for each in seats
+        if each.messages and each.chats
+    ]
+    return section("Chat sites", sites)

@@ -8,6 +8,7 @@ from moot.records.text import count
 from moot.records.turn import Usage
 from moot.report.footer import usage_table
 from moot.report.markup import inline, section
+from moot.report.plan import chat_sites_section
 from moot.report.text import money
 from moot.support.tables import Table, by_lines
 
@@ -94,11 +95,6 @@ def render_sheet_plan(plan: SheetPlan) -> str:
         "bad": len(plan.bad_rows),
     }
     told = ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
-    chats = [
-        f"{each.seat}: about {count(each.messages, 'message')}, in {count(each.chats, 'new chat')}"
-        for each in plan.seats
-        if each.messages and each.chats
-    ]
     seats = [(each.seat, ", ".join(each.roles), each.usage) for each in plan.seats]
     blocks = [
         f"# Dry run: {inline(plan.file)}" + (f", sheet {inline(plan.sheet)}" if plan.sheet else ""),
@@ -107,7 +103,7 @@ def render_sheet_plan(plan: SheetPlan) -> str:
         usage_table("Roles", seats) if seats else "",
         f"About {count(plan.usage.calls, 'call')} if every round is used. "
         f"Estimated cost: {money(plan.usage.cost_usd)}. No model was called.",
-        section("Chat sites", chats),
+        chat_sites_section(plan.seats),
         section("Bad rows", by_lines((each.line, each.reason) for each in plan.bad_rows)),
         section("Warnings", plan.warnings),
     ]
