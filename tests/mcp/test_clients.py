@@ -61,6 +61,7 @@ async def tour(agent, revision, stage):
     assert (refine["question"], refine["conclusion"]) == ("Write a haiku: 東京 🐢", "The first draft.")
     review = (await agent.call("review", documents=[{"name": "a.py", "text": "x = 1\n"}])).data
     assert (review["status"], review["evidence"][0]["name"]) == ("passed", "a.py")
+    assert (await agent.call("list_runs", kind="review")).data["runs"][0]["id"] == review["id"]
     challenge = await agent.call("challenge", question=QUESTION, thoughts="Postgres will do.", rounds=1)
     assert challenge.data["exchanges"][0]["position"] == "Postgres"
     recalled = (await agent.call("recall", query="job queue in Postgres", limit=3)).data

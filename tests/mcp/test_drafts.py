@@ -91,6 +91,7 @@ async def test_what_may_not_be_written_is_refused_before_any_call(connect, stage
         "is a link": ["away/a.md", "link.md"],
         "hard link": ["hard.md"],
         "git's own": [".git/hooks/pre-commit", "docs/.GIT", ".git./config"],
+        "only the user may dismiss": [".moot/dismissed.toml", "docs/.MOOT./dismissed.toml"],
         "secret file": [".env", "docs/id_rsa", "vault.md"],
         "moot's own": [str(home / "config.toml")],
         "not a plain file": ["docs"],

@@ -58,6 +58,7 @@ class RunId(_Arguments):
 class GetRun(RunId):
     wait: Wait = DEFAULT_WAIT
     page: Annotated[int, Field(ge=1)] | None = None
+    objection: Phrase | None = None
     resume: bool = False
     output: Phrase | None = None
     rounds: Rounds | None = None
@@ -71,6 +72,11 @@ class GetRun(RunId):
     def limits(self) -> dict[str, Any]:
         names = {"rounds", "budget", "timeout", "turn_timeout", "replace"}
         return self.model_dump(include=names, exclude_none=True)
+
+
+class ListRuns(_Arguments):
+    kind: Phrase | None = None
+    repo: Phrase | None = None
 
 
 class Recall(_Arguments):

@@ -93,11 +93,14 @@ class Outputs:
         real = root.resolve() / path.relative_to(root)
         if Path(os.path.realpath(path)) != real or os.path.islink(real):  # noqa: PTH114
             return "is a link, or behind one"
-        if any(_is_gits(part) for part in real.parts):
+        names = [_as_any_system_reads(part) for part in real.parts]
+        if {".git", "git~1"}.intersection(names):
             return "is one of git's own files"
         settings = self._host.settings
         if any(real.is_relative_to(own.resolve()) for own in (settings.config_dir, settings.data_dir)):
             return "is among moot's own settings and runs"
+        if names[-2:-1] in ([".moot"], ["moot~1"]):
+            return "is in .moot, which holds the findings that only the user may dismiss"
         if os.path.exists(real) and not os.path.isfile(real):
             return "is not a plain file"
         if os.path.exists(real) and os.stat(real).st_nlink > 1:
@@ -107,6 +110,6 @@ class Outputs:
         return None
 
 
-def _is_gits(part: str) -> bool:
-    """Also as Windows and macOS would take the name."""
-    return part.lower().partition(":")[0].rstrip(". ") in (".git", "git~1")
+def _as_any_system_reads(part: str) -> str:
+    """As Windows and macOS would take the name."""
+    return part.lower().partition(":")[0].rstrip(". ")

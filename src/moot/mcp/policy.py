@@ -9,11 +9,12 @@ from moot.api.access import check_replacements, check_seats, owners_seats
 from moot.api.host import Host
 from moot.api.options import Options
 from moot.api.replacing import replacements_in
+from moot.evidence.paths import allowed
 from moot.protocols import protocol_named
 from moot.protocols.options import REFERENCE
 from moot.protocols.spec import ProtocolSpec
 from moot.records.brief import Brief
-from moot.records.errors import UsageError
+from moot.records.errors import UsageError, about_field
 from moot.settings import Settings
 
 WEB_SEATS = ["web:chatgpt", "web:gemini"]
@@ -34,11 +35,21 @@ class Policy:
         if not self.local:
             return []
         here, settings = Path.cwd(), self._settings
-        allowed = [
+        listed = [
             settings.config_dir / os.path.expanduser(each)  # noqa: PTH111 - pathlib raises on ~nobody
             for each in settings.config.server.allow_folders
         ]
-        return allowed if here == here.parent else [here, *allowed]
+        return listed if here == here.parent else [here, *listed]
+
+    def folder_named(self, name: str) -> Path:
+        """Over HTTP an answer would tell the caller which folders the server has."""
+        if not self.local:
+            raise UsageError("repo: no folder of the server can be named over HTTP. Leave it out.")
+        with about_field("repo"):
+            folder = allowed(name, Path.cwd(), self.folders())
+        if not os.path.isdir(folder):  # noqa: PTH112 - pathlib raises on an overlong name
+            raise UsageError(f'repo: {name[:80]!r} is not a folder. Give "." for the working folder.')
+        return folder
 
     def check_start(self, protocol: ProtocolSpec, options: Options) -> None:
         for option in (each for each in protocol.options if options.get(each.name)):

@@ -3,12 +3,20 @@
 import json
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from moot.records.brief import SEVERITIES
 from moot.support.tokens import clip, fitting, tokens_in
 
 Data = dict[str, Any]
+ANSWER_TOKENS = 5800
+
+
+@dataclass(frozen=True)
+class Answer:
+    data: Data
+    text: str
 
 
 class Room(NamedTuple):
@@ -53,6 +61,10 @@ def within(data: object, tokens: int) -> bool:
     return fitting(text, tokens) == len(text)
 
 
+def tokens_left(answer: Answer) -> int:
+    return ANSWER_TOKENS - tokens_in([answer.text]) - tokens_in(answer.data)
+
+
 def ever_shorter(data: Data, rooms: list[Room], *, every_turn: bool = False) -> Iterator[Data]:
     """The last has empty lists and short texts, and so fits whatever the data was."""
     for room in rooms:
@@ -60,7 +72,7 @@ def ever_shorter(data: Data, rooms: list[Room], *, every_turn: bool = False) -> 
 
 
 def with_room_used(short: Data, whole: Data, tokens: int, *, every_turn: bool) -> Data:
-    """Gives back to the shortest form of a debate's result as much as `tokens` more will hold."""
+    """Gives back to the shortest form of a result as much as `tokens` more will hold."""
     data = dict(short)
 
     def cost(key: str, value: Any) -> int:
@@ -124,7 +136,7 @@ def outline_of(turn: Data) -> Data:
 
 def weight_of(objection: Data) -> tuple[bool, bool, int, bool]:
     """Sorts first the objections that block, the gravest of them first."""
-    set_aside = objection["quoteFound"] is False and not objection["countsAnyway"]
+    set_aside = objection["predates"] or (objection["quoteFound"] is False and not objection["countsAnyway"])
     weight = SEVERITIES.index(objection["severity"])
     return objection["state"] != "open", set_aside, weight, objection["basis"] != "proved"
 

@@ -1,4 +1,4 @@
-"""The tools: one for each protocol, and four more."""
+"""The tools: one for each protocol, and five more."""
 
 import asyncio
 import math
@@ -15,10 +15,10 @@ from moot.api.launch import Launcher, memory_for
 from moot.api.material import Sources
 from moot.api.panel import panel_specs
 from moot.mcp import answers
-from moot.mcp.answers import Answer
 from moot.mcp.arguments import (
     BrowserDebate,
     GetRun,
+    ListRuns,
     Recall,
     Request,
     RunId,
@@ -32,6 +32,8 @@ from moot.mcp.drafts import check_not_a_name
 from moot.mcp.outputs import Outputs
 from moot.mcp.policy import WEB_SEATS, Policy
 from moot.mcp.progress import Feed, Progress, Report, reporting
+from moot.mcp.reviews import of_objection
+from moot.mcp.shortening import Answer
 from moot.protocols import PROTOCOLS, protocol_named
 from moot.protocols.challenge import CHALLENGE
 from moot.protocols.debate import DEBATE
@@ -39,8 +41,11 @@ from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import MootError, SeatError, UsageError
 from moot.records.events import Notice
 from moot.records.result import Result
+from moot.records.severity import Severity
+from moot.store.listing import list_runs
 
 Start = Callable[[Feed], Coroutine[Any, Any, str]]
+LISTED_RUNS = 15
 
 
 class Tools:
@@ -54,8 +59,8 @@ class Tools:
     async def call(self, name: str, given: Mapping[str, Any], report: Report) -> Answer:
         given = known_only(name, given, local=self._policy.local)
         try:
-            # Waiting for a run, or stopping one, works even while the config is broken.
-            if name not in ("get_run", "cancel_run") or given.get("resume"):
+            # Finding a run, waiting for it or stopping it works even while the config is broken.
+            if name not in ("get_run", "cancel_run", "list_runs") or given.get("resume"):
                 await asyncio.to_thread(self.host.reload)
             async with reporting(report) as progress:
                 match name:
@@ -63,6 +68,8 @@ class Tools:
                         return await self._get_run(parse(GetRun, given), progress)
                     case "cancel_run":
                         return await self._cancel_run(parse(RunId, given))
+                    case "list_runs":
+                        return await asyncio.to_thread(self._list_runs, parse(ListRuns, given))
                     case "recall":
                         return await self._recall(parse(Recall, given), progress)
                     case "browser_ai_debate":
@@ -108,7 +115,19 @@ class Tools:
         )
 
     async def _answer(self, result: Result) -> Answer:
-        return await asyncio.to_thread(answers.of_result, await self._outputs.told(result))
+        gate = await self._gate(result)
+        return await asyncio.to_thread(answers.of_result, await self._outputs.told(result), gate=gate)
+
+    async def _gate(self, result: Result) -> Severity | None:
+        if result.status == "running" or not protocol_named(result.kind).judges_evidence:
+            return None
+        return (await asyncio.to_thread(self.host.runs.brief, result.id)).fail_on
+
+    def _list_runs(self, asked: ListRuns) -> Answer:
+        if asked.kind and asked.kind not in PROTOCOLS:
+            raise UsageError(f"kind: use one of {', '.join(PROTOCOLS)}, or leave it out.")
+        folder = self._policy.folder_named(asked.repo) if asked.repo else None
+        return answers.of_runs(list_runs(self.host.runs, LISTED_RUNS, kind=asked.kind, folder=folder))
 
     async def _browser_debate(self, asked: BrowserDebate, progress: Progress) -> Answer:
         self._policy.check_browser()
@@ -123,6 +142,8 @@ class Tools:
     async def _get_run(self, asked: GetRun, progress: Progress) -> Answer:
         if asked.limits and not asked.resume:
             raise UsageError(f"Only a resumed run takes {', '.join(asked.limits)}. Add resume: true.")
+        if asked.page and asked.objection:
+            raise UsageError("Give page or objection, not both.")
         runs = self.host.runs
         id = await self._resolve(asked)
         to = await asyncio.to_thread(self._destination, id, asked.output) if asked.output else None
@@ -146,6 +167,8 @@ class Tools:
                 listeners.discard(progress)
         if asked.page:
             return await asyncio.to_thread(answers.of_page, await self._outputs.told(result), asked.page)
+        if asked.objection:
+            return await asyncio.to_thread(of_objection, result, asked.objection, await self._gate(result))
         return await self._answer(result)
 
     def _destination(self, id: str, output: str) -> Destination:
