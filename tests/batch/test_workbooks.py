@@ -62,6 +62,12 @@ def test_a_title_comments_and_stray_cells_change_nothing():
     assert list(table.unused) == ["No.", "Notes", "Notes (column E)", "column G"]
 
 
+@pytest.mark.parametrize("label", ["Task", "Background"])
+def test_a_form_above_the_header_is_not_the_header(label):
+    book = book_of(Rows=[[label, "Choose vendors"], [], ["No.", "Question", "Type"], [1, "Which?", "Task"]])
+    assert cells_in(book)[0] == {4: {"question": "Which?"}}
+
+
 def test_rows_that_are_not_meant_to_be_run_are_skipped_and_named():
     rows = [["Question", "Context", "Owner"], ["Platform"], ["Hidden?"], ["Struck?"], ["Live?", "Old"]]
     book = book_of(Rows=[*rows, [None, None, "Ann"]])

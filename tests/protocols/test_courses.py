@@ -259,6 +259,16 @@ async def test_a_safeguard_meets_a_high_objection_and_is_no_change_of_mind(stage
     assert render_result(result).count("It loses jobs on failover") == 1
 
 
+async def test_a_high_objection_is_a_risk_again_if_the_conclusion_drops_its_safeguard(stage):
+    lines = {
+        ("a", "critique"): HIGH,
+        "revise": lambda call: holding(BACKUPS, responses=respond(call.user, "accept", quote=BACKUPS)),
+        "conclude": holding(),
+    }
+    result = await debate(stage, {"answer": holding(), **lines})
+    assert ["It loses jobs on failover" in risk for risk in result.remaining_risks] == [True]
+
+
 async def test_what_a_chair_calls_a_disagreement_within_one_course_is_a_risk(stage):
     result = await debate(stage, {"conclude": holding(disagreements=["Whether one node will do."])})
     assert (result.disagreements, result.remaining_risks) == ([], ["Whether one node will do."])

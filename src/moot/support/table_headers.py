@@ -34,6 +34,9 @@ class Header:
     def filled(self) -> int:
         return len(self.names) + self.unknown
 
+    def has(self, key: str) -> bool:
+        return key in map(key_of, self.cells)
+
     def is_repeated_in(self, cells: Sequence[str]) -> bool:
         """As it is where exports were joined, or at the top of each printed page."""
         pairs = zip(cells, self.cells, strict=False)
@@ -82,6 +85,13 @@ class Columns:
 def _is_title(row: Header, later: Header) -> bool:
     """Whether `row` only stands above the header `later`. If not, `later` is data that holds such words."""
     alike = later.delimiter == row.delimiter
+    if (
+        row.delimiter is None
+        and later.filled > row.filled
+        and later.has("question")
+        and not row.has("question")
+    ):
+        return True  # A workbook's form at the top, such as "Task | Choose vendors".
     if len(later.names) <= len(row.names):  # "Questions", alone in its row, above "No., Question, Owner".
         return alike and later.names == row.names and len(row.cells) > row.filled == 1 < later.filled
     if len(row.cells) > 1:
