@@ -129,7 +129,11 @@ def test_it_never_passes_to_a_copy_of_its_code(review):
     write({"src/app.py": twice})
     first, second = INJECTION | {"line": 5}, INJECTION | {"line": 10}
     dismiss(review(first).id)
-    assert states(review(first, second, INJECTION)) == ["dismissed", "open", "open"]
+    assert states(review(first, second, INJECTION, lines={"recognise": SAME})) == [
+        "dismissed",
+        "open",
+        "open",
+    ]
     write({"src/app.py": twice.replace(QUERY, "rows = []", 1)})
     result = review(second)
     assert states(result) == ["open"]
@@ -137,9 +141,28 @@ def test_it_never_passes_to_a_copy_of_its_code(review):
 
 
 def test_a_finding_in_either_of_two_places_is_dismissed_in_both(review):
-    write({"src/app.py": f"{CODE}\ndef other(name):\n    {QUERY}\n"})
+    write({"src/app.py": f"{CODE}\ndef other(name):\n    all_{QUERY}\n", "more.py": f"{QUERY}.first()\n"})
+    anywhere = INJECTION | {"against": None, "quote": QUERY.removeprefix("rows = ")}
+    first = review(anywhere)
+    assert len(first.objections[0].places) == 3
+    dismiss(first.id)
+    assert states(review(anywhere, anywhere | {"against": "src/app.py", "line": 9})) == ["dismissed"] * 2
+
+
+def test_a_review_in_parts_compares_without_the_files_and_a_resume_mends_it(review, stage):
     dismiss(review(INJECTION).id)
-    assert states(review(INJECTION, INJECTION | {"line": 9})) == ["dismissed"] * 2
+    write({f"{name}.txt": f"The notes of {name}.\n" * 8000 for name in "xy"})
+    lines = {
+        ("a", "inspect"): lambda call: {"objections": [REWORDED] * (QUERY in call.user)},
+        "recognise": SAME,
+        ("b", "recognise"): Fail(400),
+    }
+    result = review(lines=lines)
+    assert (result.status, states(result), steps(stage).count("inspect")) == ("partial", ["open"], 4)
+    stage.calls.clear()
+    stage.play({"recognise": SAME})
+    result = asyncio.run(moot.resume(result.id))
+    assert (result.status, states(result), steps(stage)) == ("passed", ["dismissed"], ["recognise"])
 
 
 @pytest.mark.parametrize("against", ["src/app.py", None])

@@ -45,7 +45,10 @@ def dismiss(
         result = _result_named(id)
         finding = finding_of(result, _objection_in(result, wanted))
     done = dismissing.dismiss(finding, why, result, Path.cwd().resolve())
-    named, file = f"{finding.id} ({one_line(finding.title or finding.wordings[0].text, 100)})", done.file
+    named, file = (
+        f"{finding.id} ({one_line(finding.title or finding.wordings[0].text, 100).rstrip('.')})",
+        done.file,
+    )
     if done.earlier_why:
         tell(
             f"{named} was dismissed already: “{one_line(done.earlier_why, 200)}” To reword that, edit {file}."

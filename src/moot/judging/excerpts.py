@@ -56,7 +56,12 @@ def length_of(quoting: Objection | Remark) -> int:
     return max(shown, (quoting.quote or "").strip().count("\n") + 1) if excerpt.endswith(CLIP) else shown
 
 
-def lines_of(objection: Objection) -> list[int]:
-    """Each line of its `path` at which its quote may begin."""
-    numbers = (place.removeprefix(f"{objection.path}:") for place in objection.places)
-    return [objection.line] if objection.line else [int(each) for each in numbers if each.isdecimal()]
+def lines_of(objection: Objection) -> dict[str, list[int]]:
+    """By file, each line at which its quote may begin. Empty where its place is a slide or the like."""
+    if objection.path and objection.line:
+        return {objection.path: [objection.line]}
+    lines: dict[str, list[int]] = {}
+    for path, _, number in (place.rpartition(":") for place in objection.places):
+        if path and number.isdecimal():
+            lines.setdefault(path, []).append(int(number))
+    return lines

@@ -50,5 +50,5 @@ class DismissedCode(Record):
     """Its lines, without their indentation. Empty where it is about the file as a whole."""
     line: int = 0
     end_line: int = 0
-    repeated: bool = False
-    """The same lines stand elsewhere in the file too."""
+    copies: int = 0
+    """How many more times the same lines stand in the file."""

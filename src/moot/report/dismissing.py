@@ -3,9 +3,10 @@
 import base64
 import re
 import zlib
+from dataclasses import replace
 
 from moot.evidence import mask_secrets
-from moot.judging.excerpts import length_of, lines_of
+from moot.judging.excerpts import CLIP, as_written, length_of, lines_of
 from moot.records.dismissals import Finding, Wording
 from moot.records.errors import UsageError
 from moot.records.result import Objection, Remark, Result
@@ -27,8 +28,8 @@ def finding_in(code: str) -> Finding:
         packed = base64.urlsafe_b64decode(code.removeprefix(PREFIX) + "==")
         unpacker = zlib.decompressobj()
         text = unpacker.decompress(packed, MAX_FINDING_BYTES).decode()
-        if unpacker.eof:  # Only then has its checksum been read.
-            return Finding.from_json(text)
+        if unpacker.eof and (finding := Finding.from_json(text)).wordings:  # At its end is a checksum.
+            return finding
     except (ValueError, zlib.error):
         pass
     raise UsageError("The finding in this command is cut short or damaged. Copy the whole command again.")
@@ -37,11 +38,22 @@ def finding_in(code: str) -> Finding:
 def finding_of(result: Result, objection: Objection) -> Finding:
     """With secrets masked, even if the run was allowed to send them."""
     merged = [each for each in objection.remarks if each.decision == "raised" and each.text]
-    wordings = [_wording(result, objection, lines_of(objection), objection.against)]
+    wordings = [
+        _wording(result, replace(_in_any_place(objection), path=path), lines, objection.against)
+        for path, lines in lines_of(objection).items()
+    ] or [_wording(result, objection, [], objection.against)]
     wordings += [
         _wording(result, each, [each.line] if each.line else [], objection.against) for each in merged
     ]
     return Finding(id=objection.id, title=mask_secrets(objection.title)[0], wordings=wordings)
+
+
+def _in_any_place(objection: Objection) -> Objection:
+    """An excerpt is of one place. Where there may be others, their lines share only the quoted words."""
+    excerpt, quoted = objection.excerpt or "", as_written(objection.quote or "")
+    if objection.location or excerpt.startswith("-") or not all(line in excerpt for line in quoted):
+        return objection
+    return replace(objection, excerpt="\n".join(f"{CLIP}{line}{CLIP}" for line in quoted))
 
 
 def _wording(result: Result, said: Objection | Remark, lines: list[int], against: str | None) -> Wording:

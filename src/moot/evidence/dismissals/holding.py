@@ -141,13 +141,13 @@ class _Material:
             if (start := code.start_of(entry, by_neighbours=moved)) is None:
                 return None
             line, end_line = code.numbers[start], code.numbers[start + len(entry.code) - 1]
-            repeated = len(starts_of(entry.code, code.lines)) > 1
-            return replace(said, code=list(entry.code), line=line, end_line=end_line, repeated=repeated)
+            copies = len(starts_of(entry.code, code.lines)) - 1
+            return replace(said, code=list(entry.code), line=line, end_line=end_line, copies=copies)
         if entry.removed:
             lines = self._changed_at(path, "-", entry.removed)
             line = lines[0] if len(lines) == 1 else entry.line
-            repeated = bool(lines[1:] or starts_of(entry.removed, code.lines))
-            placed = replace(said, code=list(entry.removed), line=line, end_line=line, repeated=repeated)
+            copies = len(lines) + len(starts_of(entry.removed, code.lines)) - 1
+            placed = replace(said, code=list(entry.removed), line=line, end_line=line, copies=copies)
             return placed if line in lines else None
         return said if digest_of([code]) == entry.digest else None
 

@@ -68,12 +68,8 @@ def _is_most(seats: int, brief: Brief) -> bool:
 
 
 def _by_its_words(objection: Objection, brief: Brief) -> Objection:
-    """If its place is in doubt, every place where it may be must be dismissed."""
-    words, lines = words_of(objection.text), lines_of(objection)
+    words = words_of(objection.text)
     alike = [each for each in _on_its_code(objection, brief).values() if words_of(each.objection) == words]
-    if alike and objection.places[1:]:
-        covered = all(any(_overlaps(each, objection, line) for each in alike) for line in lines)
-        alike = alike if covered and len(lines) in (0, len(objection.places)) else []
     return _dismissed(objection, min(alike, key=lambda each: each.by_this_change)) if alike else objection
 
 
@@ -85,7 +81,25 @@ def _dismissed(objection: Objection, by: DismissedCode, same_as: str | None = No
 def _on_its_code(objection: Objection, brief: Brief) -> dict[str, DismissedCode]:
     """By the label that seats know each by. Empty unless the objection is open."""
     numbered = enumerate(brief.dismissals if objection.state == "open" else (), 1)
-    return {f"D{number}": each for number, each in numbered if _sits_on(each, objection)}
+    return {
+        f"D{number}": each
+        for number, each in numbered
+        if _sits_on(each, objection) and _leaves_no_copy(each, objection, brief)
+    }
+
+
+def _leaves_no_copy(dismissed: DismissedCode, objection: Objection, brief: Brief) -> bool:
+    """Where an objection's place is in doubt, every place where it may be must have been dismissed."""
+    alike = [each for each in brief.dismissals if each.objection == dismissed.objection]
+    places = [(path, line) for path, lines in lines_of(objection).items() for line in lines]
+    if not places:
+        return (
+            sum((each.path, each.code) == (dismissed.path, dismissed.code) for each in alike)
+            > dismissed.copies
+        )
+    return len(places) == 1 or all(
+        any(each.path == path and _overlaps(each, objection, line) for each in alike) for path, line in places
+    )
 
 
 def _sits_on(dismissed: DismissedCode, objection: Objection) -> bool:
@@ -93,17 +107,15 @@ def _sits_on(dismissed: DismissedCode, objection: Objection) -> bool:
         return False
     if not dismissed.code:
         return True
-    excerpt, lines = objection.excerpt or "", lines_of(objection)
+    excerpt, lines = objection.excerpt or "", lines_of(objection).get(objection.path or "", [])
     readings = [as_written(excerpt), *as_diff(excerpt)]
     is_all_of_it = any(
         len(quoted) == len(dismissed.code) and all(map(_alike, quoted, dismissed.code)) for quoted in readings
     )
-    if is_all_of_it and not dismissed.repeated:
+    if is_all_of_it and not dismissed.copies:
         return True  # Whatever its line, which a slide lacks and an earlier review's objection may have left.
     shared = any(_alike(one, other) for quoted in readings for one in quoted for other in dismissed.code)
-    if not lines:
-        return shared and not dismissed.repeated
-    return shared and any(_overlaps(dismissed, objection, line) for line in lines)
+    return shared and (not lines or any(_overlaps(dismissed, objection, line) for line in lines))
 
 
 def _overlaps(dismissed: DismissedCode, objection: Objection, line: int) -> bool:
