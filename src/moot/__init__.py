@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from moot.records.errors import MootError, StoreError, UsageError
     from moot.records.events import Event
     from moot.records.result import Plan, Result
+    from moot.report.delivery import export
 
 __all__ = [
     "Event",
@@ -21,6 +22,7 @@ __all__ = [
     "UsageError",
     "challenge",
     "debate",
+    "export",
     "refine",
     "resume",
     "review",
@@ -33,6 +35,7 @@ _HOMES = {
     "records.errors": ("MootError", "StoreError", "UsageError"),
     "records.events": ("Event",),
     "records.result": ("Plan", "Result"),
+    "report.delivery": ("export",),
 }
 
 

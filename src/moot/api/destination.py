@@ -16,9 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from moot.api.drafts import DraftValues, with_original
+from moot.evidence import mask_secrets
 from moot.evidence.formats import extract
 from moot.evidence.formats.recognition import BINARY_SUFFIXES, is_document
 from moot.evidence.reading import read_content
+from moot.evidence.secrets import mask_draft
 from moot.evidence.secrets.marks import MARK, has_mark
 from moot.judging.kinds import kind_of
 from moot.judging.reading.fences import bare_code
@@ -172,6 +174,15 @@ class Destination:
         return beside
 
 
+def path_of(output: object) -> Path | None:
+    """Absolute, since the program may change its folder while the run goes on."""
+    if output is None:
+        return None
+    if not isinstance(output, str | Path) or not str(output).strip() or "\0" in str(output):
+        raise UsageError("Bad value for output. Give a file's path.")
+    return Path(os.path.expanduser(output)).absolute()  # noqa: PTH111 - pathlib raises on ~nobody
+
+
 def inputs_of(options: Mapping[str, Any]) -> list[str | Path]:
     """What may name a file that a run reads. The options have not been checked yet."""
     files = options.get("files")
@@ -179,8 +190,11 @@ def inputs_of(options: Mapping[str, Any]) -> list[str | Path]:
     return [each for each in given if isinstance(each, str | Path)]
 
 
-def holds_text(path: Path, text: str) -> bool:
-    return _is_among(_text_of(_bytes_of(path)), [text])
+def holds_any(path: Path, texts: list[str]) -> bool:
+    """Whether the file holds one of these texts of a run, in which secrets may have been masked."""
+    if not (texts and (text := _text_of(_bytes_of(path)).replace("\r\n", "\n")).strip()):
+        return False
+    return any(_is_among(each, texts) for each in (text, mask_draft(text).text, mask_secrets(text)[0]))
 
 
 def _is_among(text: str, drafts: list[str]) -> bool:

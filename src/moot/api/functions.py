@@ -5,18 +5,16 @@ A failed seat is data in the result; only a caller's mistake raises, always a Mo
 """
 
 import asyncio
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack, overload
 
-from moot.api.destination import Destination, inputs_of
+from moot.api.destination import Destination, inputs_of, path_of
 from moot.api.keywords import ChallengeOptions, DebateOptions, RefineOptions, ResumeOptions, ReviewOptions
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.engine.run import Replay, Run
 from moot.protocols import protocol_named
-from moot.records.errors import UsageError
 from moot.records.events import OnEvent
 from moot.records.result import Plan, Result
 
@@ -150,7 +148,7 @@ async def resume(
 
     `replace={"SEAT": "SPEC"}` puts another model in a seat's place.
     """
-    launcher, path = Launcher(on_event), _path_of(output)
+    launcher, path = Launcher(on_event), path_of(output)
     to = Destination(path) if path else None
     return await _driven(await launcher.resume(id, limits), launcher, to)
 
@@ -163,7 +161,7 @@ async def _run(
     dry_run: bool,
     output: str | Path | None = None,
 ) -> Result | Plan:
-    launcher, sources = Launcher(on_event), Sources(output=_path_of(output))
+    launcher, sources = Launcher(on_event), Sources(output=path_of(output))
     if dry_run:
         return await launcher.plan(kind, question, options, sources)
     to = Destination(sources.output, inputs_of(options)) if sources.output else None
@@ -175,12 +173,3 @@ async def _driven(run: Run | Replay, launcher: Launcher, to: Destination | None)
     if to:
         return await asyncio.to_thread(to.write, stored, run.brief, launcher.values)
     return launcher.values.restored(stored)
-
-
-def _path_of(output: object) -> Path | None:
-    """Absolute, since the program may change its folder while the run goes on."""
-    if output is None:
-        return None
-    if not isinstance(output, str | Path) or not str(output).strip() or "\0" in str(output):
-        raise UsageError("Bad value for output. Give a file's path.")
-    return Path(os.path.expanduser(output)).absolute()  # noqa: PTH111 - pathlib raises on ~nobody

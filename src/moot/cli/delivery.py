@@ -89,7 +89,7 @@ def delivery_for(
         return Delivery(format=chosen)
     if chosen is TEXT:
         return Delivery(as_json=as_json, text_to=Destination(path, inputs))
-    check_not_among(path, inputs)
+    check_not_among(path, inputs)  # The brief has no path for a file that is withheld.
     check_writable(path, OUTPUT)
     return Delivery(as_json=as_json, format=chosen, path=path)
 
