@@ -115,7 +115,7 @@ def test_a_resume_is_refused_before_any_call_too(run, stage):
     for flags, cause in [(("sarif",), "is a refine"), (("adr", "-o", "setup.md"), "this run's draft")]:
         with pytest.raises(moot.UsageError, match=cause):
             cli("resume", newest(), "--format", *flags)
-    assert not stage.calls and open_runs().summary(newest()).status == "partial"
+    assert not stage.calls and open_runs().summary(newest()).status == "failed"
 
 
 def test_a_failed_write_loses_nothing(run, stage):

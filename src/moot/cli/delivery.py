@@ -1,10 +1,11 @@
 """What `--format`, `-o` and `--json` ask for: checked before a run, and carried out after it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from moot.api.destination import OUTPUT, Destination
+from moot.api.destination import OUTPUT, Destination, inputs_of
 from moot.api.drafts import DraftValues
 from moot.cli.history import open_runs
 from moot.cli.output import for_a_log, print_exactly, print_json, print_markdown, tell
@@ -67,10 +68,10 @@ def delivery_for(
     output: Path | None,
     *,
     as_json: bool,
-    inputs: Sequence[str | Path] = (),
+    options: Mapping[str, Any],
     resumed: bool = False,
 ) -> Delivery:
-    """Refuses whatever could not be carried out. `name` is that of a format."""
+    """Refuses whatever could not be carried out. `name` is a format's, and `options` are the command's."""
     if name is None and output is None:
         return Delivery(as_json=as_json)
     path = file_of(output)
@@ -88,8 +89,8 @@ def delivery_for(
             )
         return Delivery(format=chosen)
     if chosen is TEXT:
-        return Delivery(as_json=as_json, text_to=Destination(path, inputs))
-    check_not_among(path, inputs)  # The brief has no path for a file that is withheld.
+        return Delivery(as_json=as_json, text_to=Destination(path, inputs_of(options)))
+    check_not_among(path, options.get("files", ()))  # `check` passes over any that is withheld.
     check_writable(path, OUTPUT)
     return Delivery(as_json=as_json, format=chosen, path=path)
 

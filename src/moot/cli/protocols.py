@@ -66,7 +66,6 @@ def _parameters(protocol: ProtocolSpec) -> Iterator[inspect.Parameter]:
 
 def _command(protocol: ProtocolSpec) -> Callable[..., None]:
     def command(*, dry_run: DryRun = False, as_json: JsonFlag = False, **options: Any) -> None:
-        from moot.api.destination import inputs_of
         from moot.api.material import Sources
         from moot.cli.delivery import delivery_for
         from moot.cli.driving import drive, show_plan
@@ -74,7 +73,7 @@ def _command(protocol: ProtocolSpec) -> Callable[..., None]:
         kind, question = protocol.name, options.pop("question", "")
         format, output = options.pop("format"), options.pop("output")
         options["files"] = [*(options.pop("paths", None) or ()), *(options["files"] or ())]
-        to = delivery_for(kind, format, output, as_json=as_json, inputs=inputs_of(options))
+        to = delivery_for(kind, format, output, as_json=as_json, options=options)
         sources = Sources(output=to.text_to.path if to.text_to else None)
         if dry_run:
             show_plan(lambda launcher: launcher.plan(kind, question, options, sources), as_json=as_json)
@@ -99,6 +98,6 @@ def resume(
 
     runs = open_runs()
     brief = runs.brief(runs.resolve(id))
-    to = delivery_for(brief.kind, format, output, as_json=as_json, resumed=True)
+    to = delivery_for(brief.kind, format, output, as_json=as_json, options=limits, resumed=True)
     to.check(brief)
     drive(lambda launcher: launcher.resume(id, limits), to)
