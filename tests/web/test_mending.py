@@ -1,5 +1,6 @@
 """A seat that is mended, or replaced, while the server runs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import moot
@@ -54,3 +55,39 @@ def test_a_servers_guards_and_store_stay_as_they_were(write_config):
     write_config('rounds = 2\ndatabase_url = "postgresql:///other"\n[server]\nallow_folders = ["/"]')
     now = before.reloaded()
     assert (now.config.rounds, now.database_url, now.config.server) == (2, None, before.config.server)
+
+
+async def test_only_a_lost_seats_model_can_be_typed_and_only_as_a_name(site, stage):
+    stage.play({"b": Fail(404)})
+    id = (await moot.debate("Which?", models=stage.models())).id
+    secret = (await moot.debate("Which?", models=stage.models(), allow_secrets=True)).id
+    calls = len(stage.calls)
+    for run, data, cause in [
+        (id, {"model:a": "c"}, "cannot be typed here"),
+        (secret, {"model:b": "c"}, "cannot be typed here"),
+        (id, {"model:b": f"c@{stage.url}#"}, "only a model"),
+        (id, {"model:b": "cli:codex"}, "only a model"),
+        (id, {"model:b": "local:/tmp/model.gguf"}, "only a model"),
+        (id, {"model:b": "c", "replace": f"b={stage.models()[0]}"}, "Choose one of them"),
+        (id, {"timeout": "soon"}, "“Time limit”"),
+    ]:
+        refused = await site.owner.post(f"/runs/{run}/resume", data=data)
+        assert refused.status_code == 400 and cause in refused.text, data
+    assert len(stage.calls) == calls
+
+
+async def test_a_spent_budget_is_raised_and_the_duration_covers_both_stretches(site, stage, write_config):
+    seat = '[seats.{0}]\nmodel = "{0}@{1}"\ninput_price = 0\noutput_price = 1000\noutput_tokens = 1000\n'
+    write_config("".join(seat.format(name, stage.url) for name in "ab"))
+    id = (await moot.debate("Which?", models=["a", "b"], budget=0.01)).id
+    page = (await site.owner.get(f"/runs/{id}")).text
+    assert 'name="budget" min="0" step="any" value="0.01"' in page and "higher “Budget”" in page
+
+    runs = open_runs()
+    hour = replace(runs.turns(id)[0], started_at=1000, duration_ms=3_600_000)
+    runs.database.execute(
+        "UPDATE turns SET turn = ? WHERE turn = ?", [hour.to_json(), runs.turns(id)[0].to_json()]
+    )
+    await site.owner.post(f"/runs/{id}/resume", data={"budget": "50"})
+    result = await ended(site, id)
+    assert result.status == "consensus" and result.duration_ms // 3_600_000 == 1

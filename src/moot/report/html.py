@@ -32,7 +32,7 @@ from moot.report import (
 from moot.report.dossier import Dossier
 from moot.report.lookups import by_seat
 from moot.report.movement import picture_of
-from moot.report.prose import phrase, prose, words
+from moot.report.prose import phrase, prose, title, words
 from moot.report.status import meaning_of, worth_resuming
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -70,6 +70,7 @@ def environment(*more_folders: Path) -> Environment:
         "prose": prose,
         "phrase": phrase,
         "words": words,
+        "title_of": title,
         "one_line": text.one_line,
         "money": text.money,
         "counted": count,

@@ -7,9 +7,11 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from moot.report.request import title_of
 from moot.report.text import one_line, plain
 from moot.report.tokens import blocks_in, spans_in
 
+TITLE_CHARS = 200
 _TAGS = {
     "p", "br", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li", "h4", "h5",
     "table", "thead", "tbody", "tr", "th", "td",
@@ -40,6 +42,11 @@ def phrase(text: str) -> Markup:
     if "`" not in text and "*" not in text:
         return escape(plain(text))
     return _html([Token("inline", "", 0, children=spans_in(one_line(text)))])
+
+
+def title(question: str) -> Markup:
+    """As the Markdown report has it."""
+    return _html([Token("inline", "", 0, children=spans_in(title_of(question, TITLE_CHARS), _parser()))])
 
 
 def words(text: str) -> Markup:
