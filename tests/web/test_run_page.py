@@ -46,8 +46,8 @@ async def test_a_phones_first_screen_has_the_answer_in_every_protocol(page, site
     verdict = await opened(await long_runs.challenge(stage))
     for words in ("Launch now, behind a flag.", "goes against your own", "We won’t launch anything"):
         await on_first_screen(verdict.get_by_text(words))
-    await expect(page.locator(".thought h3")).to_have_text(
-        ["T2 conflicts decides it", "T1 supports outranked", "T3 supports"]
+    await expect(page.locator(".thought h3 span")).to_have_text(
+        ["T2", "conflicts", "decides it", "T1", "supports", "outranked", "T3", "supports"]
     )
     await verdict.get_by_role("link", name="T2").click()
     await on_first_screen(page.locator("#T2 mark"))

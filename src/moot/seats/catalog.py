@@ -67,6 +67,11 @@ def _with_overrides(traits: Traits, spec: str, settings: Settings) -> Traits:
     )
 
 
+def is_api_seat(spec: str, settings: Settings) -> bool:
+    """As opposed to an embedded model, an agent CLI or a chat site."""
+    return _module_for(spec, settings) == "api"
+
+
 def _module_for(spec: str, settings: Settings) -> str:
     prefix = spec.partition(":")[0]
     if prefix in _MODULES:

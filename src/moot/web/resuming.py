@@ -16,7 +16,7 @@ from moot.records.errors import Code, OptionName, UsageError
 from moot.records.resuming import lost_seats, resume_command
 from moot.records.stop import Stop
 from moot.report.dossier import Dossier
-from moot.seats.catalog import describe
+from moot.seats.catalog import is_api_seat
 
 MORE_ROUNDS_OFFERED = 2
 _FIELDS = (ROUNDS, *LIMITS)
@@ -90,11 +90,7 @@ def _on_the_same_server(member: Member, model: str, host: Host, dossier: Dossier
         raise UsageError(f"The model of {member.name} cannot be typed here. Choose one of the listed seats.")
     spec = f"{model}@{url}"
     is_a_name = re.fullmatch(r"[\w@][\w./:@+ -]{0,199}", model) and "://" not in model
-    # A name such as "cli:codex" would make it a seat of another kind.
-    if (
-        not is_a_name
-        or describe(spec, host.settings).provider != describe(member.spec, host.settings).provider
-    ):
+    if not (is_a_name and is_api_seat(spec, host.settings)):  # Such as "cli:codex".
         raise UsageError(f"For {member.name}, give only a model's name, as its server lists it.")
     return spec
 
@@ -122,7 +118,8 @@ def _limits(dossier: Dossier) -> list[Limit]:
     if limits.turn_timeout and any(turn.lost for turn in timed_out):
         fields.append(_doubled(TURN_TIMEOUT, limits.turn_timeout))
     if limits.budget is not None:
-        fields.append(Limit(BUDGET, f"{limits.budget:.10g}"))
+        budget = f"{limits.budget:.10g}"
+        fields.append(Limit(BUDGET, budget, budget if result.stop_reason == Stop.BUDGET else ""))
     return fields
 
 
