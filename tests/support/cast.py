@@ -28,6 +28,7 @@ _HEADINGS = {
     "quote again": "requote",
     "compare with earlier findings": "recognise",
     "mend or withdraw": "amend",
+    "check what was fixed": "recheck",
     "cross-examine": "examine",
     "answer your examiner": "defend",
     "write searches of the person's notes": "scout",
@@ -52,6 +53,7 @@ AGREEABLE = {
     "recognise": lambda call: {"responses": respond(call.user, "different")},
     "amend": lambda call: {"responses": respond(call.user, "maintain")},
     "defend": lambda call: {"responses": respond(call.user, "maintain")},
+    "recheck": lambda call: {"responses": respond(call.user, "open")},
     "scout": {"searches": ["a freeze on new infrastructure"]},
     "challenge": {"reasoning": "It is the simplest thing that works.", "position": "Postgres"},
     "advocate": lambda call: {

@@ -20,6 +20,7 @@ from moot.api.following import accounts_in, asked_again, with_earlier_files, wit
 from moot.api.history import result_of
 from moot.api.material import Sources, with_material, with_recalled
 from moot.api.next_draft import refinements_before, taken_up, takes_up, values_of
+from moot.api.next_review import with_earlier_review, with_its_objections
 from moot.api.options import Options, check_limits, check_options, check_question, check_values
 from moot.api.panel import NO_KEY, Seating, check_prices, panel_specs, spec_of, traits_of, unseated_clis
 from moot.api.project import Permission, permission_to_resume, with_project
@@ -167,11 +168,16 @@ class Launcher:
         brief, began_ns = self._seated(protocol, question, options), time.time_ns()
         brief = await with_material(brief, options, sources)
         brief = await asyncio.to_thread(with_team_files, brief, options, sources, self._settings)
+        if earlier := self._followed(options):
+            brief = with_its_objections(brief, earlier)
         brief, permission = await asyncio.to_thread(
             with_project, brief, options, sources, self._settings, began_ns
         )
-        earlier = self._followed(options)
-        if earlier and take_up and takes_up(brief, earlier):
+        if earlier and brief.carried is not None:
+            brief = await asyncio.to_thread(
+                with_earlier_review, brief, self._runs(), earlier, permission, options
+            )
+        elif earlier and take_up and takes_up(brief, earlier):
             brief, self.values = await asyncio.to_thread(
                 taken_up, brief, self._runs(), earlier, options, sources
             )

@@ -140,7 +140,7 @@ def opposes(remark: Remark, objection: Objection) -> bool:
     if remark.by in objection.raised_by:
         return False
     if not remark.stands:
-        return remark.checked is not False
+        return remark.checked is not False and not (remark.decision == "elsewhere" and remark.checked is None)
     return bool(remark.checked and remark.severity and not at_least(remark.severity, objection.severity))
 
 

@@ -181,4 +181,4 @@ class ProtocolSpec:
 
     def is_idle(self, brief: Brief) -> bool:
         """There is nothing to judge, so no seat will be called."""
-        return self.judges_evidence is not None and not brief.evidence.subject
+        return self.judges_evidence is not None and not (brief.evidence.subject or brief.carried)

@@ -83,6 +83,8 @@ class Carried(Record):
     """Its file was read whole, and no longer holds the quote."""
     touched: bool = False
     """Its file is not as that review saw it."""
+    set_aside: bool = False
+    """This review may not show its file, so no seat is told of it."""
 
 
 @record

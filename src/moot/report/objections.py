@@ -71,7 +71,7 @@ def basis_of(objection: Objection) -> str:
 
 def standing_of(objection: Objection, since_last: SinceLast | None) -> str:
     """Its state, as a person who comes back to a review would put it."""
-    if objection.state == "open" and objection.predates:
+    if objection.predates and objection.state not in ("accepted", "dismissed"):
         return "not from this change"
     if since_last:
         news = {"fixed": since_last.fixed, "still open": since_last.still_open, "new": since_last.new}

@@ -22,6 +22,8 @@ from moot.records.result import Objection, Remark
 def inspections(transcript: Transcript) -> Iterator[Ask]:
     """Every seat is given every part."""
     brief = transcript.brief
+    if not brief.evidence.subject:
+        return
     for part, shows in brief.split.numbered.items() if brief.split else [(None, None)]:
         allowed = Allowed(
             quotable=quotable_in(brief, shows),
@@ -59,6 +61,7 @@ def examinations(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
     brief, ledger = transcript.brief, raised_in(transcript)
     objections = [each for each in ledger.objections if each.state == "open"]
     grouper = Grouper(transcript, ledger)
+    earlier = [each.objection for each in brief.carried or ()]
     likeness = Likeness(objections, brief.split.objection_room) if brief.split else None
     for seat in seats:
         for group in grouper.groups([each for each in objections if seat not in each.raised_by]):
@@ -72,7 +75,7 @@ def examinations(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
                 required=[
                     each.id for each in theirs if not each.blocks and at_least(each.severity, brief.fail_on)
                 ],
-                own_ids=[each.id for each in own + others],
+                own_ids=[each.id for each in own + others + earlier],
                 proved=[each.id for each in theirs if each.is_proved],
                 quotable=quotable_in(brief, group.shows),
             )

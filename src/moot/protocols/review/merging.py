@@ -1,28 +1,44 @@
 """Joins the objections that an examiner called duplicates. Merging never closes or lowers one."""
 
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from moot.judging.ledger import basis_of, is_backed
+from moot.judging.ledger import basis_of, is_backed, words_of
 from moot.records.brief import SEVERITIES
 from moot.records.result import Objection, Remark
 from moot.records.scripts import Proof
 
 
-def merged(objections: list[Objection]) -> list[Objection]:
-    """Each has had its own fate by now, so only open ones are joined."""
+def merged(objections: list[Objection], earlier: Container[str] = ()) -> list[Objection]:
+    """Each has had its own fate by now, so only open ones are joined.
+
+    Those with the ids in `earlier` came from the review before. Each keeps its id, so two are never joined.
+    """
     groups = {each.id: [each] for each in objections}
     still_open = {each.id for each in objections if each.state == "open"}
+    for pair in _called_one(objections, earlier):
+        if not still_open.issuperset(pair):
+            continue
+        one, other = (groups[id] for id in pair)
+        if one is not other and sum(each.id in earlier for each in one + other) < 2:
+            one += other
+            groups |= dict.fromkeys((each.id for each in other), one)
+    return [_as_one(group, earlier) for id, group in groups.items() if id == group[0].id]
+
+
+def _called_one(objections: list[Objection], earlier: Container[str]) -> Iterator[tuple[str, str]]:
+    known = {(each.against, words_of(each.text)): each.id for each in objections if each.id in earlier}
     for objection in objections:
-        for remark in objection.remarks:
-            if remark.decision == "duplicate" and remark.of and {objection.id, remark.of} <= still_open:
-                one, other = groups[objection.id], groups[remark.of]
-                if one is not other:
-                    one += other
-                    groups |= dict.fromkeys((each.id for each in other), one)
-    return [_as_one(group) for id, group in groups.items() if id == group[0].id]
+        if objection.id in earlier:
+            continue  # Its remarks name the objections of another run.
+        if same_words := known.get((objection.against, words_of(objection.text))):
+            yield objection.id, same_words
+        yield from (
+            (objection.id, each.of) for each in objection.remarks if each.decision == "duplicate" and each.of
+        )
 
 
-def _as_one(group: list[Objection]) -> Objection:
+def _as_one(group: list[Objection], earlier: Container[str]) -> Objection:
     """The graver one's words lead, and the others' are kept as remarks."""
     if len(group) == 1:
         return group[0]
@@ -35,16 +51,20 @@ def _as_one(group: list[Objection]) -> Objection:
             int(each.id[1:]),
         ),
     )
+    first = next((each for each in group if each.id in earlier), lead)
     raisers = list(dict.fromkeys(seat for each in (lead, *rest) for seat in each.raised_by))
     words = [_as_remark(each) for each in rest]
     remarks = [remark for each in (lead, *rest) for remark in each.remarks if remark.decision != "duplicate"]
     one = replace(
         lead,
+        id=first.id,
+        since=first.since,
+        predates=all(each.predates for each in group),
         fix=next((each.fix for each in (lead, *rest) if each.fix), None),
         proof=_best_proof(lead, rest),
         raised_by=raisers,
         remarks=[*words, *remarks],
-        duplicates=[each.id for each in rest],
+        duplicates=[*first.duplicates, *(each.id for each in (lead, *rest) if each is not first)],
     )
     one = replace(one, counts_anyway=is_backed(one) or any(each.blocks for each in group))
     is_disputed = not one.is_proved and any(each.basis == "disputed" for each in group)

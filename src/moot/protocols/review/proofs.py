@@ -1,12 +1,12 @@
 """Runs the scripts that objections bring, before and after the change. No seat's word proves anything."""
 
-from collections.abc import Container
+from collections.abc import Awaitable, Callable, Container
 from dataclasses import replace
 
 from moot.judging.ledger import Ledger
 from moot.judging.transcript import Transcript
 from moot.protocols.floor import Floor, Sandbox
-from moot.protocols.review.steps import AMEND, PROVE, PROVE_AGAIN
+from moot.protocols.review.steps import AMEND, PROVE, PROVE_AGAIN, RERUN
 from moot.protocols.spec import StepSpec
 from moot.records.brief import SEVERITIES
 from moot.records.errors import Code, SeatError
@@ -20,8 +20,8 @@ AT_ONCE = 4
 
 
 class ReviewLedger(Ledger):
-    def __init__(self, run_id: str) -> None:
-        super().__init__(run_id)
+    def __init__(self, run_id: str, ids_taken: int = 0) -> None:
+        super().__init__(run_id, ids_taken)
         self.also_brought: dict[str, list[str]] = {}
         """By id, the scripts of the seats that raised it again."""
         self.raised_in: dict[str, list[int | None]] = {}
@@ -38,13 +38,45 @@ async def run_proofs(
     """Those of open objections that have not been run, the gravest first."""
     unrun = [each for each in ledger.objections if each.state == "open" and is_unrun(each)]
     unrun = [each for each in unrun if ids is None or each.id in ids]
-    waiting = iter(sorted(unrun, key=lambda each: SEVERITIES.index(each.severity)))
+    await _gravest_first(floor, unrun, lambda each: _run_proof(floor, step, each.id, ledger.scripts_of(each)))
+
+
+async def run_again(floor: Floor, objections: list[Objection]) -> None:
+    """The scripts that failed in an earlier review. What they did before that change still holds."""
+
+    async def rerun(objection: Objection) -> None:
+        if not (old := objection.proof):
+            return
+
+        async def work(turn: Turn) -> Turn:
+            sandbox = _sandbox_of(floor)
+            after, again = await sandbox.run(old.script), await sandbox.run(old.script)
+            return replace(
+                turn, proof=replace(old, after=after, again=again, earlier=old.after), reply=Reply()
+            )
+
+        blank = Turn(step=RERUN.name, round=1, seat=SANDBOX, about=[objection.id])
+        await floor.consult(RERUN, blank, work, given=[old.script])
+
+    await _gravest_first(floor, objections, rerun)
+
+
+async def _gravest_first(
+    floor: Floor, objections: list[Objection], run: Callable[[Objection], Awaitable[None]]
+) -> None:
+    waiting = iter(sorted(objections, key=lambda each: SEVERITIES.index(each.severity)))
 
     async def in_turn() -> None:
         for each in waiting:
-            await _run_proof(floor, step, each.id, ledger.scripts_of(each))
+            await run(each)
 
     await floor.together(*(in_turn() for _ in range(AT_ONCE)))
+
+
+def _sandbox_of(floor: Floor) -> Sandbox:
+    if not floor.sandbox:
+        raise SeatError(Code.UNAVAILABLE, "No script can be run by this process, which needs --run.")
+    return floor.sandbox
 
 
 def is_unrun(objection: Objection) -> bool:
@@ -55,12 +87,10 @@ async def _run_proof(floor: Floor, step: StepSpec, id: str, scripts: list[str]) 
     """Of several scripts, the one that shows the most is kept."""
 
     async def work(turn: Turn) -> Turn:
-        if not floor.sandbox:
-            raise SeatError(Code.UNAVAILABLE, "No script can be run by this process, which needs --run.")
         tried: list[Proof] = []
         for script in scripts:
             if not any(each.proves for each in tried):
-                tried.append(await _tried(floor.sandbox, script))
+                tried.append(await _tried(_sandbox_of(floor), script))
         best = max(tried, key=lambda each: (each.proves, bool(each.after and each.after.failed)))
         return replace(turn, proof=best, reply=Reply())
 

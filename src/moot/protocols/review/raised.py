@@ -11,14 +11,15 @@ from moot.protocols.review.house_rules import with_rule, with_rule_apart
 from moot.protocols.review.proofs import ReviewLedger, enter_proofs
 from moot.protocols.review.released_ids import ids_of_first_release
 from moot.protocols.review.steps import INSPECT
-from moot.records.brief import at_least
+from moot.records.brief import Brief, at_least
 from moot.records.reply import RawObjection
 from moot.records.result import Objection, Remark
 from moot.records.scripts import Proof
 
 
 def raised_in(transcript: Transcript) -> ReviewLedger:
-    brief, ledger = transcript.brief, ReviewLedger(transcript.brief.id)
+    brief = transcript.brief
+    ledger = ReviewLedger(brief.id, brief.earlier_objections)
     names = {document.name for document in brief.evidence.documents}
     inspections = transcript.replies_to_number(INSPECT.name)
     ids = ids_of_first_release(transcript, inspections) if brief.format == 1 else {}
@@ -36,12 +37,23 @@ def raised_in(transcript: Transcript) -> ReviewLedger:
             else:
                 entered = ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index)))
                 alike.append(entered.id)
+            predates = raised.predates and _is_beside_the_change(brief, found) and (not twin or twin.predates)
+            entered = replace(entered, predates=predates)
             ledger.update(with_rule(transcript, entered, raised.rule))
             ledger.raised_in.setdefault(entered.id, []).append(turn.part)
     _enter_second_chances(transcript, ledger)
     enter_dismissals(transcript, ledger)
     enter_proofs(transcript, ledger)
     return ledger
+
+
+def _is_beside_the_change(brief: Brief, found: Found | None) -> bool:
+    """Whether a seat may be believed that a fault is older: it quotes no line that a diff adds or removes."""
+    if not found or found.is_changed:
+        return False
+    kinds = {each.name: each.kind for each in brief.evidence.subject}
+    is_context = bool(found.markers)  # Also in a diff that was piped in, which is a file.
+    return is_context or ("diff" in kinds.values() and kinds.get(found.name) != "file")
 
 
 def _could_be_one(known: Objection, against: str | None, found: Found | None) -> bool:

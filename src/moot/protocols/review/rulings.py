@@ -31,7 +31,12 @@ def ruled_in(transcript: Transcript) -> list[Objection]:
         given_way = [each for each in objection.remarks if each.by in objection.raised_by and each.checked]
         if objection.state == "open" and len(given_way) == len(objection.raised_by):
             ledger.update(_after(given_way, objection, replace(objection, state="withdrawn")))
-    return ledger.objections
+    return [replace(each, predates=True) if _was_put_elsewhere(each) else each for each in ledger.objections]
+
+
+def _was_put_elsewhere(objection: Objection) -> bool:
+    against = {each.decision for each in objection.remarks if opposes(each, objection)}
+    return objection.state != "open" and against == {"elsewhere"}
 
 
 def contested_in(transcript: Transcript) -> list[Objection]:
@@ -74,6 +79,8 @@ def _examined(transcript: Transcript) -> Ledger:
 def _is_checked(transcript: Transcript, turn: Turn, response: Response, objection: Objection) -> bool | None:
     if objection.is_proved and response.decision in ("refute", "elsewhere"):
         return False  # It happens, and this change makes it happen.
+    if objection.predates and response.decision == "elsewhere":
+        return None  # It agrees with the raiser, and closes nothing.
     if not response.stands:
         found = transcript.find_in_files(turn, response.quote, objection.against)
         found = grounds_to_close(transcript, response.quote, objection, found)
@@ -88,6 +95,8 @@ def _ruled(objection: Objection, others: int) -> Objection:
     def enough(seats: int) -> bool:
         return seats >= 2 and seats > others / 2
 
+    if objection.is_proved or any(each.decision == "confirm" for each in objection.remarks):
+        objection = replace(objection, predates=False)  # A script or an examiner lays it on this change.
     objection = replace(objection, counts_anyway=objection.counts_anyway or is_backed(objection))
     if enough(sum(each.doubts_script for each in objection.remarks)):
         objection = _without_its_proof(objection)

@@ -8,19 +8,21 @@ from moot.judging.ledger import blocking
 from moot.judging.scripts import scripts_in
 from moot.judging.transcript import Transcript
 from moot.protocols.review.dismissed import dismissals_told
+from moot.protocols.review.earlier import carried_in, since_last
 from moot.protocols.review.merging import merged
 from moot.protocols.review.proofs import is_unrun
 from moot.protocols.review.rulings import ruled_in
 from moot.protocols.review.steps import INSPECT, PROVE, PROVE_AGAIN
 from moot.records.brief import SEVERITIES, Brief, at_least
 from moot.records.result import Objection, Result
-from moot.records.text import count
+from moot.records.text import count, some_of
 
 
 def findings_of(transcript: Transcript) -> list[Objection]:
     """Every objection, the survivors first: those that are proved, then the gravest."""
+    carried = carried_in(transcript)
     return sorted(
-        merged(ruled_in(transcript)),
+        merged([*carried, *ruled_in(transcript)], {each.id for each in carried}),
         key=lambda each: (
             not each.blocks,
             not each.is_proved,
@@ -47,11 +49,13 @@ def score_review(transcript: Transcript, result: Result, complete: bool) -> Resu
     findings = findings_of(transcript)
     survivors = [finding for finding in findings if finding.blocks]
     gating = blocking(findings, brief.fail_on)
-    result = replace(result, objections=findings)
+    result = replace(result, objections=findings, since_last=since_last(brief, findings))
     rests_on = " ".join(_grounds(brief, result)) if complete and not gating else ""
     headline = [
+        _news(result),
         _tally(brief, result, survivors),
         dismissals_told(findings),
+        _older(findings),
         rests_on,
         "" if complete else _gap(result),
     ]
@@ -64,8 +68,19 @@ def score_review(transcript: Transcript, result: Result, complete: bool) -> Resu
     )
 
 
+def _news(result: Result) -> str:
+    if not (since := result.since_last):
+        return ""
+    return f"{len(since.fixed):,} fixed, {len(since.still_open):,} still open, {len(since.new):,} new."
+
+
+def _older(findings: list[Objection]) -> str:
+    ids = [each.id for each in findings if each.predates and each.state == "open"]
+    return f"Not from this change, and so no bar to it: {some_of(ids, 10)}." if ids else ""
+
+
 def _tally(brief: Brief, result: Result, survivors: list[Objection]) -> str:
-    if not brief.evidence.subject:
+    if not (brief.evidence.subject or brief.carried):
         in_the_diff = any(receipt.changed for receipt in result.evidence)
         return "No text was reviewed." if in_the_diff else "There is nothing to review: the diff is empty."
     counts = [(sum(each.severity == severity for each in survivors), severity) for severity in SEVERITIES]
@@ -74,6 +89,8 @@ def _tally(brief: Brief, result: Result, survivors: list[Objection]) -> str:
         return f"Open objections: {tally}. Proved by running: {', '.join(proved)}."
     if survivors:
         return f"Open objections: {tally}."
+    if result.since_last or any(each.predates and each.state == "open" for each in result.objections):
+        return ""
     if any(each.state == "dismissed" for each in result.objections):
         return "No objection is open."
     return "No objection survived." if result.objections else "No objection was raised."
@@ -87,7 +104,7 @@ def _gap(result: Result) -> str:
 
 def _grounds(brief: Brief, result: Result) -> Iterator[str]:
     """Who read what, and what became of each objection that could have blocked."""
-    subject = {document.name for document in brief.evidence.subject}
+    subject = {document.name for document in brief.evidence.subject} - {*brief.unchanged}
     if read := sum(each.state == "sent" and each.name in subject for each in result.evidence):
         files = count(read, "file") + f" in {len(result.parts)} parts" * bool(result.parts)
         if looked_up := sum(each.state == "read" for each in result.evidence):
@@ -95,11 +112,18 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
         scripts = len({script for script, run in scripts_in(result.rounds) if not run.stopped})
         ran = f", and {count(scripts, 'script')} that moot ran" if scripts else "; nothing was run"
         yield f"The pass rests on {len(brief.panel)} seats' reading of {files}{ran}."
+    if brief.unchanged:
+        opening = "For the rest, it" if read else "The pass"
+        files = count(len(brief.unchanged), "unchanged file")
+        yield f"{opening} rests on run {brief.follows}'s reading of {files}."
     if unseen := sum(each.changed and each.state == "withheld" for each in result.evidence):
         yield f"No seat saw {count(unseen, 'changed file')}."
     if in_part := sum(each.changed and each.state == "cut" for each in result.evidence):
         yield f"Of {count(in_part, 'generated file')}, some or all was left out for size."
     grave = [each for each in result.objections if at_least(each.raised_as or each.severity, brief.fail_on)]
+    grave = [
+        each for each in grave if each.state != "accepted" and not (each.predates and each.state == "open")
+    ]
     meant = [each for each in grave if each.is_proved and each.state not in ("open", "dismissed")]
     grave = [each for each in grave if each not in meant]
     fates = {

@@ -9,8 +9,10 @@ from moot.judging.reading.vocabulary import (
     DIFFERENT,
     DUPLICATE,
     ELSEWHERE,
+    FIXED,
     INTENDED,
     MAINTAIN,
+    OPEN,
     REFUTE,
     UNSURE,
     WITHDRAW,
@@ -99,4 +101,17 @@ DEFEND = StepSpec(
     gist=_decisions,
 )
 
-STEPS = (INSPECT, requote.STEP, RECOGNISE, PROVE, AMEND, PROVE_AGAIN, EXAMINE, DEFEND)
+RERUN = replace(PROVE, name="rerun", label="run the earlier proof")
+
+_FATES = Responses(FIXED, OPEN, extras=["quote"])
+RECHECK = StepSpec(
+    name="recheck",
+    reply=JsonReply(_FATES, deciding=_FATES),
+    lookups="makes",
+    doing="checking what was fixed",
+    label="check what was fixed",
+    title="The earlier objections",
+    gist=_decisions,
+)
+
+STEPS = (INSPECT, requote.STEP, RECOGNISE, PROVE, AMEND, PROVE_AGAIN, EXAMINE, DEFEND, RERUN, RECHECK)

@@ -1,0 +1,118 @@
+"""Compares the files of a review with those of an earlier one, and finds its objections' code again."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from moot.judging.ledger import with_quote
+from moot.judging.quotes import Found, QuoteFinder
+from moot.records.brief import Brief, Carried
+from moot.records.evidence import Document
+from moot.records.result import Objection
+from moot.workspace import OpenProject
+
+_MOVED_BY_A_REBASE = re.compile(r"^(?:@@ -\d|index [0-9a-f]+\.\.).*$", re.MULTILINE)
+
+
+class FilesSince:
+    """It reads whole files, since a diff shows only some lines. None of them goes into a prompt."""
+
+    def __init__(self, then: Brief, now: Brief, project: OpenProject | None) -> None:
+        self._then, self._now, self._project = then, now, project
+        self._paths = {each.name: each.path for each in then.evidence.receipts if each.path}
+        called = {each.path: each.name for each in now.evidence.receipts}
+        self._names = {name: called[path] for name, path in self._paths.items() if path in called}
+        """What a file is called now. From another folder, it has another name."""
+        self._old = {self._name(each.name): each for each in _subject(then)}
+        self._new = {each.name: each for each in _subject(now)}
+        self._in_old, self._in_new = QuoteFinder(_subject(then)), QuoteFinder(_subject(now))
+        self._withheld = {each.name for each in now.evidence.receipts if each.state == "withheld"}
+        self._same = {
+            name
+            for name, new in self._new.items()
+            if name in self._old and _substance(self._old[name]) == _substance(new)
+        }
+
+    @property
+    def unchanged(self) -> list[str]:
+        """With the same text, wherever its lines now are, and under no new house rule."""
+        return [
+            name
+            for name in self._new
+            if name in self._same and _rules(self._now, name) <= _rules(self._then, self._old[name].name)
+        ]
+
+    def is_set_aside(self, objection: Objection) -> bool:
+        """This review may not show its file, and so may not show what was said of it."""
+        names = {self._name(each) for each in (objection.against, objection.path) if each}
+        is_kept_back = self._project and any(map(self._project.keeps_back, names))
+        return bool(is_kept_back or names & self._withheld)
+
+    def placed(self, objection: Objection) -> Carried:
+        if self.is_set_aside(objection):
+            return Carried(objection=objection, set_aside=True)
+        against = objection.against and self._name(objection.against)
+        found, is_gone = self._find(objection) if objection.quote and objection.quote_found else (None, False)
+        objection = replace(objection, against=against)
+        if found:
+            objection = replace(with_quote(objection, objection.quote, found), against=found.name)
+        was_changed = against not in self._same and (against in self._old or against in self._new)
+        return Carried(objection=objection, quote_gone=is_gone, touched=is_gone or was_changed)
+
+    def _find(self, objection: Objection) -> tuple[Found | None, bool]:
+        """Where its quote is now, and whether it is surely gone. A diff that lacks a line says neither."""
+        quote, line = objection.quote or "", objection.line
+        path = self._name(old_path := objection.path or objection.against or "")
+        whole = self._whole(path, old_path)
+        in_file = whole and QuoteFinder([whole]).find(quote, path, line)
+        in_change = self._in_new.find(quote, path, line)
+        if in_change and in_change.path != path and self._was_in(in_change.path, quote):
+            in_change = None  # Its like in another file, and not the code that was moved there.
+        was = self._in_old.find(quote, old_path, line)
+        if was and was.is_removed:  # The fault is that the change removes it.
+            if in_change and in_change.is_removed:
+                return in_change, False
+            return None, bool(in_file)
+        if in_change and not in_change.is_removed and (not in_file or in_file.location == in_change.location):
+            return in_change, False
+        return in_file or None, not in_file and bool(whole or in_change)
+
+    def _was_in(self, path: str, quote: str) -> bool:
+        found = self._in_old.find(quote, path)
+        return bool(found and self._name(found.path) == path)
+
+    def _whole(self, name: str, old_name: str) -> Document | None:
+        """The file as it is now; empty if it is no more. None where that cannot be known."""
+        if (document := self._new.get(name)) and document.kind == "file":
+            return (
+                document
+                if name not in {each.name for each in self._now.evidence.receipts if each.missing}
+                else None
+            )
+        if self._project and (document := self._project.document(name)):
+            return document
+        path = self._paths.get(old_name)
+        is_deleted = path and not os.path.lexists(path) and self._would_be_here(Path(path))
+        return Document(name=name, text="") if is_deleted else None
+
+    def _would_be_here(self, path: Path) -> bool:
+        """The earlier run may have been made in another clone, or on another machine."""
+        project = self._now.project
+        return path.is_relative_to(project.path) if project else path.parent.is_dir()
+
+    def _name(self, old: str) -> str:
+        return self._names.get(old, old)
+
+
+def _subject(brief: Brief) -> list[Document]:
+    return [each for each in brief.evidence.documents if not each.is_background]
+
+
+def _substance(document: Document) -> tuple[str, str]:
+    text = _MOVED_BY_A_REBASE.sub("@@", document.text) if document.kind == "diff" else document.text
+    return document.kind, text
+
+
+def _rules(brief: Brief, name: str) -> set[str]:
+    return {each.text for each in brief.evidence.documents if each.rules and each.rules.governs(name)}
