@@ -33,6 +33,12 @@ def _spelling(parameter):
     return ", ".join(parameter.opts)
 
 
+def _promised(parameter):
+    """An argument that gains a choice, as from A|B to A|B|C, still keeps the promise of A|B."""
+    choices = _spelling(parameter).split("|")
+    return ["|".join(choices[:count]) for count in range(min(2, len(choices)), len(choices) + 1)]
+
+
 def _keywords(function):
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
@@ -59,7 +65,7 @@ def surface():
         if inspect.isfunction(function := getattr(moot, name)):
             lines += [f"python {name}: {keyword}" for keyword in _keywords(function)]
     for name, command in commands():
-        lines += [name, *(f"{name}: {_spelling(parameter)}" for parameter in command.params)]
+        lines += [name, *(f"{name}: {each}" for parameter in command.params for each in _promised(parameter))]
     for tool in list_tools(local=True):
         required = tool.input_schema.get("required", [])
         for name, schema in tool.input_schema["properties"].items():

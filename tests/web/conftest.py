@@ -28,9 +28,9 @@ class Site:
 
 
 @asynccontextmanager
-async def served(models):
+async def served(models, port=0):
     ready = asyncio.get_running_loop().create_future()
-    task = asyncio.create_task(serve(Settings.load(), models, "127.0.0.1", 0, ready.set_result))
+    task = asyncio.create_task(serve(Settings.load(), models, "127.0.0.1", port, ready.set_result))
     await asyncio.wait([ready, task], return_when=asyncio.FIRST_COMPLETED)
     address = (task.result() if task.done() else ready.result()).page
     root, token = address.split("/?token=")

@@ -186,6 +186,7 @@ async def test_a_follow_up_is_started_by_keyboard_in_the_dark(page, site, stage)
 
     await page.get_by_role("link", name="Follow up").press("Enter")
     await expect(page.locator("[name=question]")).to_be_focused()
+    await page.keyboard.press("Control+A")
     await page.keyboard.type("Write the announcement")
     await page.keyboard.press("Shift+Tab")
     await page.keyboard.press("ArrowRight")

@@ -79,7 +79,6 @@ async def test_a_refused_form_names_the_cause_and_keeps_what_was_typed(site, sta
             ({"follow": "abc"}, "No run has an id"),
             ({"kind": "review", "files": "secret.txt"}, "nothing to review. Paste its text"),
             ({"question": "x" * 20_001}, "give that with “Evidence”"),
-            ({"kind": "refine", "draft": "secret.txt"}, "Give its text instead"),
             ({"models": f"m@{other.url}"}, "not a seat of this server"),
             ({"models": "openai:gpt"}, "not a seat of this server"),
         ]:
@@ -164,7 +163,7 @@ async def test_history_searches_and_filters(site, stage):
     found = ["adr-12", "100%", "éclair_DB", "東京", "right? POSTGRES", "melted", id[:8], "%", "_"]
     for query, expected in [
         *(({"q": text}, [id]) for text in found),
-        *(({"q": text}, []) for text in ["ADR-12 kafka", "' OR 1=1 --", "!", "\\", "A_R"]),
+        *(({"q": text}, []) for text in ["ADR-12 rabbit", "' OR 1=1 --", "!", "\\", "A_R"]),
         ({"outcome": "wrong"}, [id]),
         ({"outcome": "unmarked", "q": "ADR"}, []),
         ({"status": "interrupted"}, [others[-1]]),

@@ -17,8 +17,11 @@ def register(app: typer.Typer) -> None:
 def outcome(
     id: RunId,
     verdict: Annotated[
-        Literal["right", "wrong"],
-        typer.Argument(metavar="right|wrong", help="How the conclusion turned out."),
+        Literal["right", "wrong", "clear"],
+        typer.Argument(
+            metavar="right|wrong|clear",
+            help="How the conclusion turned out. `clear` takes the mark and its note back.",
+        ),
     ],
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="What happened.")] = None,
     as_json: JsonFlag = False,
@@ -32,13 +35,19 @@ def outcome(
 
     runs = open_runs()
     id = runs.resolve(id)
+    earlier = runs.summary(id)
     History(runs).record_outcome(id, verdict, note)
     if warning := asyncio.run(send_outcome(Settings.load(), runs.database, id)):
-        tell(f"The mark is kept here, but Open Brain was not told. {warning}")
+        kept = "is cleared" if verdict == "clear" else "is kept"
+        tell(f"The mark {kept} here, but Open Brain was not told. {warning}")
+    if verdict == "clear" and earlier.outcome_note:
+        tell(f"The note was: {earlier.outcome_note}")
     if as_json:
         print_json(runs.summary(id).to_dict())
-    else:
+    elif verdict != "clear":
         tell(f"Recorded that run {id} was {verdict}.")
+    else:
+        tell(f"Cleared the outcome of run {id}." if earlier.outcome else f"Run {id} had no outcome.")
 
 
 def stats(as_json: JsonFlag = False) -> None:

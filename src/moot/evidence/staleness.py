@@ -1,8 +1,10 @@
 """Whether what the seats saw is still what is there."""
 
 import os
+import stat
+import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -12,40 +14,93 @@ from moot.evidence.items import MAX_FILE_BYTES
 from moot.evidence.reading import link_target, read_content
 from moot.records.errors import UsageError
 from moot.records.evidence import Receipt
+from moot.records.read_from import ReadFrom, read_from
+
+SETTLED_SECONDS = 2
+"""A file system's clock is coarse, so a file written since then could change again and keep its times."""
+
+_Stamp = tuple[int, int, int, int]
 
 
 def changed_files(receipts: Iterable[Receipt]) -> list[str]:
-    """The names of the files that the seats saw and that have since been changed or removed.
-
-    Text that was read from git is unchanged for as long as the index or the working tree holds it.
-    """
-    seen = (
-        (each, Path(each.path)) for each in receipts if each.state != "withheld" and each.sha256 and each.path
-    )
-    differing = [(receipt, path) for receipt, path in seen if not _on_disk(receipt, path)]
-    staged = _staged_digests([path for receipt, path in differing if receipt.origin == "index"])
-    stale = (each for each, path in differing if each.origin != "index" or staged.get(path) != each.sha256)
-    return list(dict.fromkeys(receipt.name for receipt in stale))
+    """The names of the files that the seats saw and that have since been changed or removed."""
+    seen = [(each, file) for each in receipts if (file := read_from(each))]
+    digests = Digests()
+    differing = [(each, file) for each, file in seen if digests.on_disk(file) != each.sha256]
+    now = digests.of([file for _, file in differing])
+    return list(dict.fromkeys(each.name for each, file in differing if each.sha256 not in now[file]))
 
 
-def _on_disk(receipt: Receipt, path: Path) -> bool:
-    with suppress(OSError):
-        if receipt.link and os.path.realpath(receipt.link) != os.path.realpath(path):
-            return False
-        if path.is_symlink():
-            return receipt.origin != "file" and link_target(path).digest == receipt.sha256
-        return receipt.origin != "link" and path.is_file() and read_content(path).digest == receipt.sha256
-    return False
+class Digests:
+    """What files hold now. It reads one again only once its size or times have changed."""
+
+    def __init__(self) -> None:
+        self._files: dict[str, tuple[_Stamp | None, str | None]] = {}
+        self._indexes: dict[Path, Path] = {}
+        """Where each repository keeps its index."""
+        self._staged: dict[Path, tuple[_Stamp | None, dict[str, str | None]]] = {}
+
+    def of(self, files: Collection[ReadFrom]) -> dict[ReadFrom, tuple[str | None, str | None]]:
+        """Text that was read from git is unchanged for as long as the index or the working tree holds it."""
+        staged = self._in_git(file.path for file in files if file.origin == "index")
+        return {
+            file: (self.on_disk(file), staged.get(file.path) if file.origin == "index" else None)
+            for file in files
+        }
+
+    def on_disk(self, file: ReadFrom) -> str | None:
+        try:
+            if file.link and os.path.realpath(file.link) != os.path.realpath(file.path):
+                return None
+            status = os.lstat(file.path)
+            if stat.S_ISLNK(status.st_mode):
+                return None if file.origin == "file" else link_target(Path(file.path)).digest
+            if file.origin == "link" or not stat.S_ISREG(status.st_mode):
+                return None
+            stamp = _stamp(status)
+            then, digest = self._files.get(file.path, (None, None))
+            if not stamp or stamp != then:
+                digest = read_content(Path(file.path)).digest
+                self._files[file.path] = stamp, digest
+            return digest
+        except OSError:
+            return None
+
+    def _in_git(self, paths: Iterable[str]) -> dict[str, str | None]:
+        by_folder: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            by_folder[os.path.dirname(path)].append(path)  # noqa: PTH120 - pathlib is slow for thousands
+        by_top: dict[Path, list[str]] = defaultdict(list)
+        for folder, inside in by_folder.items():
+            if top := git.repository_top(Path(folder)):
+                by_top[top] += inside
+        digests: dict[str, str | None] = {}
+        for top, inside in by_top.items():
+            with suppress(UsageError, OSError):  # What git cannot vouch for counts as changed.
+                digests |= self._in_index(top, inside)
+        return digests
+
+    def _in_index(self, top: Path, paths: list[str]) -> dict[str, str | None]:
+        if top not in self._indexes:
+            self._indexes[top] = git.Repository(top, from_hook=True).own_file("index")
+        stamp = _stamp(self._indexes[top].stat())
+        then, known = self._staged.get(top, (None, {}))
+        if not stamp or stamp != then:
+            known = {}
+        if named := {
+            path: f":0:{Path(path).relative_to(top).as_posix()}" for path in paths if path not in known
+        }:
+            blobs = git.Repository(top, from_hook=True).read(named.values(), MAX_FILE_BYTES)
+            known = known | {
+                path: sha256(blobs[name]).hexdigest() if name in blobs else None
+                for path, name in named.items()
+            }
+            self._staged[top] = stamp, known
+        return known
 
 
-def _staged_digests(paths: Sequence[Path]) -> dict[Path, str]:
-    grouped: dict[Path, dict[str, Path]] = defaultdict(dict)
-    for path in paths:
-        if top := git.repository_top(path.parent):
-            grouped[top][f":0:{path.relative_to(top).as_posix()}"] = path
-    digests: dict[Path, str] = {}
-    for top, named in grouped.items():
-        with suppress(UsageError):  # What git cannot vouch for counts as changed.
-            blobs = git.Repository(top, from_hook=True).read(named, MAX_FILE_BYTES)
-            digests |= {named[name]: sha256(data).hexdigest() for name, data in blobs.items()}
-    return digests
+def _stamp(status: os.stat_result) -> _Stamp | None:
+    """Changes whenever the file does. None for a file that was written just now."""
+    if abs(time.time() - status.st_ctime) < SETTLED_SECONDS:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

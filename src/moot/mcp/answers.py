@@ -32,7 +32,7 @@ from moot.records.severity import Severity
 from moot.records.text import count
 from moot.report.plan import render_plan
 from moot.report.text import plain
-from moot.store.listing import Listing
+from moot.store.history import Page
 from moot.support.tokens import clip, tokens_in
 
 TEXT_TOKENS = 1800
@@ -122,7 +122,7 @@ def of_recalled(recalled: Recalled) -> Answer:
     return Answer(data, plain("\n\n".join([*(blocks or ["Nothing related was found."]), *data["warnings"]])))
 
 
-def of_runs(found: Listing) -> Answer:
+def of_runs(found: Page) -> Answer:
     runs = [
         {"id": each.id, "kind": each.kind, "status": each.status, "createdAt": each.created_at}
         | {"follows": each.follows, "question": clipped_line(each.question, LISTED_TOKENS)}
@@ -135,5 +135,7 @@ def of_runs(found: Listing) -> Answer:
         + f": {each['question']}\n  {each['conclusion']}".rstrip()
         for each in runs
     ]
-    more = ["Older runs are left out. The user can see them with `moot list`."] * found.more
-    return Answer({"runs": runs, "more": found.more}, "\n".join([*(lines or ["No run was found."]), *more]))
+    more = ["Older runs are left out. The user can see them with `moot list`."] * bool(found.older)
+    return Answer(
+        {"runs": runs, "more": bool(found.older)}, "\n".join([*(lines or ["No run was found."]), *more])
+    )

@@ -42,7 +42,7 @@ from moot.records.errors import MootError, SeatError, UsageError
 from moot.records.events import Notice
 from moot.records.result import Result
 from moot.records.severity import Severity
-from moot.store.listing import list_runs
+from moot.store.history import Filter, History
 
 Start = Callable[[Feed], Coroutine[Any, Any, str]]
 LISTED_RUNS = 15
@@ -127,7 +127,8 @@ class Tools:
         if asked.kind and asked.kind not in PROTOCOLS:
             raise UsageError(f"kind: use one of {', '.join(PROTOCOLS)}, or leave it out.")
         folder = self._policy.folder_named(asked.repo) if asked.repo else None
-        return answers.of_runs(list_runs(self.host.runs, LISTED_RUNS, kind=asked.kind, folder=folder))
+        wanted = Filter(kind=asked.kind or "", folder=str(folder or ""))
+        return answers.of_runs(History(self.host.runs).page(wanted, LISTED_RUNS))
 
     async def _browser_debate(self, asked: BrowserDebate, progress: Progress) -> Answer:
         self._policy.check_browser()

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from moot.memory.encoder import Encoder, Floats
 from moot.memory.notes import passages_of
-from moot.memory.words import Term, fold
+from moot.memory.words import Term
+from moot.support.folding import fold
 
 Scored = tuple[float, int, str]
 """A passage's score, its place in its note, and its text."""

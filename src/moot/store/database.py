@@ -9,6 +9,11 @@ from moot.records.errors import StoreError
 Row = tuple[Any, ...]
 
 
+def placeholders(values: Sequence[object]) -> str:
+    """For `IN (...)`, which may not be empty."""
+    return ", ".join("?" * len(values)) or "NULL"
+
+
 class Outage(StoreError):
     """A server could not be reached, or could not serve just now. The same request may work later."""
 

@@ -1,34 +1,30 @@
 """Questions about many runs at once, and what became of a decision."""
 
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal, get_args
 
 from moot.records.errors import UsageError
+from moot.records.read_from import ReadFrom
 from moot.records.text import storable
-from moot.store.runs import Runs, Summary
+from moot.store import listings
+from moot.store.database import Row, placeholders
+from moot.store.filters import MAX_SEARCH_CHARS, OUTCOMES, UNMARKED, Filter, Outcome
+from moot.store.runs import IDS_AT_ONCE, Runs, Summary
 
-Outcome = Literal["right", "wrong"]
+__all__ = ["MAX_SEARCH_CHARS", "UNMARKED", "Filter", "History", "Outcome", "Page"]
 
-MAX_SEARCH_CHARS = 200
-MAX_SEARCH_WORDS = 10
 MAX_NOTE_CHARS = 2000
-UNMARKED = "unmarked"
+CLEAR = "clear"
+"""In place of an Outcome: takes the mark and its note back."""
 
-_SEARCHED = ("question", "conclusion", "outcome_note")
+Key = tuple[str, str]
+"""A run's `created_at` and id, which give its place in the history."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Filter:
-    """An empty field lets every run through."""
-
-    text: str = ""
-    """Each word must be in the question, the conclusion or the outcome's note, or start the id."""
-    kind: str = ""
-    status: str = ""
-    outcome: str = ""
-    """An Outcome, or UNMARKED."""
+class NoteChanged(UsageError):
+    """Someone else has written the note since the caller read it."""
 
 
 @dataclass(frozen=True)
@@ -36,20 +32,68 @@ class Page:
     runs: list[Summary]
     older: str | None
     """The `before` of the next page, when there is one."""
+    newer: str | None
+    """The `after` of the page before, when there is one."""
+    total: int
+    """How many runs match, on all pages."""
+    skipped: int
+    """How many of them are newer than this page."""
 
 
 class History:
     def __init__(self, runs: Runs) -> None:
         self._runs, self._database = runs, runs.database
 
-    def page(self, wanted: Filter, size: int, before: str = "") -> Page:
+    def page(self, wanted: Filter, size: int, before: str = "", after: str = "") -> Page:
         """Newest first. Runs that start meanwhile do not shift later pages."""
-        found: list[Summary] = []
-        for summary in self._matches(wanted, size + 1, before):
-            if len(found) == size:
-                return Page(found, f"{found[-1].created_at}_{found[-1].id}")
-            found.append(summary)
-        return Page(found, None)
+        return self.page_of(self.matching(wanted), size, before, after)
+
+    def matching(self, wanted: Filter) -> list[Key]:
+        """Oldest first."""
+        tests, params = wanted.conditions()
+        tables = "runs"
+        if wanted.words or wanted.folder:
+            listings.catch_up(self._database)
+            tables = "listings CROSS JOIN runs"  # So that SQLite reads the words in the order of its file.
+            tests.append("id = run_id")
+        rows = self._database.execute(
+            f"SELECT created_at, id FROM {tables} WHERE {' AND '.join(tests) or '1 = 1'}", params
+        )
+        if wanted.status in ("running", "interrupted"):
+            driven = self._runs.driven()
+            rows = [row for row in rows if (row[1] in driven) == (wanted.status == "running")]
+        return sorted(rows)
+
+    def page_of(self, keys: list[Key], size: int, before: str = "", after: str = "", skip: int = 0) -> Page:
+        """Of what `matching` gave, or of part of that. With no place given, it starts `skip` runs down."""
+        end = max(len(keys) - skip, 0)
+        if before:
+            end = bisect_left(keys, _key(before))
+        elif after:
+            end = min(bisect_right(keys, _key(after)) + size, end)
+        start = max(end - size, 0)
+        return Page(
+            runs=self._runs.summaries([id for _, id in reversed(keys[start:end])]),
+            older="_".join(keys[start]) if start else None,
+            newer=None if end == len(keys) else "_".join(keys[end - 1] if end else ("", "")),
+            total=len(keys),
+            skipped=len(keys) - end,
+        )
+
+    def gists(self, ids: Sequence[str]) -> dict[str, tuple[str | None, list[str]]]:
+        """Each run's choice, and a line for each of its objections. It may hold other runs too."""
+        rows = self._listed(ids, "SELECT run_id, choice, findings FROM listings {where}")
+        return {id: (choice, findings.splitlines()) for id, choice, findings in rows}
+
+    def files_seen(self, ids: Sequence[str]) -> dict[ReadFrom, Iterable[tuple[str, str]]]:
+        """For each file, the id of each run that read it and the digest then. It may hold other runs too."""
+        join = "group_concat" if self._database.dialect == "sqlite" else "string_agg"
+        rows = self._listed(
+            ids,
+            f"SELECT path, origin, link, {join}(run_id, ' '), {join}(sha256, ' ') "
+            "FROM seen_files {where} GROUP BY path, origin, link",
+        )
+        return {ReadFrom(*file): zip(runs.split(), then.split(), strict=True) for *file, runs, then in rows}
 
     def followers(self, id: str) -> list[Summary]:
         rows = self._database.execute("SELECT id FROM runs WHERE follows = ? ORDER BY created_at", [id])
@@ -61,24 +105,38 @@ class History:
             return self._runs.summary(id)
         return None
 
-    def record_outcome(self, id: str, outcome: str, note: str | None = None) -> None:
-        """With no `note`, an earlier one is kept."""
-        if outcome not in get_args(Outcome):
-            raise UsageError("An outcome is right or wrong. Give one of the two.")
-        if note is not None:
-            note = storable(note).replace("\r\n", "\n").strip()
-            if len(note) > MAX_NOTE_CHARS:
-                raise UsageError(
-                    f"The note has {len(note):,} characters, and the limit is {MAX_NOTE_CHARS:,}. Shorten it."
-                )
-        if not self._database.execute(
-            "UPDATE runs SET outcome = ?, outcome_note = NULLIF(COALESCE(?, outcome_note), '') "
-            "WHERE id = ? AND conclusion <> '' RETURNING id",
-            [outcome, note, id],
-        ):
-            status = self._runs.summary(id).status
-            cure = "Wait for it to end" if status == "running" else "Resume it first"
-            raise UsageError(f"Run {id} has no conclusion to be right or wrong ({status}). {cure}.")
+    def record_outcome(
+        self, id: str, outcome: str, note: str | None = None, *, replacing: str | None = None
+    ) -> None:
+        """With no `note`, an earlier one is kept. Raises NoteChanged if the note is no longer `replacing`."""
+        if outcome not in (*OUTCOMES, CLEAR):
+            raise UsageError(
+                f"An outcome is right or wrong. Give one of the two, or {CLEAR} to take it back."
+            )
+        note = None if note is None else tidy_note(note)
+        if outcome == CLEAR and note:
+            raise UsageError("Clearing an outcome removes its note too. Give no note, or mark the run.")
+        if note and len(note) > MAX_NOTE_CHARS:
+            raise UsageError(
+                f"The note has {len(note):,} characters, and the limit is {MAX_NOTE_CHARS:,}. Shorten it."
+            )
+        with self._database.transaction() as session:
+            session.execute("UPDATE runs SET held_usd = held_usd WHERE id = ?", [id])  # Locks its row.
+            run = self._runs.summary(id)
+            if outcome == CLEAR:
+                note = ""
+            elif not run.conclusion:
+                cure = "Wait for it to end" if run.status == "running" else "Resume it first"
+                raise UsageError(f"Run {id} has no conclusion to be right or wrong ({run.status}). {cure}.")
+            stored = run.outcome_note or ""
+            if note is not None and replacing is not None and stored not in (replacing, note):
+                raise NoteChanged(f"The note on run {id} was changed meanwhile. Read it, and try again.")
+            note = (stored if note is None else note) or None
+            session.execute(
+                "UPDATE runs SET outcome = ?, outcome_note = ? WHERE id = ?",
+                [None if outcome == CLEAR else outcome, note, id],
+            )
+            listings.set_note(session, id, note)
 
     def outcomes(self) -> list[tuple[float | None, Outcome]]:
         """Each marked run's confidence and outcome."""
@@ -96,59 +154,19 @@ class History:
         sql = "SELECT id FROM runs WHERE status <> 'running' ORDER BY created_at DESC LIMIT ?"
         return [id for (id,) in self._database.execute(sql, [limit])]
 
-    def _matches(self, wanted: Filter, batch: int, before: str) -> Iterator[Summary]:
-        tests, params = self._conditions(wanted)
-        last = before.replace("\0", "").split("_")[:2] if "_" in before else []
-        while True:
-            where = " AND ".join([*tests, "(created_at, id) < (?, ?)"] if last else tests) or "1 = 1"
-            rows = self._database.execute(
-                f"SELECT created_at, id FROM runs WHERE {where} ORDER BY created_at DESC, id DESC LIMIT ?",
-                [*params, *last, batch],
-            )
-            for _, id in rows:
-                # Only the lease tells a running run from one whose process died.
-                if (summary := self.find(id)) and wanted.status in ("", summary.status):
-                    yield summary
-            if len(rows) < batch:
-                return
-            last = list(rows[-1])
-
-    def _conditions(self, wanted: Filter) -> tuple[list[str], list[str]]:
-        tests, params = [], []
-        if wanted.kind:
-            tests.append("kind = ?")
-            params.append(wanted.kind)
-        if wanted.status:
-            tests.append("status IN (?, 'running')" if wanted.status == "interrupted" else "status = ?")
-            params.append(wanted.status)
-        if wanted.outcome == UNMARKED:
-            tests.append("outcome IS NULL")
-        elif wanted.outcome:
-            tests.append("outcome = ?")
-            params.append(wanted.outcome)
-        like = "LIKE" if self._database.dialect == "sqlite" else "ILIKE"
-        for word in _words(wanted.text):
-            places = [(column, f"%{spelling}%") for column in _SEARCHED for spelling in _spellings(word)]
-            places.append(("id", f"{_literal(word)}%"))
-            tests.append("(" + " OR ".join(f"{column} {like} ? ESCAPE '!'" for column, _ in places) + ")")
-            params += [pattern for _, pattern in places]
-        return tests, params
+    def _listed(self, ids: Sequence[str], sql: str) -> list[Row]:
+        """Rows of these runs' listings; or of every run's, where they are too many to name."""
+        if len(ids) > IDS_AT_ONCE:
+            listings.catch_up(self._database)
+            return self._database.execute(sql.format(where=""))
+        listings.catch_up(self._database, ids)
+        return self._database.execute(sql.format(where=f"WHERE run_id IN ({placeholders(ids)})"), ids)
 
 
-def _words(text: str) -> list[str]:
-    words = [word.strip('?"“”,') or word for word in text.replace("\0", " ").split()]
-    if len(text) > MAX_SEARCH_CHARS or len(words) > MAX_SEARCH_WORDS:
-        raise UsageError(
-            f"A search is limited to {MAX_SEARCH_WORDS} words and {MAX_SEARCH_CHARS} characters. Shorten it."
-        )
-    return words
+def tidy_note(note: str) -> str:
+    return storable(note).replace("\r\n", "\n").strip()
 
 
-def _spellings(word: str) -> list[str]:
-    """SQLite ignores the case of ASCII letters only."""
-    forms = [word] if word.isascii() else [word, word.lower(), word.capitalize(), word.upper()]
-    return [_literal(form) for form in dict.fromkeys(forms)]
-
-
-def _literal(word: str) -> str:
-    return word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
+def _key(place: str) -> Key:
+    created_at, _, id = place.partition("_")
+    return created_at, id

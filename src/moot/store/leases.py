@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from zlib import crc32
 
 from moot.records.errors import LeaseLost
+from moot.store import listings
 from moot.store.database import Database, Session
 
 if TYPE_CHECKING:
@@ -99,6 +100,7 @@ class RunLease:
                 [result.status, result.conclusion, result.confidence, result.usage.cost_usd, self.run_id],
             )
             session.execute("INSERT INTO results (run_id, result) VALUES (?, ?)", [self.run_id, text])
+            listings.set_result(session, self.run_id, result)
             session.execute("DELETE FROM leases WHERE run_id = ?", [self.run_id])
 
     def _write(self, turn: str | None, usd: float) -> None:

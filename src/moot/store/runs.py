@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -11,10 +12,14 @@ from moot.records.errors import UsageError
 from moot.records.events import LiveTurn
 from moot.records.result import Result
 from moot.records.turn import Turn
-from moot.store.database import Database, Row, Session
+from moot.store import listings
+from moot.store.database import Database, Row, Session, placeholders
 from moot.store.leases import QUEUE, RunLease, is_held, take_lease
 
 T = TypeVar("T")
+
+IDS_AT_ONCE = 1000
+"""In one statement. A database takes only so many parameters."""
 
 _COLUMNS = (
     "id, kind, question, status, conclusion, confidence, cost_usd, created_at, follows, outcome, outcome_note"
@@ -62,6 +67,7 @@ class Runs:
             [brief.id, brief.kind, brief.question, brief.created_at, brief.follows, batch],
         )
         session.execute("INSERT INTO briefs (run_id, brief) VALUES (?, ?)", [brief.id, brief.to_json()])
+        listings.add(session, brief)
 
     def reset(self, session: Session, brief: Brief) -> None:
         self._lock_idle(session, brief.id)
@@ -107,9 +113,22 @@ class Runs:
     def summary(self, id: str) -> Summary:
         return self._one(self._summaries(self.database, "WHERE id = ?", [id]), id)
 
-    def newest(self, limit: int, kind: str | None = None) -> list[Summary]:
-        where, kinds = ("WHERE kind = ? ", [kind]) if kind else ("", [])
-        return self._summaries(self.database, f"{where}ORDER BY created_at DESC LIMIT ?", [*kinds, limit])
+    def newest(self, limit: int) -> list[Summary]:
+        return self._summaries(self.database, "ORDER BY created_at DESC LIMIT ?", [limit])
+
+    def summaries(self, ids: Sequence[str]) -> list[Summary]:
+        """Of those that exist, in the same order."""
+        found: dict[str, Summary] = {}
+        for at in range(0, len(ids), IDS_AT_ONCE):
+            some = ids[at : at + IDS_AT_ONCE]
+            clause = f"WHERE id IN ({placeholders(some)})"
+            found |= {each.id: each for each in self._summaries(self.database, clause, some)}
+        return [found[id] for id in ids if id in found]
+
+    def driven(self) -> set[str]:
+        """The ids of the runs that are really running: a live process or the queue has them."""
+        rows = self.database.execute(f"SELECT run_id, process, expires_at > {self.database.now} FROM leases")
+        return {id for id, *lease in rows if is_held(*lease)}
 
     def statuses(self, batch: str) -> dict[str, str]:
         """Of every run that the batch has made, by id."""
@@ -157,7 +176,7 @@ class Runs:
         if self._one(self._summaries(session, "WHERE id = ?", [id]), id).status == "running":
             raise UsageError(f"Run {id} is still running. Wait for it to end, or stop it first.")
 
-    def _summaries(self, session: Session, clause: str, params: list[object]) -> list[Summary]:
+    def _summaries(self, session: Session, clause: str, params: Sequence[object]) -> list[Summary]:
         rows = session.execute(
             f"SELECT {_COLUMNS}, process, expires_at > {self.database.now} "
             f"FROM runs LEFT JOIN leases ON run_id = id {clause}",

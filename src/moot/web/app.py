@@ -1,7 +1,5 @@
 """The routes. Handlers that are not `async` run on a thread, so that the store never blocks a run."""
 
-from pathlib import Path
-
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -10,14 +8,20 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from moot.api.host import Host
-from moot.records.errors import MootError, UsageError
+from moot.evidence.staleness import Digests
+from moot.records.errors import MootError
 from moot.report.html import stylesheet
 from moot.web import form, outcomes, overviews, runs
 from moot.web.guard import MCP_PATH, UPLOAD_PATH
 from moot.web.live import Notices
 from moot.web.rendering import page
+from moot.web.signing_in import STATIC
+from moot.web.wording import in_page_words, status_of, without_flags
 
-STATIC = Path(__file__).parent / "static"
+_CURES = {
+    "Not Found": "Check the address, or find the run in the history.",
+    "Method Not Allowed": "This address is for a button. Open the run, and press it there.",
+}
 
 
 def routes() -> list[Route]:
@@ -45,6 +49,7 @@ def build_app(host: Host, mcp: ASGIApp) -> ASGIApp:
         exception_handlers=dict.fromkeys([MootError, HTTPException, ClientDisconnect], _problem),
     )
     pages.state.host, pages.state.notices = host, Notices()
+    pages.state.digests = Digests()
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         await (mcp if scope["path"] == MCP_PATH else pages)(scope, receive, send)
@@ -63,5 +68,10 @@ def _asset(name: str, media_type: str, before: str = "") -> Route:
 
 def _problem(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return page("problem.html", error.status_code, problem=error.detail)
-    return page("problem.html", 400 if isinstance(error, UsageError) else 500, problem=str(error))
+        status, problem = error.status_code, without_flags(error.detail)
+        problem = f"{problem}. {_CURES[problem]}" if problem in _CURES else problem
+    else:
+        status, problem = status_of(error), in_page_words(error)
+    heading = "There is no such page" if status == 404 else "That did not work"
+    run = request.path_params.get("id") if status == 400 else None
+    return page("problem.html", status, heading=heading, problem=problem, run=run)

@@ -1,7 +1,7 @@
-"""The form that starts a run, made from the registry. It seats only the owner's models, and reads no file
-of the server."""
+"""The form that starts a run. It seats only the owner's models, and reads no file of the server."""
 
 import asyncio
+from contextlib import suppress
 from typing import Any
 
 from starlette.datastructures import FormData, UploadFile
@@ -9,27 +9,36 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from moot.api.access import check_seats, owners_seats
+from moot.api.drafts import DRAFT
 from moot.api.host import Host
 from moot.api.material import Sources
 from moot.api.panel import panel_specs, unseated_clis
-from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options
-from moot.protocols.options import FILES, MODELS, SHARED, Option
+from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS
+from moot.protocols.options import FOLLOW
 from moot.protocols.spec import ProtocolSpec
-from moot.records.errors import OptionName, UsageError
-from moot.store.history import History
+from moot.records.errors import MootError, UsageError
+from moot.records.text import some_of
+from moot.web.fields import offered, options_in, text_of
+from moot.web.following import Earlier, earlier_run, filled_in
 from moot.web.guard import MAX_UPLOAD_MB
 from moot.web.rendering import host_of, page
 from moot.web.runs import notices_of, to_run
+from moot.web.signing_in import LOST_FILES, names_of_uploads
+from moot.web.wording import field_of, in_page_words, status_of, without_flags
 
 PASTED = "pasted.txt"
 
 
 def show(request: Request) -> Response:
+    """The address may fill in any field, and with `follow` the earlier run fills in the rest."""
     host, form = host_of(request), FormData(request.query_params)
     try:
         host.reload()
+        if follow := text_of(form, FOLLOW.name).strip():
+            earlier = filled_in(host, earlier_run(host, follow), owners_seats(host.settings, host.models))
+            form = FormData([*(each for each in earlier if each[0] not in form), *form.multi_items()])
     except UsageError as error:
-        return _form(host, form, str(error))
+        return _form(host, form, error)
     return _form(host, form)
 
 
@@ -39,15 +48,15 @@ async def start(request: Request) -> Response:
         try:
             await asyncio.to_thread(host.reload)
             protocol = _protocol(form)
-            options = _options(protocol, form)
+            options = await asyncio.to_thread(_options, host, protocol, form)
             check_seats(protocol, options, host.settings, host.models, vendors=False)
-            sources = Sources(uploads=await _uploads(form), within=[])
+            sources = Sources(uploads=await _uploads(form), within=[], draft_is_text=True)
             listener = notices_of(request).listener()
             return to_run(
-                await host.start(protocol.name, _text(form, "question"), options, sources, listener)
+                await host.start(protocol.name, text_of(form, "question"), options, sources, listener)
             )
-        except UsageError as error:
-            return await asyncio.to_thread(_form, host, form, error.worded(_label))
+        except MootError as error:
+            return await asyncio.to_thread(_form, host, form, error)
 
 
 def hiding_rules() -> str:
@@ -59,66 +68,64 @@ def hiding_rules() -> str:
     )
 
 
-def _fields() -> dict[Option, str]:
-    """Each option that has a plain field, and the protocols that take it. Shared options come last."""
-    offered = [each for each in all_options().values() if each.set_by == "anyone" and each != MODELS]
-    return {
-        option: " ".join(name for name, protocol in PROTOCOLS.items() if option in protocol.options)
-        for option in sorted(offered, key=lambda option: option in SHARED)
-    }
-
-
-def _label(name: OptionName) -> str:
-    if name.keyword == FILES.name:
-        return "“Evidence”"
-    return next((f"“{option.title}”" for option in _fields() if option.name == name.keyword), name.flag)
-
-
-def _form(host: Host, form: FormData, problem: str = "") -> Response:
-    follow = _text(form, "follow").replace("\0", "")
+def _form(host: Host, form: FormData, error: MootError | None = None) -> Response:
+    seats: list[str] = []
+    defaults: dict[str, list[str]] = {}
+    try:
+        seats = owners_seats(host.settings, host.models)
+        defaults = {name: panel_specs(host.models, host.settings, each) for name, each in PROTOCOLS.items()}
+    except UsageError as broken:
+        error = error or broken
     return page(
         "new.html",
-        400 if problem else 200,
-        problem=problem,
-        typed=lambda name: _text(form, name),
-        kind=PROTOCOLS.get(_text(form, "kind"), DEFAULT_PROTOCOL).name,
+        status_of(error) if error else 200,
+        problem=in_page_words(error) if error else "",
+        at_fault=field_of(error) if error else "",
+        typed=lambda name: text_of(form, name),
+        ticked=form.getlist,
+        lost_files=some_of(names_of_uploads(form), 5),
+        kind=PROTOCOLS.get(text_of(form, "kind"), DEFAULT_PROTOCOL).name,
         protocols=list(PROTOCOLS.values()),
-        fields=_fields(),
-        seats=owners_seats(host.settings, host.models),
-        chosen=form.getlist("models"),
-        defaults={name: panel_specs(host.models, host.settings, each) for name, each in PROTOCOLS.items()},
-        advice=unseated_clis(host.models, host.settings),
-        earlier=History(host.runs).find(follow) if follow else None,
+        fields=offered(),
+        hint_of=lambda option: option.hint or without_flags(option.help),
+        some_of=some_of,
+        seats=seats,
+        defaults=defaults,
+        advice=[
+            each.partition(", or give -m")[0].rstrip(".")
+            for each in unseated_clis(host.models, host.settings)
+        ],
+        earlier=_earlier(host, form),
         max_upload_mb=MAX_UPLOAD_MB,
     )
 
 
-def _text(form: FormData, name: str) -> str:
-    value = form.get(name)
-    return value.replace("\r\n", "\n") if isinstance(value, str) else ""
+def _earlier(host: Host, form: FormData) -> Earlier | None:
+    if follow := text_of(form, FOLLOW.name).strip():
+        with suppress(MootError):  # Starting the run tells what is wrong.
+            return earlier_run(host, follow)
+    return None
 
 
 def _protocol(form: FormData) -> ProtocolSpec:
-    if protocol := PROTOCOLS.get(_text(form, "kind")):
+    if protocol := PROTOCOLS.get(text_of(form, "kind")):
         return protocol
     raise UsageError(f"The protocol is missing or unknown. Choose one of: {', '.join(PROTOCOLS)}.")
 
 
-def _options(protocol: ProtocolSpec, form: FormData) -> dict[str, Any]:
-    """A browser also sends the hidden fields of the other protocols. Numbers and ticks stay text here: the
-    API checks and converts them."""
-    options: dict[str, Any] = {"models": [each for each in form.getlist("models") if isinstance(each, str)]}
-    for option in _fields():
-        if option in protocol.options and (text := _text(form, option.name)).strip():
-            options[option.name] = (
-                [line for line in text.split("\n") if line.strip()] if option.repeated else text
-            )
+def _options(host: Host, protocol: ProtocolSpec, form: FormData) -> dict[str, Any]:
+    options = options_in(form, protocol)
+    earlier = _earlier(host, form) if DRAFT in options else None
+    if earlier and earlier.is_draft and options[DRAFT].strip() == earlier.result.conclusion.strip():
+        del options[DRAFT]  # The follow-up takes it up by itself, with its file's name and its masked values.
     return options
 
 
 async def _uploads(form: FormData) -> list[tuple[str, bytes]]:
+    if LOST_FILES in form:
+        raise UsageError("You are signed in. The run has not started, since its files did not come along.")
     files = [each for each in form.getlist("files") if isinstance(each, UploadFile) and each.filename]
     uploads = [(each.filename or "", await each.read()) for each in files]
-    if (pasted := _text(form, "evidence")).strip():
+    if (pasted := text_of(form, "evidence")).strip():
         uploads.append((PASTED, pasted.encode()))
     return uploads

@@ -1,43 +1,54 @@
 """The pages about many runs: history and stats."""
 
-from typing import get_args
+from typing import Any
 from urllib.parse import urlencode
 
 from starlette.requests import Request
 from starlette.responses import Response
 
-from moot.protocols import PROTOCOLS
+from moot.api.listing import CHOICES, checked_filter, extent, list_runs
 from moot.records.errors import UsageError
-from moot.records.result import Status
 from moot.report.stats import cost_of, reading_of, stats_of
-from moot.store.history import MAX_SEARCH_CHARS, UNMARKED, Filter, History, Outcome
 from moot.web.rendering import host_of, page
 
 PAGE_SIZE = 30
+DAYS = {"since": "From", "until": "To"}
+_STALE = {"": None, "yes": True, "no": False}
 
 
 def history(request: Request) -> Response:
-    filters = {
-        "kind": tuple(PROTOCOLS),
-        "status": get_args(Status),
-        "outcome": (*get_args(Outcome), UNMARKED),
+    given = request.query_params
+    asked = {
+        name: value for name in ("q", *CHOICES, "stale", *DAYS) if (value := given.get(name, "").strip())
     }
-    asked = {name: value for name in ("q", *filters) if (value := request.query_params.get(name, "").strip())}
-    for name, values in filters.items():
-        if name in asked and asked[name] not in values:
-            raise UsageError(f"There is no {name} {asked[name][:40]!r}. Use one of: {', '.join(values)}.")
-    wanted = Filter(text=asked.get("q", ""), **{name: asked.get(name, "") for name in filters})
-    before = request.query_params.get("before", "")
-    found = History(host_of(request).runs).page(wanted, PAGE_SIZE, before)
-    return page(
-        "history.html",
-        runs=found.runs,
-        asked=asked,
-        filters=filters,
-        max_search=MAX_SEARCH_CHARS,
-        newest=before and f"/?{urlencode(asked)}",
-        older=found.older and f"/?{urlencode(asked | {'before': found.older})}",
+    form = {"asked": asked, "choices": CHOICES, "days": DAYS}
+    try:
+        return page("history.html", **form, problem="", **_found(request, asked))
+    except UsageError as error:
+        return page("history.html", 400, **form, problem=error.worded(lambda name: f"“{DAYS[name.keyword]}”"))
+
+
+def _found(request: Request, asked: dict[str, str]) -> dict[str, Any]:
+    if asked.get("stale", "") not in _STALE:
+        raise UsageError("A run is stale or it is not. Give stale as yes or no.")
+    fields = {name: asked.get(name, "") for name in (*CHOICES, *DAYS)}
+    rows, found = list_runs(
+        host_of(request).runs,
+        checked_filter(fields | {"text": asked.get("q", "")}),
+        PAGE_SIZE,
+        stale=_STALE[asked.get("stale", "")],
+        before=request.query_params.get("before", ""),
+        after=request.query_params.get("after", ""),
+        digests=request.app.state.digests,
     )
+    return {
+        "rows": rows,
+        "total": found.total,
+        "extent": extent(found),
+        "newest": found.skipped > PAGE_SIZE and f"/?{urlencode(asked)}",
+        "newer": found.newer and f"/?{urlencode(asked | {'after': found.newer})}",
+        "older": found.older and f"/?{urlencode(asked | {'before': found.older})}",
+    }
 
 
 def stats(request: Request) -> Response:
