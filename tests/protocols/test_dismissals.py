@@ -40,6 +40,7 @@ def change(home):
 def review(stage):
     def run(*objections, lines=None, seats="ab", files=(), **options):
         stage.calls.clear()
+        stage.cast.played.clear()
         stage.play({("a", "inspect"): {"objections": list(objections)}, **(lines or {})})
         options = options if files else {"diff": True, **options}
         return asyncio.run(moot.review(list(files), models=stage.models(*seats), **options))
@@ -93,6 +94,15 @@ def test_other_words_take_most_of_the_panel(review, stage, seats, said, state):
     if state == "dismissed":
         assert "examine" not in steps(stage)
         assert result.objections[0].dismissal.same_as == INJECTION["text"]
+
+
+def test_no_look_up_reaches_the_reasons(review, stage):
+    dismiss(review(INJECTION).id)
+    commit({"src/app.py": BASE})
+    write({"src/app.py": CODE})
+    looks = {"lookups": [{"read": str(FILE)}, {"search": "own table"}, {"read": "src/app.py"}]}
+    result = review(lines={("a", "inspect"): [looks, {"objections": []}]})
+    assert (len(result.rounds[0].lookups), WHY in result.to_json()) == (3, False)
 
 
 def test_an_objection_on_other_code_is_not_compared(review, stage):

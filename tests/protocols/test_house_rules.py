@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import moot
+from moot.batch.identity import request_of
+from moot.cli.history import open_runs
 from moot.evidence.house_rules import MAX_FILE_BYTES
 from moot.report.objections import rule_of
 from tests.support.cast import respond
@@ -112,6 +114,20 @@ async def test_no_secret_leaves_by_a_rule_or_a_link(stage):
     result = await review(stage)
     assert not any(each in stage.calls[0].user for each in (secret, "private words"))
     assert (result.status, sum(each.state == "withheld" for each in result.evidence)) == ("passed", 3)
+
+
+async def test_an_override_shows_rules_and_a_batch_finds_its_rows_without_them(stage, home):
+    write(
+        {
+            str(
+                home / "prompts/evidence.md"
+            ): '{{ {"file": "F", "diff": "D"}[document.kind] }} {{ document.text }}'
+        }
+    )
+    brief = open_runs().brief((await review(stage)).id)
+    assert f"the whole repository.\n\nF {TOP}" in stage.calls[0].user
+    without = open_runs().brief((await review(stage, no_repo=True)).id)
+    assert request_of(brief) == request_of(without)
 
 
 async def test_rules_past_the_limit_make_the_run_partial(stage):

@@ -45,7 +45,11 @@ def fits(shown: str, line: str) -> bool:
 
 def starts_of(shown: Sequence[str], lines: Sequence[str]) -> list[int]:
     """Each index of `lines` at which all of `shown` follows."""
-    starts = range(len(lines) - len(shown) + 1) if shown else ()
+    if not shown:
+        return []
+    # A review may look for hundreds of entries in each of its files, so most lines are passed over quickly.
+    sure = max(_GAP.split(shown[0]), key=len)
+    starts = [at for at, line in enumerate(lines) if sure in line and at + len(shown) <= len(lines)]
     return [at for at in starts if all(fits(each, lines[at + n]) for n, each in enumerate(shown))]
 
 

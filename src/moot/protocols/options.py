@@ -177,7 +177,7 @@ BASE_DISMISSALS = Option(
     name="base_dismissals",
     type="flag",
     help="Count only the base's dismissals, and none that the change adds.",
-    set_by="owner",
+    set_by="local",
     in_brief=False,
 )
 REFERENCE = Option(

@@ -11,6 +11,7 @@ from moot.evidence.items import MAX_CHARS, shown
 from moot.evidence.packing import with_secrets_masked
 from moot.evidence.reading import from_content
 from moot.evidence.secrets import is_secret_file, mask_secrets
+from moot.records.dismissals import DISMISSALS_FILE
 from moot.records.lookups import Excerpt, Project
 from moot.records.text import storable
 from moot.workspace.files import Files, Refusal
@@ -36,7 +37,7 @@ class Gate:
         exclusions = Exclusions(self._project.exclude, Path(self._project.cwd))
         for name in names:
             is_secret = not secret.isdisjoint({name, _plain(name)}) or is_secret_file(f"{root}/{name}")
-            if not (is_secret or _is_excluded(name, self._project, exclusions)):
+            if not (is_secret or name == DISMISSALS_FILE or _is_excluded(name, self._project, exclusions)):
                 yield name
 
     def _shown(self, name: str) -> str:
