@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -9,8 +10,10 @@ import pytest
 import yaml
 from check_jsonschema.builtin_schemas import get_builtin_schema
 from jsonschema import validate
+from typer.testing import CliRunner
 
 from moot.cli import action
+from moot.cli.main import build_app
 from tests.report.reviews import AUTH, CONFIRM, INJECTION, rulings
 from tests.support.github import page_of
 from tests.support.needs import ROOT, program
@@ -137,6 +140,16 @@ def test_a_checkout_that_cannot_be_reviewed_is_refused_with_the_cure(runner, pul
     assert "shallow" in message and "fetch-depth: 0" in message
 
 
+def test_with_no_key_it_fails_and_takes_none_from_the_pull_request(runner, stage):
+    commit({".env": "OPENAI_API_KEY=sk-of-the-pull-request\n", "config.toml": 'panel = "local"\n'})
+    runner.check_out()
+    env = stage.env("openai") | {"OPENAI_API_KEY": ""}  # A secret that is withheld is empty.
+    assert "such as OPENAI_API_KEY" in refusal(runner.run(env=env), stage)
+    for inputs in ({}, {"models": "openai"}):
+        job = runner.run(inputs, env=env, fork=True)
+        assert "no secrets to a pull request from a fork" in refusal(job, stage)
+
+
 @pytest.mark.parametrize(
     ("name", "value"), [("budget", "$2"), ("run", "yes"), ("fail-on", "never"), ("timeout", "-1")]
 )
@@ -151,6 +164,33 @@ def test_the_inputs_shape_the_review(runner, pull_request, stage):
     config = f"panel = {json.dumps(stage.models())}"
     assert runner.run({"config": config, "exclude": "\n dist/a b.js\n", "fail-on": "low"}).exit_code == 4
     assert not any("built()" in call.user for call in stage.calls)
+
+
+def test_a_forks_code_is_never_run(runner, pull_request):
+    job = runner.run(pull_request | {"run": "true", "config": "run = true"}, fork=True)
+    assert job.exit_code == 4 and "is ignored" in job.log, job.log
+    assert result_of(job)["scriptsAllowed"] is False
+
+
+def test_the_summarys_command_dismisses_a_finding_but_a_fork_cannot_dismiss_its_own(runner, pull_request):
+    [command] = page_of(runner.run(pull_request).summary).select("pre[lang=sh]")
+    words = shlex.split(command.text.replace("...", "Names come from a fixed list."))
+    assert CliRunner().invoke(build_app(), words[1:]).exit_code == 0  # This store does not have the run.
+    git("add", ".moot")
+    git("commit", "-m", "Dismiss")
+    runner.check_out()
+    own = runner.run(pull_request)
+    assert own.exit_code == 0 and "Dismissed by this change: Names come from" in own.summary, own.log
+    assert runner.run(pull_request, fork=True, number=8).exit_code == 4
+    assert runner.run(pull_request | {"base-dismissals": "true"}, number=9).exit_code == 4
+
+
+def test_with_run_the_summary_has_the_proof(runner, pull_request, stage, with_bubblewrap):
+    proved = INJECTION | {"proof": "! grep -s SELECT auth.py"}
+    stage.play(FINDS_IT | {("a", "inspect"): {"objections": [proved]}})
+    job = runner.run(pull_request | {"run": "true"})
+    assert "proved" in job.commands[0].properties["title"], job.log
+    assert [each["lang"] for each in page_of(job.summary).select("pre[lang]")] == ["diff", "bash", "sh"]
 
 
 def test_actionlint_accepts_the_action_its_steps_and_the_manuals_workflows():

@@ -252,7 +252,7 @@ def test_no_text_becomes_a_command_a_mention_or_a_link(hostile):
     page = page_of(Path("summary.md").read_text("utf-8"))
     assert not page(["a", "img", "script", "iframe", "h1"]) and len(page("h2")) == len(page("h3")) == 1
     assert not [text for text in live_text(page) if LINKED.search(text)]
-    assert "@octocat @org/team #12 o/r#3 GH-4 https://a.invalid" in page.div.text
+    assert "@octocat @org/team #12 o/r#3 GH-4 https://a.invalid" in page.text
     assert page.sub.parent.parent is page  # Nothing before the last line was left open.
 
 

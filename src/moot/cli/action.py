@@ -102,7 +102,7 @@ def _options(pull: PullRequest) -> dict[str, Any]:
         "budget": _number("budget"),
         "timeout": _number("timeout"),
         "run": _flag("run") and not pull.from_fork,
-        "base_dismissals": _flag("base-dismissals") or pull.from_fork or None,
+        "base_dismissals": _flag("base-dismissals") or pull.from_fork,
     }
 
 

@@ -16,6 +16,7 @@ from moot.report.dismissing import command_to_dismiss
 from moot.report.dossier import Dossier
 from moot.report.findings import Finding, findings_of, no_verdict, others_of
 from moot.report.inert import LINK_START
+from moot.report.layout import excerpt_of
 from moot.report.markup import code_block
 from moot.report.objections import (
     LONGEST_TITLE,
@@ -52,10 +53,10 @@ _COMMIT_EMOJI_OR_MATH = re.compile(r"\b[0-9a-f]{7,40}\b|:[a-z_][\w+-]*:|\$\S")
 
 
 def summary_of(dossier: Dossier, most_bytes: int = MAX_SUMMARY_BYTES) -> str:
-    """The headline, the findings, and the rest folded away. What does not fit is shortened, then counted."""
+    """The headline, the findings, and the rest folded away. What does not fit is shortened or left out."""
     result, findings = dossier.result, findings_of(dossier)
     head, foot = _joined(_headline(dossier, findings)), _joined([_footer(result)])
-    whole = [_joined(_finding(each, result)) for each in findings]
+    whole = [_joined(_finding(each, dossier)) for each in findings]
     short = [_joined([_block("p", _label(each.objection))]) for each in findings]
     folded = [_joined(each) for each in _folded(dossier)]
     cut = "**GitHub limits the size of a summary, so some of this one is shortened or left out.**\n\n"
@@ -97,8 +98,9 @@ def _headline(dossier: Dossier, findings: list[Finding]) -> Iterator[str]:
     yield _bullets(f"⚠️ {_words(each)}" for each in warnings_of(result)[:MOST_LISTED])
 
 
-def _finding(finding: Finding, result: Result) -> Iterator[str]:
-    objection = finding.objection
+def _finding(finding: Finding, dossier: Dossier) -> Iterator[str]:
+    objection, result = finding.objection, dossier.result
+    as_stored = next(each for each in result.objections if each.id == objection.id)
     claim, mark = claim_of(objection), {"error": "🔴", "warning": "🟠", "note": "🔵"}[finding.level]
     yield _block("h3", f"{mark} {objection.id}{claim.title and f': {_words(claim.title)}'}")
     standing = standing_of(objection, result.since_last)
@@ -111,7 +113,8 @@ def _finding(finding: Finding, result: Result) -> Iterator[str]:
     yield _block("p", " · ".join(filter(None, facts)))
     yield _block("div", _unlinked(prose(claim.detail)))
     if code := objection.excerpt or objection.quote:
-        yield code_block(code)
+        in_diff = any(row.kind in ("added", "removed") for row in excerpt_of(as_stored, dossier))
+        yield code_block(code, "diff" * in_diff)
     yield _block("p", _words(rule_of(objection)))
     yield _block("div", _unlinked(prose(f"**Fix:** {_on_its_own(objection.fix)}"))) if objection.fix else ""
     if basis := [
@@ -128,7 +131,7 @@ def _finding(finding: Finding, result: Result) -> Iterator[str]:
     how = _block(
         "p", "If it is no fault, run this in your checkout with a reason, and commit the file that it writes."
     )
-    yield from _details("Dismiss", [how, code_block(command_to_dismiss(result, objection), "sh")])
+    yield from _details("Dismiss", [how, code_block(command_to_dismiss(result, as_stored), "sh")])
 
 
 def _on_its_own(text: str) -> str:
