@@ -220,6 +220,15 @@ def test_an_earlier_reviews_objection_is_dismissed_by_a_pure_function(review):
     assert [each.state for each in with_dismissals(earlier.objections, brief)] == ["dismissed", "open"]
 
 
+def test_a_follow_up_dismisses_for_nothing_and_brings_back_what_no_longer_is(review, stage):
+    first = review(INJECTION)
+    dismiss(first.id)
+    second = review(follow=first.id)
+    assert (second.status, states(second), stage.calls) == ("passed", ["dismissed"], [])
+    third = review(follow=second.id, base_dismissals=True)
+    assert (third.status, states(third), third.objections[0].dismissal) == ("unresolved", ["open"], None)
+
+
 def test_which_copy_of_the_file_counts(review):
     git("switch", "-qc", "topic")
     git("add", "src")

@@ -61,6 +61,7 @@ def _as_one(group: list[Objection], earlier: Container[str]) -> Objection:
         since=first.since,
         predates=all(each.predates for each in group),
         fix=next((each.fix for each in (lead, *rest) if each.fix), None),
+        rule=next((each.rule for each in (lead, *rest) if each.rule), None),
         proof=_best_proof(lead, rest),
         raised_by=raisers,
         remarks=[*words, *remarks],

@@ -130,7 +130,7 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
         "closed by the seats, though a script proves that it happens": meant,
         "refuted with a checked quote": [each for each in grave if each.state == "rebutted"],
         "withdrawn by the raiser": [each for each in grave if each.state == "withdrawn"],
-        "dismissed by a person": [each for each in grave if each.state == "dismissed"],
+        "dismissed": [each for each in grave if each.state == "dismissed"],
         f"lowered below {brief.fail_on}": [each for each in grave if each.blocks],
         "set aside, since the quote was not found and no other seat confirmed it": [
             each for each in grave if each.state == "open" and not each.blocks
