@@ -26,7 +26,7 @@ async def test_an_export_has_all_that_was_asked_right_after_the_verdict(stage):
     options = [long_runs.STAY, long_runs.MOVE]
     result = await long_runs.debate(stage, options=options)
     html = render_html(dossier(result))
-    assert re.findall(r'id="part-(\w+)"', html)[:3] == ["heading", "verdict", "asked"]
+    assert re.findall(r'id="part-(\w+)"', html)[:4] == ["heading", "verdict", "links", "asked"]
     for text in (long_runs.QUESTION, "with one replica", "Little upkeep", long_runs.MOVE):
         assert text in part(html, "asked")
     assert result.created_at[:4] in part(html, "heading")

@@ -48,9 +48,20 @@ def _replaced(before: str, after: str) -> list[Row]:
         stretches = aligned(old, new)
         kept = sum(_words_in(old[each.old]) for each in stretches if each.same)
         if 2 * kept >= 0.4 * (_words_in(old) + _words_in(new)):  # Else marks would be noise.
-            removed = [(text, not each.same) for each in stretches if (text := "".join(old[each.old]))]
-            added = [(text, not each.same) for each in stretches if (text := "".join(new[each.new]))]
+            removed = _marked([("".join(old[each.old]), not each.same) for each in stretches])
+            added = _marked([("".join(new[each.new]), not each.same) for each in stretches])
     return [Row("removed", "−", removed)] * bool(before) + [Row("added", "+", added)] * bool(after)
+
+
+def _marked(pieces: list[tuple[str, bool]]) -> list[tuple[str, bool]]:
+    """Changed words that only a space parts get one mark."""
+    marked: list[tuple[str, bool]] = []
+    for text, changed in (each for each in pieces if each[0]):
+        if changed and len(marked) > 1 and marked[-1] == (" ", False) and marked[-2][1]:
+            marked[-2:] = [(f"{marked[-2][0]} {text}", True)]
+        else:
+            marked.append((text, changed))
+    return marked
 
 
 def _words_in(pieces: list[str]) -> int:

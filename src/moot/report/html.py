@@ -39,6 +39,7 @@ TEMPLATES = Path(__file__).parent / "templates"
 STYLES = ("base.css", "run.css")
 LEADING_PARTS = ("heading", "verdict")
 LATER_PARTS = (
+    "links",
     "changes",
     "drift",
     "thoughts",
@@ -53,6 +54,8 @@ LATER_PARTS = (
     "given",
 )
 """Each is a template under `parts/`, and is empty where it does not apply."""
+_FIRST_IN_AN_EXPORT = ("links", "asked")
+"""Its reader did not ask the question."""
 
 
 @cache
@@ -160,7 +163,7 @@ def render_html(dossier: Dossier) -> str:
     return template.render(
         run_context(dossier),
         served=False,
-        parts=dict.fromkeys([*LEADING_PARTS, "asked", *LATER_PARTS]),  # Its reader did not ask the question.
+        parts=dict.fromkeys([*LEADING_PARTS, *_FIRST_IN_AN_EXPORT, *LATER_PARTS]),
         style=Markup(style),
         style_digest=digest,
     )
