@@ -10,6 +10,7 @@ from moot.report.dossier import dossier_of
 from moot.store.history import History
 from moot.web.live import Notices, page_context
 from moot.web.rendering import render
+from tests.report.reviews import AUTH, CONFIRM, SESSION, review
 from tests.support.decisions import NO_EMBEDDINGS, QUESTION, SPLIT, debate, fill_history, open_runs
 from tests.support.documents import saved
 from tests.support.drafts import SETUP, VALUE, has_leaked, revising
@@ -222,3 +223,13 @@ async def test_a_mark_on_a_challenge_is_sent_to_open_brain_and_kept_if_that_fail
             unsent = await site.owner.post(mark, data={"outcome": "right"})
     assert unsent.status_code == 502 and "Open Brain was not told" in unsent.text
     assert dossier_of(open_runs(), id).outcome == "right"
+
+
+async def test_a_second_review_shows_what_was_fixed(site, stage):
+    first = await review(stage, (SESSION, CONFIRM))
+    assert f"moot dismiss {first.id} O1" in (await site.owner.get(f"/runs/{first.id}")).text
+    Path("auth.py").write_text(AUTH.replace(SESSION["quote"], "return 3600"))
+    second = await review(stage, follow=first.id)
+    text = text_of((await site.owner.get(f"/runs/{second.id}")).text)
+    assert f"Status unresolved passed Open objections 1 0 Fixed {SESSION['title']}" in text
+    assert "Changed: auth.py" in text and "moot dismiss" not in text

@@ -94,7 +94,7 @@ async def test_a_lost_seat_gets_another_model_beside_its_error_which_then_goes(p
     await page.goto(f"{site.root}/runs/{lost.id}")
     await on_first_screen(page.locator(".faults"))
     await on_first_screen(page.get_by_role("button", name="Resume"))
-    assert await page.locator(".choice").count() == 0
+    await on_first_screen(page.locator(".leading"))
 
     stage.play(long_runs.SPLIT | {("c", "answer"): slowly})
     await page.get_by_role("button", name="Resume").click()
@@ -104,6 +104,7 @@ async def test_a_lost_seat_gets_another_model_beside_its_error_which_then_goes(p
     go_on = True
     await expect(page.locator(".faults")).to_contain_text("MODEL_NOT_FOUND")
 
+    await page.get_by_text("Mend or replace a seat").click()
     model = page.get_by_label("Or another model on its server")
     await model.fill("x@http://127.0.0.1:1/v1")
     await model.press("Enter")
