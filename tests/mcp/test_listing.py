@@ -1,10 +1,12 @@
 """An agent finds the id to follow."""
 
+import json
 import os
 from pathlib import Path
 
 import moot
 from moot.mcp.tools import LISTED_RUNS
+from tests.support.cli import moot_cli
 from tests.workspace.conftest import commit, write
 
 
@@ -37,6 +39,12 @@ async def test_runs_are_listed_by_kind_and_by_repository(connect, stage, tmp_pat
         reply = await agent.call("list_runs", kind="review")
         assert len(reply.data["runs"]) == 3 and str(tmp_path) not in str(reply.raw)
         assert "over HTTP" in (await agent.call("list_runs", repo=".")).error
+
+    listed = json.loads(moot_cli("list", "--kind", "review", "--repo", ".", "--json").stdout)
+    assert [each["id"] for each in listed] == [reviews[2], reviews[0]]
+    assert "No run matches" in moot_cli("list", "--kind", "refine").stderr
+    refused = moot_cli("list", "--kind", "reviews")
+    assert refused.returncode == 2 and "one of: debate" in refused.stderr
 
 
 async def test_a_long_history_is_cut_and_says_so(connect, stage):

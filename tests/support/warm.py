@@ -72,7 +72,7 @@ def _serve(requests):
     gc.freeze()  # Or each fork's collector would copy every page.
     gc.enable()
     print("ready", flush=True)
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, lambda *_: os.wait())  # So that `time pytest` counts the forks.
     while descriptors := socket.recv_fds(requests, 16, 4)[1]:
         if not os.fork():
             requests.close()
