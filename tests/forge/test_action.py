@@ -15,6 +15,7 @@ from typer.testing import CliRunner
 from moot.cli import action
 from moot.cli.main import build_app
 from tests.report.reviews import AUTH, CONFIRM, INJECTION, rulings
+from tests.support.cast import respond
 from tests.support.github import page_of
 from tests.support.needs import ROOT, program
 from tests.support.vendor_replies import Fail
@@ -83,11 +84,13 @@ def test_two_pushes_through_the_real_scripts(pull_request, stage, tmp_path):
 
     bound = 'db.execute("SELECT * FROM users WHERE name = ?", [name])'
     commit({"auth.py": AUTH.replace(INJECTION["quote"], bound)})
-    stage.play({})
+    stage.play({"recheck": lambda call: {"responses": respond(call.user, "fixed", quote=bound)}})
     runner.check_out()
     second = runner.run(inputs, env=env)
     assert (second.exit_code, second.commands, second.outputs["status"]) == (0, [], "passed"), second.log
     assert result_of(second)["follows"] == first.outputs["run-id"]
+    page = page_of(second.summary)
+    assert (page.p.text[:7], page.summary.text) == ("1 fixed", "Fixed (1)") and "O1" in page.details.text
 
 
 def test_only_a_whole_verdict_on_this_pull_request_is_followed(runner, pull_request, stage):
