@@ -13,7 +13,6 @@ from typer.testing import CliRunner
 import moot
 from moot.cli.history import open_runs
 from moot.cli.main import build_app
-from moot.protocols.review.dismissed import with_dismissals
 from moot.report.dismissing import command_to_dismiss
 from tests.support.cast import respond, step_of
 from tests.support.vendor_server import Fail
@@ -212,12 +211,14 @@ def test_a_merged_finding_is_dismissed_in_each_seats_words(review):
     assert states(review(INJECTION, lines=lines)) == ["dismissed"] * 2
 
 
-def test_an_earlier_reviews_objection_is_dismissed_by_a_pure_function(review):
-    earlier = review(INJECTION, REWORDED)
-    dismiss(earlier.id)
+def test_a_carried_objection_in_other_words_is_compared_once(review, stage):
+    mine = review(REWORDED)
+    dismiss(review(INJECTION).id)
+    second = review(follow=mine.id, lines={"recognise": SAME})
+    assert (states(second), steps(stage)) == (["dismissed"], ["recognise"] * 2)
+    assert (states(review(follow=second.id)), stage.calls) == (["dismissed"], [])
     write({"src/app.py": "\n" * 30 + CODE})
-    brief = open_runs().brief(review().id)
-    assert [each.state for each in with_dismissals(earlier.objections, brief)] == ["dismissed", "open"]
+    assert (states(review(follow=second.id)), steps(stage)) == (["dismissed"], ["inspect"] * 2)
 
 
 def test_a_follow_up_dismisses_for_nothing_and_brings_back_what_no_longer_is(review, stage):

@@ -31,7 +31,10 @@ def with_its_objections(brief: Brief, earlier: Result) -> Brief:
     with about_field(FOLLOW.name):
         check_concluded(earlier)
     left = [each for each in earlier.objections if each.state in ("open", "dismissed")]
-    return replace(brief, follows=earlier.id, carried=[Carried(objection=each) for each in left])
+    carried = [
+        Carried(objection=each, same_as=each.dismissal.same_as if each.dismissal else None) for each in left
+    ]
+    return replace(brief, follows=earlier.id, carried=carried)
 
 
 def with_earlier_review(
@@ -50,7 +53,10 @@ def with_earlier_review(
     )
     project = permission.project_of(brief)
     files = FilesSince(then, brief, OpenProject(project, permission.kept) if project else None)
-    carried = [files.placed(_reopened(each.objection, earlier, clean)) for each in brief.carried or ()]
+    carried = [
+        replace(files.placed(_reopened(each.objection, earlier, clean)), same_as=each.same_as)
+        for each in brief.carried or ()
+    ]
     why_not = _why_all_is_read_again(then, earlier, brief)
     warnings = [f"Every file is read again, since {why_not}."] if why_not and files.unchanged else []
     proved = [each.objection.id for each in carried if each.objection.is_proved]

@@ -85,6 +85,8 @@ class Carried(Record):
     """Its file is not as that review saw it."""
     set_aside: bool = False
     """This review may not show its file, so no seat is told of it."""
+    same_as: str | None = None
+    """The words of a dismissed finding that the seats then found to be the same fault."""
 
 
 @record

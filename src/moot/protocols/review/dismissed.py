@@ -17,33 +17,44 @@ AT_ONCE = 12
 """How many objections one turn compares."""
 
 
-def with_dismissals(objections: Sequence[Objection], brief: Brief) -> list[Objection]:
-    """The same list, in which each open one that repeats a dismissal's words on its code is `dismissed`."""
-    return [_by_its_words(each, brief) for each in objections]
+def with_dismissals(objections: Sequence[Objection], transcript: Transcript) -> list[Objection]:
+    """The same list, in which each open one that repeats a dismissal on its code is `dismissed`.
+
+    In other words it takes most of the panel, now or in the review before, so one seat never overrules one.
+    """
+    brief = transcript.brief
+    if not brief.dismissals:
+        return list(objections)
+    found_before = {each.objection.id: each.same_as for each in brief.carried or ()}
+    said: dict[str, list[str | None]] = {}
+    for _, reply in transcript.replies(RECOGNISE.name):
+        for response in reply.responses:
+            if response.decision == "duplicate" and has_reason(response):
+                said.setdefault(response.id, []).append(response.of)
+
+    def fate_of(objection: Objection) -> Objection:
+        near, words = _on_its_code(objection, brief), words_of(objection.text)
+        if alike := [each for each in near.values() if words_of(each.objection) == words]:
+            return _dismissed(objection, alike, in_other_words=False)
+        same = [near[label] for label in said.get(objection.id, ()) if label and label in near]
+        if not _is_most(len(same), brief):
+            same = [each for each in near.values() if each.objection == found_before.get(objection.id)]
+        return _dismissed(objection, same, in_other_words=True) if same else objection
+
+    return list(map(fate_of, objections))
 
 
 def enter_dismissals(transcript: Transcript, ledger: Ledger) -> None:
-    """In other words it takes most of the panel, so that one seat never overrules one."""
-    brief = transcript.brief
-    if not brief.dismissals:
-        return
-    said = [
-        response
-        for _, reply in transcript.replies(RECOGNISE.name)
-        for response in reply.responses
-        if response.decision == "duplicate" and has_reason(response)
-    ]
-    for objection in with_dismissals(ledger.objections, brief):
-        near = _on_its_code(objection, brief)
-        same = [near[each.of] for each in said if each.id == objection.id and each.of in near]
-        if _is_most(len(same), brief):
-            objection = _dismissed(objection, same[0], same_as=same[0].objection)
+    for objection in with_dismissals(ledger.objections, transcript):
         if objection.state == "dismissed":
             ledger.update(objection)
 
 
-def recognitions(brief: Brief, objections: Sequence[Objection], seats: list[str]) -> Iterator[Ask]:
+def recognitions(transcript: Transcript, raised: Sequence[Objection], seats: list[str]) -> Iterator[Ask]:
     """Only about objections on dismissed code. An embedded model is not trusted to call two faults one."""
+    brief = transcript.brief
+    carried = [each.objection for each in brief.carried or () if not each.set_aside]
+    objections = [*with_dismissals(carried, transcript), *raised]
     able = [member.name for member in brief.members if member.name in seats and not member.embedded]
     due = [each for each in objections if _on_its_code(each, brief)] if _is_most(len(able), brief) else []
     for at in range(0, len(due), AT_ONCE):
@@ -67,13 +78,9 @@ def _is_most(seats: int, brief: Brief) -> bool:
     return seats >= 2 and seats > len(brief.panel) / 2
 
 
-def _by_its_words(objection: Objection, brief: Brief) -> Objection:
-    words = words_of(objection.text)
-    alike = [each for each in _on_its_code(objection, brief).values() if words_of(each.objection) == words]
-    return _dismissed(objection, min(alike, key=lambda each: each.by_this_change)) if alike else objection
-
-
-def _dismissed(objection: Objection, by: DismissedCode, same_as: str | None = None) -> Objection:
+def _dismissed(objection: Objection, entries: list[DismissedCode], *, in_other_words: bool) -> Objection:
+    by = min(entries, key=lambda each: each.by_this_change)
+    same_as = by.objection if in_other_words else None
     dismissal = Dismissal(why=by.why, by_this_change=by.by_this_change, same_as=same_as)
     return replace(objection, state="dismissed", dismissal=dismissal)
 

@@ -22,14 +22,14 @@ async def rerun_proofs(floor: Floor) -> None:
     """Each script that failed on the code as it was. It costs no call, so it is run whatever has changed."""
     if floor.brief.project and floor.brief.project.runs:
         await run_again(
-            floor, [each.objection for each in _still_open(floor.brief) if _failed(each.objection.proof)]
+            floor, [each.objection for each in _still_open(floor.transcript) if _failed(each.objection.proof)]
         )
 
 
 def rechecks(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
     """An objection on an untouched file causes no call. It joins one, since its fix may be elsewhere."""
     brief, reruns = transcript.brief, _reruns(transcript)
-    carried = [_with_rerun(each, reruns) for each in _still_open(brief) if not each.set_aside]
+    carried = [_with_rerun(each, reruns) for each in _still_open(transcript) if not each.set_aside]
     carried = [each for each in carried if _is_for_the_seats(each, reruns)]
     touched = {each.objection.id: each for each in carried if each.touched}
     others = [each.objection for each in carried if not each.touched]
@@ -67,13 +67,13 @@ def carried_in(transcript: Transcript) -> list[Objection]:
         for response in reply.responses:
             said.setdefault(response.id, []).append((turn, response))
     fates = {}
-    for each in _still_open(brief):
+    for each in _still_open(transcript):
         id, each = each.objection.id, _with_rerun(each, reruns)
         remarks = [
             _remark(transcript, turn, response, each, id in reruns) for turn, response in said.get(id, ())
         ]
         fates[id] = _settled(each.objection, remarks, reruns.get(id), len(brief.panel))
-    return [fates.get(each.id, each) for each in _with_dismissals(brief)]
+    return [fates.get(each.id, each) for each in _with_dismissals(transcript)]
 
 
 def since_last(brief: Brief, findings: list[Objection]) -> SinceLast | None:
@@ -88,12 +88,12 @@ def since_last(brief: Brief, findings: list[Objection]) -> SinceLast | None:
     )
 
 
-def _with_dismissals(brief: Brief) -> list[Objection]:
-    return with_dismissals([each.objection for each in brief.carried or ()], brief)
+def _with_dismissals(transcript: Transcript) -> list[Objection]:
+    return with_dismissals([each.objection for each in transcript.brief.carried or ()], transcript)
 
 
-def _still_open(brief: Brief) -> list[Carried]:
-    pairs = zip(brief.carried or (), _with_dismissals(brief), strict=True)
+def _still_open(transcript: Transcript) -> list[Carried]:
+    pairs = zip(transcript.brief.carried or (), _with_dismissals(transcript), strict=True)
     return [each for each, now in pairs if now.state == "open"]
 
 

@@ -25,7 +25,9 @@ async def review(floor: Floor) -> str:
 
     await floor.ask_all(asks.inspections(transcript))
     await floor.ask_all(asks.second_chances(transcript, floor.present(brief.panel)))
-    await floor.ask_all(recognitions(brief, raised_in(transcript).objections, floor.present(brief.panel)))
+    await floor.ask_all(
+        recognitions(transcript, raised_in(transcript).objections, floor.present(brief.panel))
+    )
     await run_proofs(floor, PROVE, raised_in(transcript))
     await floor.ask_all(asks.amendments(transcript, floor.present(brief.panel)))
     await run_proofs(floor, PROVE_AGAIN, raised_in(transcript), asks.amended(transcript))
