@@ -71,11 +71,11 @@ def _lines():
 
 
 async def run_of(stage, kind, lines=None, **more):
-    Path("queue.py").write_text("def claim(db):\n    row = db.one(NEXT_JOB_WITHOUT_A_LOCK)\n    return row\n")
+    Path("jobs.py").write_text("def claim(db):\n    row = db.one(NEXT_JOB_WITHOUT_A_LOCK)\n    return row\n")
     stage.play(_lines() | (lines or {}))
     own = {
         "debate": {"options": OPTIONS, "rounds": 1},
         "challenge": {"thoughts": "No new infrastructure this year, as we agreed.", "rounds": 1},
     }
-    shared = {"models": stage.models(), "context": CONTEXT, "criteria": CRITERIA, "files": ["queue.py"]}
+    shared = {"models": stage.models(), "context": CONTEXT, "criteria": CRITERIA, "files": ["jobs.py"]}
     return await moot.run(kind, QUESTION, **shared | own.get(kind, {}) | more)

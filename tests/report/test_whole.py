@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
+from moot.api.history import result_so_far
 from moot.mcp.answers import _summary
 from moot.records.result import Audit, Objection
 from moot.report.exports import FORMATS
 from moot.report.markdown import render_result
 from moot.report.objections import claim_of
 from tests.report.realistic import CODE, CONTEXT, CPP, CRITERIA, OPTIONS, QUESTION, TABLE, run_of
-from tests.support.decisions import NO_EMBEDDINGS, debate, dossier
+from tests.support.decisions import NO_EMBEDDINGS, debate, dossier, open_runs
 from tests.support.vendor_server import Fail
 
 VIEWER = MarkdownIt("commonmark").enable("table")
@@ -90,6 +91,14 @@ async def test_only_an_earned_choice_is_bold(stage):
                 assert ("Choice: Postgres" in text, "Leading: Postgres" in text) == (earned, not earned)
             assert ("Chosen option" in adr) == earned
             assert bool(re.search(r"^\*\*(Nothing|This is no|The run did not)", markdown, re.M)) != earned
+
+
+async def test_an_unfinished_run_gives_no_reasons_for_a_conclusion_that_it_lacks(stage):
+    record = dossier(await debate(stage))
+    unfinished = replace(record, result=result_so_far(open_runs(), record.result.id, "interrupted"))
+    for name in ("md", "adr"):
+        assert "It is simple." in FORMATS[name].render(record)
+        assert "It is simple." not in FORMATS[name].render(unfinished)
 
 
 @pytest.mark.parametrize(("link", "evidence"), [("plan.md", "plan.md"), ("current", "current/plan.md")])

@@ -124,7 +124,7 @@ def _of_any_run(dossier: Dossier) -> Iterator[str]:
         place = place_of(objection)
         yield f"### Proved: {inline(objection.title)} ({objection.id}{place and f', at {inline(place)}'})"
         yield from proofs.as_markdown(objection.proof) if objection.proof else ()
-    yield _consequences(result.rationale, risks)
+    yield _consequences(decision.reasons_of(result), risks)
     yield _section("### Confirmation", _confirmation(result))
     if any(options.values()):
         yield "## Pros and Cons of the Options"

@@ -30,6 +30,11 @@ def is_earned(result: Result) -> bool:
     return result.status in ("consensus", "decision")
 
 
+def reasons_of(result: Result) -> list[str]:
+    """A run that stopped before its audit keeps the chair's reasons, but has no conclusion for them."""
+    return result.rationale if result.conclusion else []
+
+
 def level_of(confidence: float) -> str:
     return "high" if confidence >= HIGH_FROM else "moderate" if confidence >= MODERATE_FROM else "low"
 

@@ -75,7 +75,7 @@ def _blocks(result: Result) -> Iterator[str]:
     yield section("Dissent", result.disagreements)
     yield section("Warnings", warnings_of(result))
     yield from drafts.drift_of(result, "##")
-    yield section("Why", result.rationale)
+    yield section("Why", decision.reasons_of(result))
     yield section("Agreed", result.agreements)
     if protocol.seats_vote:
         yield section("Remaining risks", result.remaining_risks)
