@@ -10,7 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from moot.api.history import result_so_far
-from moot.mcp.answers import _summary
+from moot.mcp.summary import summary_of
 from moot.records.result import Audit, Objection
 from moot.report.exports import FORMATS
 from moot.report.markdown import render_result
@@ -87,7 +87,7 @@ async def test_only_an_earned_choice_is_bold(stage):
         ):  # The second is as 0.1.0 stored it.
             earned = record is upheld
             markdown, adr = (FORMATS[name].render(replace(record, result=result)) for name in ("md", "adr"))
-            for text in (markdown, render_result(result), "\n".join(_summary(result))):
+            for text in (markdown, render_result(result), "\n".join(summary_of(result))):
                 assert ("Choice: Postgres" in text, "Leading: Postgres" in text) == (earned, not earned)
             assert ("Chosen option" in adr) == earned
             assert bool(re.search(r"^\*\*(Nothing|This is no|The run did not)", markdown, re.M)) != earned
