@@ -47,6 +47,7 @@ QUERIES = {
     "between two days": "/?since=2025-03-01&until=2025-09-30",
     "stale": "/?stale=yes",
     "not stale": "/?stale=no",
+    "a common word, stale": "/?q=seat&stale=yes",
     "a word and every filter": "/?q=seat&kind=review&outcome=unmarked&since=2025-02-01&stale=yes",
 }
 

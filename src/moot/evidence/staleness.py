@@ -69,7 +69,7 @@ class Digests:
     def _in_git(self, paths: Iterable[str]) -> dict[str, str | None]:
         by_folder: dict[str, list[str]] = defaultdict(list)
         for path in paths:
-            by_folder[os.path.dirname(path)].append(path)  # noqa: PTH120 - pathlib is slow for thousands
+            by_folder[path.rpartition(os.sep)[0] + os.sep].append(path)  # pathlib is slow for thousands.
         by_top: dict[Path, list[str]] = defaultdict(list)
         for folder, inside in by_folder.items():
             if top := git.repository_top(Path(folder)):

@@ -54,15 +54,15 @@ class History:
         tables = "runs"
         if wanted.words or wanted.folder:
             listings.catch_up(self._database)
-            tables = "listings CROSS JOIN runs"  # So that SQLite reads the words in the order of its file.
+            tables = "runs CROSS JOIN listings"  # SQLite then reads no words of a run that a filter rules out.
             tests.append("id = run_id")
         rows = self._database.execute(
-            f"SELECT created_at, id FROM {tables} WHERE {' AND '.join(tests) or '1 = 1'}", params
+            f"SELECT created_at, id FROM {tables} WHERE {' AND '.join(tests) or '1 = 1'} ORDER BY 1, 2", params
         )
         if wanted.status in ("running", "interrupted"):
             driven = self._runs.driven()
             rows = [row for row in rows if (row[1] in driven) == (wanted.status == "running")]
-        return sorted(rows)
+        return rows
 
     def page_of(self, keys: list[Key], size: int, before: str = "", after: str = "", skip: int = 0) -> Page:
         """Of what `matching` gave, or of part of that. With no place given, it starts `skip` runs down."""
