@@ -18,6 +18,7 @@ from hashlib import sha256
 from pathlib import Path
 
 import httpx2
+import psutil
 
 from moot.evidence.staleness import SETTLED_SECONDS
 from moot.records.evidence import Receipt
@@ -107,14 +108,16 @@ def timed(client, path):
     return (time.perf_counter() - started) * 1000, response.text
 
 
-def measure(client, name, path):
+def measure(client, server, name, path):
+    """The server's CPU time is given too, since other work on the machine hardly changes it."""
+    before = sum(server.cpu_times()[:2])
     times, pages = zip(*(timed(client, path) for _ in range(REPEATS)), strict=True)
+    cpu_ms = (sum(server.cpu_times()[:2]) - before) * 1000 / REPEATS
     shown = re.search('id="count">(.*?)<', pages[-1])
-    verdict = "met" if max(times) <= TARGET_MS else "MISSED"
     print(
         f"History at {RUNS:,} runs, {name} ({shown[1] if shown else 'no run'}): "
-        f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms "
-        f"(target {TARGET_MS} ms: {verdict})"
+        f"median {statistics.median(times):.0f} ms, CPU {cpu_ms:.0f} ms, slowest {max(times):.0f} ms "
+        f"(target {TARGET_MS} ms: {'met' if max(times) <= TARGET_MS else 'MISSED'})"
     )
 
 
@@ -136,7 +139,7 @@ def main():
                         f"Once for each server, reading every file: {timed(client, '/?stale=yes')[0]:.0f} ms"
                     )
                     for name, path in QUERIES.items():
-                        measure(client, name, path)
+                        measure(client, psutil.Process(server.pid), name, path)
                     runs.database.execute("DELETE FROM listings")
                     print(f"Once after an upgrade, the first search: {timed(client, '/?q=seat')[0]:.0f} ms")
             finally:

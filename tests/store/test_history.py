@@ -75,7 +75,7 @@ def test_a_search_finds_what_a_person_remembers(runs):
     assert [row.finding for row in list_runs(runs, Filter(text="review"), 5)[0]] == [None]
 
 
-def test_a_resumed_run_is_listed_by_its_new_result_and_only_a_verdict_has_a_choice(runs):
+def test_a_resumed_run_is_listed_by_its_new_result_and_shows_only_an_earned_choice(runs):
     stored(runs, brief(), status="partial", choice="Kafka", conclusion="Kafka, perhaps.")
     assert list_runs(runs, Filter(), 5)[0][0].choice is None
     runs.reopen(brief()).finish(replace(result(brief()), choice="Postgres"))

@@ -7,7 +7,7 @@ from typing import get_args
 from moot.evidence.staleness import Digests
 from moot.protocols import PROTOCOLS
 from moot.records.errors import UsageError
-from moot.records.result import VERDICTS, Status
+from moot.records.result import Status
 from moot.records.text import count
 from moot.store.filters import OUTCOMES, UNMARKED, Filter
 from moot.store.history import History, Page
@@ -26,7 +26,7 @@ CHOICES: dict[str, Collection[str]] = {
 class Row:
     run: Summary
     choice: str | None
-    """Only of a run that reached a verdict."""
+    """Only where the run earned it."""
     finding: str | None
     """The objection that holds most of the searched words which the question lacks."""
     stale: bool
@@ -67,25 +67,18 @@ def list_runs(
     history, digests = History(runs), digests or Digests()
     keys = history.matching(wanted)
     if stale is not None:
-        changed = _stale_among(history, [id for _, id in keys], digests)
+        changed = history.stale_among([id for _, id in keys], digests.of)
         keys = [key for key in keys if (key[1] in changed) == stale]
     page = history.page_of(keys, size, before, after, skip)
     ids = [each.id for each in page.runs]
     if stale is None:
-        changed = _stale_among(history, ids, digests)
+        changed = history.stale_among(ids, digests.of)
     gists, words, rows = history.gists(ids), wanted.words, []
     for run in page.runs:
         choice, findings = gists.get(run.id, (None, []))
         finding = _best_finding(findings, words, run.question) if words else None
-        rows.append(Row(run, choice if run.status in VERDICTS else None, finding, run.id in changed))
+        rows.append(Row(run, choice if run.status in ("consensus", "decision") else None, finding, run.id in changed))
     return rows, page
-
-
-def _stale_among(history: History, ids: Sequence[str], digests: Digests) -> set[str]:
-    """It may hold other runs too."""
-    seen = history.files_seen(ids)
-    now = digests.of(seen)
-    return {id for file, readers in seen.items() for id, digest in readers if digest not in now[file]}
 
 
 def _best_finding(findings: list[str], words: list[str], question: str) -> str | None:

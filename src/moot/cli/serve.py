@@ -1,5 +1,6 @@
 """`moot serve`."""
 
+import gc
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
@@ -35,6 +36,7 @@ def serve(
 
 
 def _announce(listening: "Listening") -> None:
+    gc.freeze()  # Or each full collection walks all that was imported, and holds a page up.
     say(listening.page)
     tell(f"Open that address in a browser. MCP is at {listening.mcp}, with the same token as a bearer.")
     if not listening.loopback:

@@ -1,5 +1,5 @@
 // Every form works without this script. It keeps what was typed through a refusal, a reload or a restart
-// of the server, and lists the chosen files. A form asks for that with `data-keep`, which names its draft.
+// of the server, and lists the chosen files. A form asks for that with `data-keep`.
 
 const UNSENT = "The form could not be sent, and nothing typed is lost. Check that moot serve is running, and try again.";
 const NEEDS_TOKEN = "The server has a new token, as it does after a restart. Enter it below and try again. Nothing typed is lost.";
@@ -10,6 +10,8 @@ const isTick = (field) => field.type === "checkbox" || field.type === "radio";
 const typedFields = (form) => form.querySelectorAll(":is(input, select, textarea)[name]:not([type=file])");
 
 // Drafts. They belong to the tab, and go when it closes.
+
+const draftName = (form) => form.action + location.search;
 
 function withStorage(use) {
   try {
@@ -22,15 +24,15 @@ function withStorage(use) {
 function saveDraft(form) {
   const fields = [...typedFields(form)].filter((field) => !isTick(field) || field.checked);
   const draft = { fields: fields.map((field) => [field.name, field.value]), files: chosen.map((file) => file.name) };
-  withStorage((storage) => storage.setItem(form.dataset.keep, JSON.stringify(draft)));
+  withStorage((storage) => storage.setItem(draftName(form), JSON.stringify(draft)));
 }
 
 function dropDraft(form) {
-  withStorage((storage) => storage.removeItem(form.dataset.keep));
+  withStorage((storage) => storage.removeItem(draftName(form)));
 }
 
 function restoreDraft(form) {
-  const draft = withStorage((storage) => JSON.parse(storage.getItem(form.dataset.keep)));
+  const draft = withStorage((storage) => JSON.parse(storage.getItem(draftName(form))));
   if (!draft || !form.querySelector(".refusal").hidden) return; // A refusal comes with the newest text.
   for (const field of typedFields(form)) {
     const values = draft.fields.filter(([name]) => name === field.name).map(([, value]) => value);
@@ -153,8 +155,7 @@ async function submit(event) {
   problem.hidden = false;
   // Beside its field where it has one, so that the two are in sight together.
   const field = refusal.field?.closest(".field, fieldset");
-  const place = field?.closest(".pair, .limits") ?? field;
-  (place ?? form.querySelector(".token")).before(problem);
+  (field?.closest(".pair") ?? field ?? form.querySelector(".token")).before(problem);
   if (field) {
     field.closest("details")?.setAttribute("open", "");
     refusal.field.ariaInvalid = "true";
