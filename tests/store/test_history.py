@@ -28,6 +28,7 @@ from moot.store.postgres import PostgresDatabase
 from moot.store.runs import Runs
 from moot.store.sqlite import SqliteDatabase
 from tests.release.make_store import STORES
+from tests.support.decisions import NO_EMBEDDINGS
 from tests.support.postgres import query
 from tests.support.stored import AWKWARD, brief, finished, result
 
@@ -198,7 +199,8 @@ def test_an_outcome_is_cleared_and_a_note_replaces_only_the_one_that_was_seen(ru
     assert "had no outcome" in command("outcome", id, "clear").stderr
 
 
-def test_the_command_searches_filters_counts_and_pages(runs):
+def test_the_command_searches_filters_counts_and_pages(runs, write_config):
+    write_config(NO_EMBEDDINGS)
     gone = Receipt(name="plan.md", state="sent", path=str(Path.cwd() / "plan.md"), sha256="0")
     stored(runs, brief("a1", "Payroll in Zürich?"), choice="Workday", evidence=[gone])
     stored(runs, brief("a2", "Review payroll", day=12), objections=[INJECTION])
@@ -208,6 +210,8 @@ def test_the_command_searches_filters_counts_and_pages(runs):
     assert second.stdout.startswith("a1") and second.stderr == "2 to 2 of 2 runs.\n"
     [row] = json.loads(command("list", "--stale", "--until", "2026-05-05", "--json").stdout)
     assert (row["id"], row["choice"], row["stale"]) == ("a1", "Workday", True)
+    for words, id in [("workday", "a1"), ("payroll injection.", "a2")]:
+        assert command("search", words, "--limit", "1").stdout.startswith(id)
     assert "No run matches" in command("list", "--kind", "Review").stderr
     assert "past the end of 2 runs" in command("list", "--page", "2").stderr
 

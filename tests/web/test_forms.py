@@ -35,8 +35,9 @@ def read(name, text):
             ["Postgres", "Kafka"],
             ["Postgres, Kafka", "Postgres;Kafka;", "Postgres or Kafka?", "Postgres vs. Kafka"],
         ),
-        ("options", ["東京", "大阪"], ["東京、大阪", "- 東京\r\n- 大阪", "1. 東京\n\n2) 大阪"]),
+        ("options", ["東京", "大阪"], ["東京、大阪", "- 東京\r\n- 大阪", "• 東京\n\n• 大阪"]),
         ("options", ["$1,000", "$2,000", "CI/CD"], ["$1,000, $2,000, or CI/CD"]),
+        ("options", ["1. Mai", "2. Juni"], ["1. Mai\n2. Juni"]),
         ("options", ["Yes, now", "No, never"], ["Yes, now\nNo, never"]),
     ],
 )
@@ -86,6 +87,13 @@ async def test_a_draft_is_text_however_it_looks_and_only_the_owner_runs_or_opens
     made = open_runs().brief(id)
     assert (made.draft, made.checks, made.project, made.secrets_allowed) == ("Acme.io", None, None, False)
     assert "critic-2" in made.roles and not any("of the server" in call.user for call in stage.calls)
+
+
+async def test_two_files_of_one_name_are_both_read(site, stage):
+    stage.play({})
+    files = [("files", ("notes.txt", text)) for text in (b"From March.", b"From April.")]
+    await finish(site, {"kind": "debate", "question": "Which?", "quick": "on"}, files)
+    assert "From March." in stage.calls[0].user and "From April." in stage.calls[0].user
 
 
 async def test_a_program_sets_a_note_and_a_page_from_before_cannot_erase_one(site):

@@ -1,6 +1,6 @@
 """A page of the history, with what the store alone cannot tell: which runs are stale."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import get_args
 
@@ -77,7 +77,9 @@ def list_runs(
     for run in page.runs:
         choice, findings = gists.get(run.id, (None, []))
         finding = _best_finding(findings, words, run.question) if words else None
-        rows.append(Row(run, choice if run.status in ("consensus", "decision") else None, finding, run.id in changed))
+        rows.append(
+            Row(run, choice if run.status in ("consensus", "decision") else None, finding, run.id in changed)
+        )
     return rows, page
 
 

@@ -24,7 +24,7 @@ def open_memory(
 
 
 async def send_outcome(settings: Settings, database: Database, run_id: str) -> str | None:
-    """After a run is marked right or wrong. Returns a warning if Open Brain is set and could not be told."""
+    """After a run is marked or cleared. Returns a warning if Open Brain is set and could not be told."""
     if not settings.env.get("OPENBRAIN_MCP_URL"):
         return None
     import asyncio
@@ -58,10 +58,11 @@ def search_runs(
 ) -> "FoundRuns":
     """Related runs of any status, best first. Blocks."""
     from moot.memory.options import check_search, encoder_name
-    from moot.memory.past_runs import find_runs
+    from moot.memory.past_runs import find_runs, with_exact_matches
 
     check_search(query, limit)
-    return find_runs(database, query, limit, encoder_name(settings), notify)
+    found = find_runs(database, query, limit, encoder_name(settings), notify)
+    return with_exact_matches(found, database, query, limit)
 
 
 def checks(settings: Settings) -> list[Check]:

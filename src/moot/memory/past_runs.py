@@ -1,9 +1,14 @@
 """Searching past runs. They are indexed when a search is made, so that ending a run loads no model."""
 
+from dataclasses import fields, replace
+
 from moot.memory.notes import Note, bulk_transaction, put
 from moot.records.codec import Record, record
+from moot.records.errors import UsageError
 from moot.records.events import Notify
 from moot.store.database import Database
+from moot.store.history import Filter, History
+from moot.store.runs import Runs
 
 INDEX_PAGE = 200
 INDEXED_CHARS = 20_000
@@ -58,6 +63,25 @@ def find_runs(database: Database, query: str, limit: int, model: str, notify: No
         )
     ]
     return FoundRuns(runs=runs, warnings=warnings)
+
+
+def with_exact_matches(found: FoundRuns, database: Database, query: str, limit: int) -> FoundRuns:
+    """The index holds only questions and conclusions. The history's search also finds a choice or an
+    objection, and such a run takes the place of one that is merely near."""
+    try:
+        exact = History(Runs(database)).page(Filter(text=query), limit).runs
+    except UsageError:  # Too many words for that search.
+        return found
+    holding, near = {run.id for run in exact}, {run.id for run in found.runs}
+    names = [each.name for each in fields(FoundRun) if each.name != "score"]
+    missed = [
+        FoundRun(**{name: getattr(run, name) for name in names}, score=0.0)
+        for run in exact
+        if run.id not in near
+    ]
+    kept = [run for run in found.runs if run.id in holding]
+    others = [run for run in found.runs if run.id not in holding]
+    return replace(found, runs=[*kept, *missed, *others][:limit]) if missed else found
 
 
 def _index_runs(database: Database) -> None:

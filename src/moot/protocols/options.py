@@ -247,6 +247,7 @@ FAIL_ON = Option(
     choices=SEVERITIES,
     default="high",
     help="Exit 4 if an objection this grave, or graver, stays open.",
+    hint="It does not pass while an objection this grave, or graver, stays open.",
 )
 RECALL = Option(
     name="recall",

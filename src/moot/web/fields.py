@@ -26,7 +26,7 @@ _EXAMPLES = {"USD": ", in US dollars, such as $1.50", "seconds": ", in seconds, 
 _AMOUNT = re.compile(
     r"(?P<before>[a-z$]*) ?(?P<number>[-+]?(?:\d+,\d\d?|\d+\.?\d*|\.\d+)) ?(?P<after>[a-z$]*)"
 )
-_BULLET = re.compile(r"(?:[-*•–]|\d\d?[.)])\s+")
+_BULLET = re.compile(r"[-*•–]\s+")
 _BETWEEN_CHOICES = re.compile(r"\s*(?:,? (?:or|vs\.?|versus) |[;|、，]| / |,(?!\d))\s*", re.IGNORECASE)
 _NO_CHOICE = re.compile(r"[()\[\]\"“]|^(?:and|but|if|so|then|with|without|unless)\b", re.IGNORECASE)
 _MOST_WORDS = 3

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 
-from moot.api.following import accounts_in
 from moot.api.history import result_of
 from moot.api.host import Host
 from moot.protocols import protocol_named
@@ -28,11 +27,7 @@ class Earlier:
     @property
     def files(self) -> list[str]:
         """What its seats were given, and a follow-up's are not."""
-        accounts = accounts_in(self.brief)
-        documents = self.brief.evidence.documents
-        return [
-            each.name for each in documents if each.kind in ("file", "diff") and each.name not in accounts
-        ]
+        return [each.name for each in self.brief.evidence.documents if each.kind in ("file", "diff")]
 
 
 def earlier_run(host: Host, prefix: str) -> Earlier:

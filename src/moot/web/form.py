@@ -12,11 +12,12 @@ from moot.api.access import check_seats, owners_seats
 from moot.api.drafts import DRAFT
 from moot.api.host import Host
 from moot.api.material import Sources
+from moot.api.options import check_question
 from moot.api.panel import panel_specs, unseated_clis
 from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from moot.protocols.options import FOLLOW
 from moot.protocols.spec import ProtocolSpec
-from moot.records.errors import MootError, UsageError
+from moot.records.errors import MootError, UsageError, about_field
 from moot.records.text import some_of
 from moot.web.fields import offered, options_in, text_of
 from moot.web.following import Earlier, earlier_run, filled_in
@@ -48,13 +49,13 @@ async def start(request: Request) -> Response:
         try:
             await asyncio.to_thread(host.reload)
             protocol = _protocol(form)
+            with about_field("question"):
+                question = check_question(protocol, text_of(form, "question"))
             options = await asyncio.to_thread(_options, host, protocol, form)
             check_seats(protocol, options, host.settings, host.models, vendors=False)
             sources = Sources(uploads=await _uploads(form), within=[], draft_is_text=True)
             listener = notices_of(request).listener()
-            return to_run(
-                await host.start(protocol.name, text_of(form, "question"), options, sources, listener)
-            )
+            return to_run(await host.start(protocol.name, question, options, sources, listener))
         except MootError as error:
             return await asyncio.to_thread(_form, host, form, error)
 

@@ -15,14 +15,14 @@ from moot.report.text import plain
 from moot.store.history import CLEAR, History, NoteChanged, tidy_note
 from moot.store.runs import Runs
 from moot.web.rendering import host_of, page
-from moot.web.runs import _run_id, to_run
+from moot.web.runs import run_id_of, to_run
 from moot.web.wording import in_page_words, status_of
 
 _CHANGED = "The note was changed after this page was opened, so nothing has been changed now."
 
 
 async def mark(request: Request) -> Response:
-    host, id = host_of(request), await asyncio.to_thread(_run_id, request)
+    host, id = host_of(request), await asyncio.to_thread(run_id_of, request)
     async with request.form(max_files=0) as form:
         verdict, note = str(form.get("outcome")), tidy_note(str(form.get("note", "")))
         # A program sends no `seen`, and means its note. A page without it is from release 0.1.0.

@@ -17,7 +17,7 @@ from moot.web.resuming import given_in, label_of, resume_context
 
 
 def show(request: Request) -> Response:
-    return _run_page(request, _run_id(request))
+    return _run_page(request, run_id_of(request))
 
 
 def _run_page(request: Request, id: str, status_code: int = 200, **more: object) -> Response:
@@ -30,13 +30,13 @@ def _run_page(request: Request, id: str, status_code: int = 200, **more: object)
 
 
 def events(request: Request) -> Response:
-    stream = updates(host_of(request), notices_of(request), _run_id(request))
+    stream = updates(host_of(request), notices_of(request), run_id_of(request))
     return StreamingResponse(stream, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 
 
 def export(request: Request) -> Response:
     """The text alone is for use, so it has its masked values back and its own file's name."""
-    host, id = host_of(request), _run_id(request)
+    host, id = host_of(request), run_id_of(request)
     chosen = format_for(host.runs.summary(id).kind, request.query_params.get("format", "md"))
     dossier = shown_dossier(host, id) if chosen is TEXT else dossier_of(host.runs, id)
     disposition = f'attachment; filename="moot-{id}{chosen.suffix}"'
@@ -48,14 +48,14 @@ def export(request: Request) -> Response:
 
 
 async def cancel(request: Request) -> Response:
-    id = await asyncio.to_thread(_run_id, request)
+    id = await asyncio.to_thread(run_id_of, request)
     await host_of(request).cancel(id)
     return to_run(id)
 
 
 async def resume(request: Request) -> Response:
     """A refusal is shown on the run's own page, with what was typed."""
-    host, id = host_of(request), await asyncio.to_thread(_run_id, request)
+    host, id = host_of(request), await asyncio.to_thread(run_id_of, request)
     async with request.form(max_files=0) as form:
         try:
             await asyncio.to_thread(host.reload)
@@ -75,7 +75,7 @@ def to_run(id: str) -> Response:
     return RedirectResponse(f"/runs/{id}", 303)
 
 
-def _run_id(request: Request) -> str:
+def run_id_of(request: Request) -> str:
     try:
         return host_of(request).runs.resolve(request.path_params["id"])
     except UsageError as error:

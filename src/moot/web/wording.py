@@ -7,7 +7,7 @@ from moot.protocols.options import FILES, Option
 from moot.records.errors import MootError, OptionName, UsageError
 
 _REWORDED = {
-    "Give it as text, in quotes.": "Type it in the box at the top.",
+    "Give it as text, in quotes.": "Type it, and press Start again.",
     "`moot list` shows the ids.": "The history lists every run.",
     ", or set it aside with --exclude.": ", or leave it out.",
     "Or set it aside with --exclude.": "Or leave it out.",

@@ -18,7 +18,7 @@ OPTIONS = (
         most=8,
         metavar="SPEC",
         help="Who critiques; repeat for several, who must all pass the draft. Default: the second seat.",
-        hint="One a line; all must pass the draft. Default: the second seat.",
+        hint="All that you tick must pass the draft. Default: the second seat.",
         in_brief=False,
     ),
     seat_option("reviser", "Who revises. Default: the author."),
