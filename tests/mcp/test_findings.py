@@ -78,6 +78,12 @@ def test_a_long_output_gives_way_before_the_script_and_hides_no_other_finding():
     assert "objections[0]" in [entry["key"] for entry in paginate(result.to_dict())[0]]
 
 
+def test_code_in_a_quote_or_a_remedy_keeps_its_layout():
+    fix = "    if not prices:\n        return 0"
+    text = of_result(reviewed([finding(1, quote="x = 1  # one", fix=fix)])).text
+    assert f"  Quote: x = 1  # one\n  Fix:\n```text\n{fix}\n```" in text
+
+
 def test_a_script_is_never_cut():
     script = "\n".join(f"test -f part{number}" for number in range(1000))
     answer = of_result(reviewed([finding(1, proof=proof(script))]))

@@ -56,20 +56,27 @@ def _lines(objection: Objection, since_last: SinceLast | None) -> Iterator[str]:
         labels += [unfound_quote(objection), unproved(objection)]
     title, detail = claim_of(objection)
     yield "- " + one_line(f"{', '.join(filter(None, labels))}: {title or detail}")
-    details = [detail if title else "", rule_of(objection), dismissal_of(objection)]
+    if title and detail:
+        yield f"  {one_line(detail)}"
+    yield from _exactly("Quote", objection.quote)
     # A seat that agrees adds little to the basis. One that does not may be right.
     against = replace(objection, remarks=[each for each in objection.remarks if not each.stands])
-    details += [f"{said.by} {said.verb}: {said.text} {said.caveat}" for said in remarks_on(against)]
-    if objection.quote:
-        details.insert(1, f"Quote: {objection.quote}")
-    yield from (f"  {one_line(each)}" for each in details if each)
-    if fix := (objection.fix or "").strip():
-        yield f"  Fix:\n{fence(fix, 'text')}" if "\n" in fix else f"  Fix: {fix}"
+    said = [f"{each.by} {each.verb}: {each.text} {each.caveat}" for each in remarks_on(against)]
+    yield from (
+        f"  {one_line(each)}" for each in (rule_of(objection), dismissal_of(objection), *said) if each
+    )
+    yield from _exactly("Fix", objection.fix)
     if (proof := objection.proof) and not is_fixed:
         yield f"  {proof.finding}"
         yield fence(proof.script, "bash")  # Not indented, which would break a here-document.
         for caption, run in sides_of(proof):
             yield f"  {caption}" + (f"\n{fence(run.output, 'text')}" if run.output else "")
+
+
+def _exactly(label: str, text: str | None) -> Iterator[str]:
+    """It may be code, whose spaces matter to an agent that searches for it or pastes it."""
+    if text := (text or "").strip("\n"):
+        yield f"  {label}:\n{fence(text, 'text')}" if "\n" in text else f"  {label}: {text.strip()}"
 
 
 def _ever_shorter(objection: Objection) -> Iterator[Objection]:
