@@ -10,6 +10,7 @@ from moot.settings import Settings
 from moot.web.server import serve
 from tests.support import needs
 from tests.support.decisions import NO_EMBEDDINGS
+from tests.support.replicas.chrome import CHROME_NAMES, running_chromium
 
 CHROMIUM_FLAGS = [
     "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
@@ -54,13 +55,19 @@ async def site(stage, write_config):
         yield site
 
 
+@pytest.fixture(scope="module")
+def chromium():
+    """One browser for a file's tests. Each gets a profile of its own in it."""
+    with running_chromium(needs.program(*CHROME_NAMES)) as browser:
+        yield browser
+
+
 @pytest.fixture
-async def page(site):
+async def page(site, chromium):
     """Signed in. Fails the test on a script error, a breach of the policy, or a request to elsewhere."""
     expect.set_options(timeout=60_000)
     async with async_playwright() as playwright:
-        chromium = needs.program("chromium", "chromium-browser", "google-chrome")
-        browser = await playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        browser = await playwright.chromium.connect_over_cdp(chromium.socket)
         page, faults = await browser.new_page(), []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

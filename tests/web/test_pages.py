@@ -2,20 +2,30 @@
 
 import json
 import re
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
+import pytest
+
+from moot.api.host import Host
+from moot.protocols.scoring import score, score_unfinished, transcript_of
+from moot.records.errors import Code, Fault
 from moot.records.events import Notice, RunStarted, TextArrived
+from moot.records.stop import Stop
 from moot.report.dossier import dossier_of
+from moot.settings import Settings
 from moot.store.history import History
 from moot.web.live import Notices, page_context
 from moot.web.rendering import render
-from tests.report.reviews import AUTH, CONFIRM, SESSION, review
+from moot.web.resuming import resume_context
+from tests.report.reviews import AUTH, CONFIRM, SESSION, review, rulings
 from tests.support.decisions import NO_EMBEDDINGS, QUESTION, SPLIT, debate, fill_history, open_runs
 from tests.support.documents import saved
 from tests.support.drafts import SETUP, VALUE, has_leaked, revising
 from tests.support.open_brain import OpenBrainServer
 from tests.support.vendor_server import Fail, Hang, VendorServer
+from tests.web import long_runs
 from tests.web.conftest import served
 
 
@@ -229,7 +239,27 @@ async def test_a_second_review_shows_what_was_fixed(site, stage):
     first = await review(stage, (SESSION, CONFIRM))
     assert f"moot dismiss {first.id} O1" in (await site.owner.get(f"/runs/{first.id}")).text
     Path("auth.py").write_text(AUTH.replace(SESSION["quote"], "return 3600"))
-    second = await review(stage, follow=first.id)
+    second = await review(
+        stage,
+        lines={"recheck": rulings((SESSION, {"decision": "fixed", "text": "It is an hour."}))},
+        follow=first.id,
+    )
     text = text_of((await site.owner.get(f"/runs/{second.id}")).text)
     assert f"Status unresolved passed Open objections 1 0 Fixed {SESSION['title']}" in text
     assert "Changed: auth.py" in text and "moot dismiss" not in text
+
+
+@pytest.mark.parametrize(
+    "make", [long_runs.debate, long_runs.findings, long_runs.refine, long_runs.challenge]
+)
+async def test_a_page_is_whole_wherever_its_run_stops(site, stage, make):
+    """A template fails on a name that it lacks, so each turn is failed in turn, and the run cut there."""
+    result, runs, host = await make(stage), open_runs(), Host(Settings.load())
+    record, turns = dossier_of(runs, result.id), runs.turns(result.id)
+    for at, turn in enumerate(turns):
+        failed = replace(turn, reply=None, lost=True, error=Fault(code=Code.TIMEOUT, message="Too late."))
+        transcript = transcript_of(record.brief, [*turns[:at], failed])
+        for cut in (score(transcript, Stop.SEATS_LOST), score_unfinished(transcript, "cancelled")):
+            stopped = replace(record, result=cut)
+            html = render("run.html", page_context(runs, Notices(), stopped) | resume_context(host, stopped))
+            assert "Too late." in html and ">Resume</button>" in html and 'class="choice' not in html

@@ -19,7 +19,8 @@ from moot.report.progress import doing, prose_so_far
 from moot.store.history import MAX_NOTE_CHARS, History
 from moot.store.runs import Runs
 from moot.web.rendering import render
-from moot.web.resuming import in_page_words, resume_context
+from moot.web.resuming import resume_context
+from moot.web.wording import without_flags
 
 PARTS = (*LEADING_PARTS, "actions", "now", *LATER_PARTS, "outcome")
 POLL_SECONDS = 0.25
@@ -78,7 +79,7 @@ def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, An
         run_context(dossier)
         | _in_flight(runs, notices, dossier.result.id)
         | {"served": True, "parts": PARTS, "formats": formats, "max_note": MAX_NOTE_CHARS}
-        | {"doing": doing, "prose_so_far": prose_so_far, "reworded": in_page_words}
+        | {"doing": doing, "prose_so_far": prose_so_far, "reworded": without_flags}
     )
 
 

@@ -12,15 +12,15 @@ from moot.api.replacing import replacements_in
 from moot.protocols import protocol_named
 from moot.protocols.options import BUDGET, LIMITS, REPLACE, ROUNDS, TIMEOUT, TURN_TIMEOUT, Option
 from moot.records.brief import Brief, Member
-from moot.records.errors import Code, OptionName, UsageError
+from moot.records.errors import Code, UsageError
 from moot.records.resuming import lost_seats, resume_command
 from moot.records.stop import Stop
 from moot.report.dossier import Dossier
 from moot.seats.catalog import is_api_seat
+from moot.web.wording import in_page_words
 
 MORE_ROUNDS_OFFERED = 2
 _FIELDS = (ROUNDS, *LIMITS)
-_LABELS = {each.name: f"“{each.title}”" for each in _FIELDS} | {REPLACE.name: "“Mend or replace a seat”"}
 _MODEL_AT_URL = re.compile(r"(.*?)@(https?://.*)")
 
 
@@ -66,15 +66,8 @@ def given_in(form: FormData, host: Host, dossier: Dossier) -> dict[str, Any]:
     return limits | {REPLACE.name: specs}
 
 
-def label_of(option: OptionName) -> str:
-    return _LABELS.get(option.keyword, option.flag)
-
-
-def in_page_words(message: str) -> str:
-    """A stored error names a limit by its flag."""
-    for each in (TIMEOUT, TURN_TIMEOUT, BUDGET):
-        message = message.replace(each.named.flag, _LABELS[each.name])
-    return message
+def refusal_of(error: UsageError) -> str:
+    return re.sub(rf"{REPLACE.named.flag}( \S+=SPEC)?", "“Mend or replace a seat”", in_page_words(error))
 
 
 def _server_of(member: Member, dossier: Dossier) -> str | None:

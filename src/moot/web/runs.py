@@ -13,7 +13,7 @@ from moot.report.dossier import dossier_of
 from moot.report.exports import TEXT, format_for
 from moot.web.live import Notices, page_context, shown_dossier, updates
 from moot.web.rendering import host_of, page
-from moot.web.resuming import given_in, label_of, resume_context
+from moot.web.resuming import given_in, refusal_of, resume_context
 
 
 def show(request: Request) -> Response:
@@ -62,8 +62,7 @@ async def resume(request: Request) -> Response:
             given = given_in(form, host, await asyncio.to_thread(dossier_of, host.runs, id))
             return to_run(await host.resume(id, given, notices_of(request).listener()))
         except UsageError as error:
-            refusal = error.worded(label_of)
-            return await asyncio.to_thread(_run_page, request, id, 400, refusal=refusal, typed=form)
+            return await asyncio.to_thread(_run_page, request, id, 400, refusal=refusal_of(error), typed=form)
 
 
 def notices_of(request: Request) -> Notices:
