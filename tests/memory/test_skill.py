@@ -88,7 +88,7 @@ def test_with_neither_it_turns_to_the_embedded_model(tmp_path):
     empty = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hf"), "HF_HUB_CACHE": str(tmp_path / "hf/hub")}
     code, output = run("--query", QUESTION, env=empty)
     assert (code, output["outcome"]["model"], output["store"]["ok"]) == (1, "local", False)
-    assert any("SmolLM2" in note for note in output["notes"])
+    assert any("SmolLM3" in note for note in output["notes"])
 
 
 def test_bad_usage_and_a_missing_moot_exit_2():

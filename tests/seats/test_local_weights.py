@@ -10,8 +10,11 @@ from moot import hub
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.panel import traits_of
+from moot.api.replacing import with_replacements
 from moot.engine.ports import FREE, Request
 from moot.records.errors import Code, SeatError, UsageError
+from moot.records.reply import Reply
+from moot.records.turn import Turn
 from moot.seats.local import checks, make_seat, weights
 from moot.settings import SeatConfig, Settings
 from tests.support import needs
@@ -83,11 +86,13 @@ def test_the_default_is_the_publishers_gguf_and_is_fetched_once(fake_hub):
     assert fake_hub.requests == []
 
 
-async def test_a_downloaded_default_is_kept_and_so_is_a_stored_runs_model(fake_hub):
+@pytest.mark.parametrize("spec", ["local", "small"])
+async def test_a_downloaded_default_is_kept_and_so_is_a_stored_runs_model(fake_hub, write_config, spec):
+    write_config('[seats.small]\nmodel = "local"\ncontext_tokens = 8192\n')
     fake_hub.files |= dict.fromkeys(weights.PUBLISHED.values(), b"GGUF published")
     first = obtain(f"local:{weights.FIRST_DEFAULT_REPO}")
     fake_hub.requests.clear()
-    begun = await Launcher().brief("debate", "Which?", {}, Sources())
+    begun = await Launcher().brief("debate", "Which?", {"models": [spec]}, Sources())
     assert obtain("local") == first and fake_hub.requests == []
     assert weights.BETTER_DEFAULT in begun.warnings
     assert weights.BETTER_DEFAULT in checks(Settings.load())[0].detail
@@ -95,6 +100,11 @@ async def test_a_downloaded_default_is_kept_and_so_is_a_stored_runs_model(fake_h
     assert obtain(f"local:{weights.DEFAULT_REPO}") == obtain("local") != first
     assert weights.BETTER_DEFAULT not in (await moot.debate("Which?", dry_run=True)).warnings
     assert {each.model for each in traits_of(begun, Settings.load()).values()} == {weights.FIRST_DEFAULT_REPO}
+
+    name = begun.members[0].name
+    answered = Turn(step="answer", round=1, seat=name, reply=Reply())
+    asked = with_replacements(begun, {name: "local"}, [answered], Settings.load())
+    assert traits_of(asked, Settings.load())[name].model == weights.DEFAULT_REPO
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from moot.api.material import Sources, with_material, with_recalled
 from moot.api.next_draft import refinements_before, taken_up, takes_up, values_of
 from moot.api.next_review import with_earlier_review, with_its_objections
 from moot.api.options import Options, check_limits, check_options, check_question, check_values
-from moot.api.panel import NO_KEY, Seating, check_prices, panel_specs, spec_of, traits_of, unseated_clis
+from moot.api.panel import NO_KEY, Seating, check_prices, panel_specs, traits_of, unseated_clis
 from moot.api.project import Permission, permission_to_resume, with_project
 from moot.api.replacing import check_seats_open, replacements_in, with_replacements
 from moot.api.rounds import is_settled
@@ -281,7 +281,7 @@ class Launcher:
 
     def _open_seats(self, brief: Brief) -> dict[str, Seat]:
         return {
-            member.name: open_seat(spec_of(member, self._settings), self._settings)
+            member.name: open_seat(member.spec, self._settings, member.pinned_model)
             for member in brief.members
         }
 

@@ -140,22 +140,13 @@ class Seating:
                 self.warnings.append(BETTER_DEFAULT)
 
 
-def spec_of(member: Member, settings: Settings) -> str:
-    """A run that began on `local` keeps its model, though the default may have changed since."""
-    if member.spec != "local" or member.spec in settings.config.seats:
-        return member.spec
-    from moot.seats.local.weights import DEFAULT_REPO, FIRST_DEFAULT_REPO
-
-    return f"local:{member.model}" if member.model in (DEFAULT_REPO, FIRST_DEFAULT_REPO) else member.spec
-
-
 def _is_local(member: Member, settings: Settings) -> bool:
     seat = settings.config.seats.get(member.spec)
     return (seat.model if seat else member.spec) == "local"
 
 
 def traits_of(brief: Brief, settings: Settings) -> dict[str, Traits]:
-    return {member.name: describe(spec_of(member, settings), settings) for member in brief.members}
+    return {member.name: describe(member.spec, settings, member.pinned_model) for member in brief.members}
 
 
 def needs_of(brief: Brief, settings: Settings) -> set[str]:

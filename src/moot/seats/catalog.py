@@ -20,18 +20,19 @@ _MODULES = {"local": "local", "cli": "agent_cli", "web": "browser"}
 LEAST_CONTEXT_TOKENS = 512
 
 
-def describe(spec: str, settings: Settings) -> Traits:
+def describe(spec: str, settings: Settings, pinned_model: str = "") -> Traits:
     """What the seat would be. It needs no key and no installed program, since a worker may bring those.
 
-    `spec` may be the name of a seat in the config. Raises UsageError for a bad spec or config.
+    `spec` may be the name of a seat in the config. `pinned_model` is the model that a stored run began on,
+    which `local` then keeps though its default has changed. Raises UsageError for a bad spec or config.
     """
-    module, config = _look_up(spec, settings)
+    module, config = _look_up(spec, settings, pinned_model)
     return _with_overrides(module.describe(config, settings), spec, settings)
 
 
-def open_seat(spec: str, settings: Settings) -> Seat:
+def open_seat(spec: str, settings: Settings, pinned_model: str = "") -> Seat:
     """A seat with the traits that `describe` gives. Raises UsageError for a missing key or program too."""
-    module, config = _look_up(spec, settings)
+    module, config = _look_up(spec, settings, pinned_model)
     seat: Seat = module.make_seat(config, settings)
     seat.traits = _with_overrides(seat.traits, spec, settings)
     return seat
@@ -42,8 +43,13 @@ def checks(settings: Settings) -> list[Check]:
     return [check for module in modules for check in module.checks(settings)]
 
 
-def _look_up(spec: str, settings: Settings) -> tuple[ModuleType, SeatConfig]:
+def _look_up(spec: str, settings: Settings, pinned_model: str) -> tuple[ModuleType, SeatConfig]:
     config = settings.config.seats.get(spec) or SeatConfig(model=spec)
+    if config.model == "local":
+        from moot.seats.local.weights import DEFAULT_REPO, FIRST_DEFAULT_REPO
+
+        if pinned_model in (DEFAULT_REPO, FIRST_DEFAULT_REPO):
+            config = replace(config, model=f"local:{pinned_model}")
     return import_module(f"moot.seats.{_module_for(config.model, settings)}"), config
 
 
