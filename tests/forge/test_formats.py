@@ -256,6 +256,34 @@ def test_no_text_becomes_a_command_a_mention_or_a_link(hostile):
     assert page.sub.parent.parent is page  # Nothing before the last line was left open.
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<a title=">" href="//e.invalid">x</a> <IMG\nSRC=//e.invalid> <https:e.invalid> <ab::c> <!-- the rest',
+        "[x][1] ![y][<img src=z>]\n\n[1]: //e.invalid\n\n> - [<img src=z>]: /e\n\n[a\\]\nb]: /e\n\n[a\\] b]",
+        "&commat;octocat &#x40;octocat &num;12 @&#x6f;ctocat",
+    ],
+)
+def test_a_message_that_is_read_as_markdown_has_no_link_or_image(reviewed, text):
+    code = "if rows[0]: return List<int>(a<b) &amp; Map<K, V>"
+    record = with_objections(reviewed, [replace(reviewed.result.objections[0], text=text, fix=code)])
+    message = sarif_results(record)[0]["message"]["text"]
+    page = page_of(message)
+    assert not page(["a", "img"]) and not LINKED.search(page.text)
+    assert code in message and "Basis:" in page.text
+
+
+async def test_a_finding_on_removed_code_says_so_since_its_line_now_holds_other_code(stage):
+    Path("auth.py").write_text(AUTH)
+    commit_all()
+    Path("auth.py").write_text(AUTH.replace(SESSION["quote"], "return seconds_of(user.role)"))
+    added = BANNED | {"quote": "return seconds_of(user.role)"}
+    record = dossier(await review(stage, (SESSION, CONFIRM), (added, CONFIRM), files=[], diff=True))
+    removed, kept = commands_in(render_annotations(record))
+    assert removed.message.endswith(f"code that this change removes: {SESSION['quote']}")
+    assert "removes" not in kept.message
+
+
 @pytest.mark.parametrize("flags", ["", "--json", "--format md", "--format sarif", "--format gitlab"])
 def test_no_other_report_holds_a_workflow_command(hostile, flags):
     name, run = hostile

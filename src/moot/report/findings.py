@@ -13,8 +13,10 @@ from moot.records.evidence import Evidence
 from moot.records.result import VERDICTS, Objection, Result
 from moot.report.coverage import grounds_of
 from moot.report.dossier import Dossier
+from moot.report.layout import excerpt_of
 from moot.report.objections import in_full, place_of
 from moot.report.places import Spot, spots_of
+from moot.report.text import one_line
 
 Level = Literal["error", "warning", "note"]
 LEVELS: dict[Severity, Level] = {"high": "error", "medium": "warning", "low": "note"}
@@ -35,10 +37,16 @@ class Finding:
     """None unless it is certain."""
     fingerprint: str
     """Distinct within the run, and the same in a later one for as long as the quoted words are."""
+    is_removed: bool
+    """Whether it quotes only code that the change takes out, so that its line now holds something else."""
 
     def message(self, separator: str) -> str:
         """Its whole text, with its place where no line marks that."""
         parts = [in_full(self.objection, separator)]
+        if self.is_removed:
+            parts.append(
+                f"It is about code that this change removes: {one_line(self.objection.quote or '', 200)}"
+            )
         if not self.line and (place := place_of(self.objection)):
             parts.append(f"At {place}.")
         return separator.join(parts)
@@ -63,6 +71,7 @@ def findings_of(dossier: Dossier) -> list[Finding]:
                 path=first.path if first else files.first,
                 line=first.line if first and each.location else None,
                 fingerprint=fingerprints[each.id],
+                is_removed={row.kind for row in excerpt_of(each, dossier)} == {"removed"},
             )
         )
     return findings

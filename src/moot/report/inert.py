@@ -10,6 +10,10 @@ _COMMAND = re.compile(r"^[^\S\n]*:(?=:)|##(?=\[)", re.MULTILINE)
 LINK_START = re.compile(
     r"@(?=[\w-])|#(?=\d)|(?<![a-z\d])(?:gh-(?=\d)|www(?=\.))|:(?=//)|\](?=\()", re.IGNORECASE
 )
+# A comment, a tag that may have attributes, <scheme:address>, and an entity that may be an @ or a #.
+_HTML_START = re.compile(r"<(?=!|[a-z][\w-]*[\s/]|[a-z][a-z\d+.-]+:\S)|&(?=#x|commat;|num;)", re.IGNORECASE)
+# `[label]: address` at the start of a line, which makes a link of `[label]`.
+_LINK_LABEL = re.compile(r"^[-+*>\d.)\t ]*\[(?:\\[\s\S]|[^][\\])*\](?=:)", re.MULTILINE)
 
 
 def no_commands(text: str) -> str:
@@ -18,8 +22,11 @@ def no_commands(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """With no workflow command, and with a space in each mention, issue reference and address too."""
-    return LINK_START.sub(r"\g<0> ", no_commands(text))
+    """With no workflow command, and with a space in each mention, issue reference, link and image too."""
+    text = no_commands(text)
+    for start in (LINK_START, _HTML_START, _LINK_LABEL):
+        text = start.sub(r"\g<0> ", text)
+    return text
 
 
 def json_with_no_commands(text: str) -> str:
