@@ -1,5 +1,7 @@
 """A coding agent reviews, fixes and reviews again, through the official client."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.cast import respond
@@ -95,6 +97,17 @@ async def test_an_agent_cannot_dismiss_or_run_and_a_changes_own_dismissal_is_tol
         git("commit", "-qm", "Dismiss both")
         agreed = await agent.call("review", diff=True, follow=strict.data["id"])
     assert "Dismissed: It is only a toy." in agreed.text and "itself dismisses" not in agreed.text
+
+
+async def test_a_server_started_in_a_subfolder_says_how_to_reach_the_diff(connect, write_config, monkeypatch):
+    top = Path.cwd()
+    write({"app/main.sh": "true\n"})
+    monkeypatch.chdir("app")
+    async with connect() as agent:
+        assert "list it in `allow_folders`" in (await agent.call("review", diff=True)).error
+    write_config(f"server.allow_folders = ['{top}']")
+    async with connect() as agent:
+        assert (await agent.call("review", diff=True)).data["blocking"] == 2
 
 
 async def test_over_http_the_loop_runs_on_documents(connect, stage, write_config):

@@ -57,7 +57,8 @@ def _repository(request: Request) -> Repository:
     if not request.cwd.is_dir():
         raise UsageError(f"{request.cwd} is not a folder. Run moot inside a git repository.")
     repository = Repository(request.cwd, from_hook=True)
-    confine(repository.top, "The top of the repository", request.within)
+    cure = f"A diff covers all of {repository.top}. Start the server there, or list it in `allow_folders`."
+    confine(repository.top, "The top of the repository", request.within, cure)
     return repository
 
 

@@ -10,6 +10,8 @@ from pathlib import Path, PurePath
 from moot.evidence.items import shown
 from moot.records.errors import UsageError
 
+_GIVE_ANOTHER = "Give its text instead, or a path inside them."
+
 
 def allowed(file: str | Path, cwd: Path, within: Sequence[Path] | None) -> Path:
     if within is not None and on_another_machine(cwd / os.path.expanduser(file), [cwd, *within]):
@@ -28,17 +30,14 @@ def _resolved(file: str | Path, cwd: Path) -> Path:
     return path if os.path.exists(path) and not os.path.exists(real) else real
 
 
-def confine(path: Path, name: str, within: Sequence[Path] | None) -> None:
+def confine(path: Path, name: str, within: Sequence[Path] | None, cure: str = _GIVE_ANOTHER) -> None:
     if within is not None and not any(path.is_relative_to(folder.resolve()) for folder in within):
-        raise outside(name, within)
+        raise outside(name, within, cure)
 
 
-def outside(name: str, within: Sequence[Path]) -> UsageError:
+def outside(name: str, within: Sequence[Path], cure: str = _GIVE_ANOTHER) -> UsageError:
     folders = ", ".join(map(str, within)) or "none"
-    return UsageError(
-        f"{name} is outside the folders that may be read ({folders}). "
-        "Give its text instead, or a path inside them."
-    )
+    return UsageError(f"{name} is outside the folders that may be read ({folders}). {cure}")
 
 
 def on_another_machine(path: PurePath, known: Sequence[PurePath]) -> bool:
