@@ -1,4 +1,4 @@
-"""The review skill's commands close the loop, run in a shell as its page gives them."""
+"""The review skill's commands close the loop, each in a new shell, as an agent runs them."""
 
 import os
 import re
@@ -22,7 +22,7 @@ def test_it_passes_the_skills_validator_and_names_only_real_flags():
 
 
 def test_its_commands_review_and_review_again(stage, write_config, tmp_path):
-    review, list_findings, again = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
+    review, list_findings, again, list_runs = re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
     write_config(f"panel = {stage.models()}")
     (tools := tmp_path / "tools").mkdir()
     for name in ("mktemp", "head"):
@@ -33,13 +33,14 @@ def test_its_commands_review_and_review_again(stage, write_config, tmp_path):
         return subprocess.check_output(["sh", "-c", script], env=env, input="", text=True)
 
     said = shell(review)
-    env["report"] = re.match(r"exit 4, report in (.*)", said)[1]
+    list_findings = list_findings.replace("REPORT", re.match(r"exit 4, report in (.*)", said)[1])
     assert "**O1, high, open** at add.sh:1" in said and "Drop the eval." in said
     assert re.findall(r"^\d+:\*\*(O\d)", shell(list_findings), re.MULTILINE) == ["O1", "O2"]
     id = re.search(r"Run `(\w+)`", said)[1]
+    assert shell(list_runs).startswith(id)
 
     write({"add.sh": ADDS})
     stage.play(SEES_A_FIX)
     said = shell(again.replace("--follow ID", f"--follow {id}"))
-    assert said.startswith(id) and "\nexit 4\n" in said and "1 fixed, 1 still open" in said
+    assert said.startswith("exit 4, report in ") and "1 fixed, 1 still open" in said
     assert git("status", "--short") == " M greet.sh\n"
