@@ -6,7 +6,7 @@ branding:
 
 inputs:
   models:
-    description: The seats, separated by spaces or lines. By default, the vendors whose keys the step has.
+    description: The seats, separated by spaces, commas or lines. By default, the vendors whose keys the step has.
   fail-on:
     description: The least severity that fails the step. One of low, medium and high.
     default: high
@@ -21,8 +21,7 @@ inputs:
   context:
     description: Background for the seats.
   run:
-    description: Let the seats prove findings with scripts, in a sandbox. It needs bubblewrap, and is ignored for a fork.
-    default: "false"
+    description: Let the seats prove findings with scripts, in a sandbox. It needs bubblewrap, and is ignored for a fork. Off, unless `config` turns it on.
   base-dismissals:
     description: Count only the base branch's dismissals. A fork's pull request always does.
     default: "false"

@@ -1,6 +1,7 @@
 """`action.yml`: linted, and run step by step on a pull request."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -35,7 +36,7 @@ def pull_request(stage):
     git("checkout", "feature")
     commit({"auth.py": AUTH})
     stage.play(FINDS_IT)
-    return {"models": "\n".join(stage.models())}
+    return {"models": ",\n".join(stage.models())}
 
 
 @pytest.fixture
@@ -154,7 +155,8 @@ def test_with_no_key_it_fails_and_takes_none_from_the_pull_request(runner, stage
 
 
 @pytest.mark.parametrize(
-    ("name", "value"), [("budget", "$2"), ("run", "yes"), ("fail-on", "never"), ("timeout", "-1")]
+    ("name", "value"),
+    [("budget", "$2"), ("run", "yes"), ("fail-on", "never"), ("timeout", "-1"), ("config", "panel = [")],
 )
 def test_a_bad_input_is_named(runner, pull_request, stage, name, value):
     assert f"`{name}`" in refusal(runner.run(pull_request | {name: value}), stage)
@@ -191,6 +193,10 @@ def test_the_summarys_command_dismisses_a_finding_but_a_fork_cannot_dismiss_its_
 def test_with_run_the_summary_has_the_proof(runner, pull_request, stage, with_bubblewrap):
     proved = INJECTION | {"proof": "! grep -s SELECT auth.py"}
     stage.play(FINDS_IT | {("a", "inspect"): {"objections": [proved]}})
+    assert not result_of(runner.run(pull_request | {"run": "false", "config": "run = true"}, number=8))[
+        "scriptsAllowed"
+    ]
+    assert result_of(runner.run(pull_request | {"config": "run = true"}, number=9))["scriptsAllowed"]
     job = runner.run(pull_request | {"run": "true"})
     assert "proved" in job.commands[0].properties["title"], job.log
     assert [each["lang"] for each in page_of(job.summary).select("pre[lang]")] == ["diff", "bash", "sh"]
@@ -217,6 +223,35 @@ def test_actionlint_accepts_the_action_its_steps_and_the_manuals_workflows():
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
-def test_the_manuals_gitlab_job_fits_gitlabs_schema():
-    [example] = (each for each in EXAMPLES if "codequality" in each)
-    validate(yaml.safe_load(example), get_builtin_schema("vendor.gitlab-ci"))
+def test_the_manuals_gitlab_job_fits_gitlabs_schema_and_follows_its_last_verdict(
+    pull_request, stage, tmp_path
+):
+    [pipeline] = (yaml.safe_load(each) for each in EXAMPLES if "codequality" in each)
+    validate(pipeline, get_builtin_schema("vendor.gitlab-ci"))
+    job, head = pipeline["moot"], git("rev-parse", "HEAD")
+    (tmp_path / "awk").symlink_to(program("awk"))
+    script = "\n".join(job["script"][1:])  # The first line installs moot.
+    script = script.replace("-m openai -m anthropic --budget 2", shlex.join(stage.flags()))
+    env = os.environ | {
+        "PATH": f"{os.environ['PATH']}{os.pathsep}{tmp_path}",
+        "MOOT_HOME": job["variables"]["MOOT_HOME"].replace("$CI_PROJECT_DIR", str(Path.cwd())),
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA": git("merge-base", "main", head),
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": head,
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MOOT_HOME", env["MOOT_HOME"])
+        review = ["review", "--base", "main", *stage.flags(), "--json"]
+        first = json.loads(CliRunner().invoke(build_app(), review).stdout)
+        stage.play({"inspect": Fail(401)})
+        assert json.loads(CliRunner().invoke(build_app(), review).stdout)["status"] == "failed"
+
+    stage.play({})
+    git("merge", "main")  # As in a pipeline for merged results.
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], env=env, input=b"", capture_output=True)
+    assert done.returncode == 4, done.stderr
+    result = json.loads(Path(*job["artifacts"]["paths"]).read_text())
+    assert (result["follows"], result["sinceLast"]["stillOpen"]) == (first["id"], ["O1"])
+    assert not any("added_to_main" in call.user for call in stage.calls)
+    [entry] = json.loads(Path(job["artifacts"]["reports"]["codequality"]).read_text())
+    assert entry["location"] == {"path": "auth.py", "lines": {"begin": 2}}
+    assert [Path(env["MOOT_HOME"])] == [Path.cwd() / each for each in job["cache"]["paths"]]

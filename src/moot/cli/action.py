@@ -45,6 +45,7 @@ def main() -> int:
         return _report(dossier)
     except MootError as error:
         message = error.worded(_as_input) if isinstance(error, UsageError) else str(error)
+        message = message.replace(str(_config_file()), "the input `config`")
         print_exactly(annotation("error", "moot did not review this change", message) + "\n")
         append_to_summary(failure_summary(message))
         _set_outputs({"status": "failed"})
@@ -57,7 +58,7 @@ def _review(workspace: Path, store: Path) -> Dossier:
     pull = read_pull_request()
     # The index holds the pull request's commit and nothing that an earlier step built or downloaded.
     options = _options(pull) | {"staged": True, "base": base_of(pull, workspace)}
-    settings = _settings(pull, store)
+    settings = _settings(store)
     if not (options["models"] or settings.config.panel or keyed_vendors(settings.env)):
         raise UsageError(
             "No model's key is set, and the embedded model is too weak to judge a pull request. ",
@@ -94,26 +95,27 @@ def _options(pull: PullRequest) -> dict[str, Any]:
     if _flag("run") and pull.from_fork:
         tell("The input `run` is ignored: this job holds keys, and the code is from a fork.")
     return {
-        "models": _input("models").split() or None,
+        "models": _input("models").replace(",", " ").split() or None,
         "exclude": [line.strip() for line in _input("exclude").splitlines() if line.strip()],
         "context": _input("context") or None,
         "fail_on": _input("fail-on") or None,
         "effort": _input("effort") or None,
         "budget": _number("budget"),
         "timeout": _number("timeout"),
-        "run": _flag("run") and not pull.from_fork,
+        "run": False if pull.from_fork else _flag("run"),
         "base_dismissals": _flag("base-dismissals") or pull.from_fork,
     }
 
 
-def _settings(pull: PullRequest, store: Path) -> Settings:
+def _settings(store: Path) -> Settings:
     """The config is the workflow's input. The folder that is cached holds the store and no setting."""
-    home = Path(os.environ["MOOT_HOME"])
-    home.mkdir(exist_ok=True)
-    write_file(home / "config.toml", _input("config"), "Check the runner's disk.")
-    settings = Settings.load()
-    config = replace(settings.config, run=False) if pull.from_fork else settings.config
-    return replace(settings, config=config, data_dir=store)
+    _config_file().parent.mkdir(exist_ok=True)
+    write_file(_config_file(), _input("config"), "Check the runner's disk.")
+    return replace(Settings.load(), data_dir=store)
+
+
+def _config_file() -> Path:
+    return Path(os.environ["MOOT_HOME"], "config.toml")
 
 
 def _earlier_run(settings: Settings, store: Path) -> str | None:
@@ -161,10 +163,11 @@ def _input(name: str) -> str:
     return os.environ.get(f"MOOT_INPUT_{name.upper().replace('-', '_')}", "").strip()
 
 
-def _flag(name: str) -> bool:
+def _flag(name: str) -> bool | None:
+    """None if it is not given."""
     if _input(name).lower() not in ("true", "false", ""):
         raise UsageError(f"The input `{name}` is {_input(name)[:40]!r}. Give true or false.")
-    return _input(name).lower() == "true"
+    return _input(name).lower() == "true" if _input(name) else None
 
 
 def _number(name: str) -> float | None:
