@@ -259,8 +259,9 @@ def test_no_text_becomes_a_command_a_mention_or_a_link(hostile):
 @pytest.mark.parametrize(
     "text",
     [
-        '<a title=">" href="//e.invalid">x</a> <IMG\nSRC=//e.invalid> <https:e.invalid> <ab::c> <!-- the rest',
-        "[x][1] ![y][<img src=z>]\n\n[1]: //e.invalid\n\n> - [<img src=z>]: /e\n\n[a\\]\nb]: /e\n\n[a\\] b]",
+        '<a title=">" href="//e.invalid">x</a> <IMG\nSRC=//e.invalid> <https:e.invalid> <ab::c> <!-- rest',
+        "[x][1] ![y][<img src=z>]\n\n[1]: //e.invalid\n\n> - [<img src=z>]: /e",
+        "[a\\]\nb]: /e\n\n[a\\] b]",
         "&commat;octocat &#x40;octocat &num;12 @&#x6f;ctocat",
     ],
 )
