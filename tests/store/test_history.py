@@ -21,7 +21,7 @@ from moot.evidence import changed_files, staleness
 from moot.records.errors import UsageError
 from moot.records.evidence import Receipt
 from moot.records.lookups import Project
-from moot.records.result import Objection
+from moot.records.result import Course, Objection
 from moot.store import history as history_module
 from moot.store.history import Filter, History, NoteChanged
 from moot.store.postgres import PostgresDatabase
@@ -34,7 +34,7 @@ from tests.support.stored import AWKWARD, brief, finished, result
 
 INJECTION = Objection(
     id="O1", by="a", against=None, severity="high", title="SQL injection in the report",
-    text="The tenant's name is interpolated.", location="billing/export.py:12",
+    text="The tenant's name is interpolated.", location="billing/export.py:12", fix="Bind it.",
 )  # fmt: skip
 
 
@@ -60,11 +60,14 @@ def test_a_search_finds_what_a_person_remembers(runs):
         runs, brief("c3", "来月、東京に新しいオフィスを開くべきか。", day=3), conclusion="서울에서 ΟΔΟΣ Ёлка"
     )
     runs.create(brief("d4", f"Cafe\u0301 ＡＰＩ {AWKWARD}".replace("東京", ""), day=4))
+    course = Course(position="Claim jobs with `SKIP LOCKED`.", recommended=True)
+    stored(runs, brief("e5", "How?", day=5), courses=[course], open_questions=["Who is on call?"])
     History(runs).record_outcome("b2", "wrong", "Três outages")
     for id, texts in {
         "a1": ["zurich", "ZÜRICH?", "lodz", "payroll.", "“payroll”,", "payroll's", "workday", "c++", ".net",
                "don't", "strasse", "e-mail", "(lease)", "payroll…", "A1", "pay zur"],
-        "b2": ["sql injection", "interpolated.", "export.py", "shard", "tres", "report outages"],
+        "b2": ["sql injection", "interpolated.", "export.py", "shard", "tres", "report outages", "bind"],
+        "e5": ["skip locked", "on call"],
         "c3": ["東京", "東京。", "「オフィス」", "ｵﾌｨｽ", "東京、来月", "京", "서울", "οδός", "елка"],
         "d4": ["café", "api", "100%", "%s", "\\", "🐢", "$1"],
     }.items():  # fmt: skip

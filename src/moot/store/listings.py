@@ -34,13 +34,19 @@ def set_result(session: Session, id: str, result: Result) -> None:
         [
             result.choice,
             result.conclusion,
-            *(text for each in result.objections for text in (each.title, each.text, each.location)),
+            *(each.position for each in result.courses),
+            *(
+                text
+                for each in result.objections
+                for text in (each.title, each.text, each.fix, each.location)
+            ),
             *result.conditions,
             *result.rationale,
             *result.disagreements,
             *result.reservations,
             *result.remaining_risks,
             *result.next_actions,
+            *result.open_questions,
             *result.audit.findings,
         ]
     )
