@@ -272,6 +272,19 @@ async def test_a_resume_needs_the_same_checks_from_its_own_process(project, stag
     assert followed.checks == [] and any("had checks" in each for each in followed.warnings)
 
 
+async def test_a_check_is_not_run_with_a_mark_in_place_of_its_secret(project, stage):
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    checks = [f"TOKEN={secret} {CHECK}", "! grep -F '[masked]' $MOOT_DRAFT"]
+    result = await refine(stage, {"redraft": RIGHT}, check=checks, rounds=1)
+    copied = [each.command for each in result.checks]
+    assert copied == [f"TOKEN=[masked] {CHECK}", checks[1]]
+    with pytest.raises(moot.UsageError, match="Put it back"):
+        await moot.resume(result.id, rounds=3, check=copied)
+    with pytest.raises(moot.UsageError, match="Put it back"):
+        await moot.refine("Shorter", follow=result.id, check=copied, models=stage.models())
+    assert (await moot.resume(result.id, rounds=3, check=checks)).status == "passed"
+
+
 async def test_no_tool_call_gives_a_check_or_borrows_one(project, stage, connect):  # noqa: F811
     stopped = await refine(stage, {"redraft": Fail(401)})
     async with connect() as agent:

@@ -53,6 +53,7 @@ def with_checks(
     from moot.workspace.sandbox import check_size_for
 
     _need_sandbox(settings)
+    _refuse_masked(commands, earlier)
     for command in commands:
         _refuse_bad_syntax(command, settings)
     here, files = Path.cwd().resolve(), _files_of(brief, () if DRAFT in options else earlier)
@@ -60,6 +61,7 @@ def with_checks(
     place = next((file for file in files if folder and file.is_relative_to(folder)), None)
     checks = Checks(
         commands=list(map(_masked, commands)),
+        masked=[_masked(each) for each in commands if _masked(each) != each],
         folder=str(folder) if folder else None,
         cwd=str(here if here.is_relative_to(folder) else folder) if folder else None,
         place=str(place) if place else None,
@@ -87,6 +89,7 @@ def with_checks_again(
                 f"Run {brief.id} began without ", CHECK.named, ". Leave it out, or follow the run with it."
             )
         return permission
+    _refuse_masked(commands, [brief])
     if sorted(map(_masked, commands)) != sorted(checks.commands):
         raise UsageError(
             f"Run {brief.id} began with checks, and a stored run holds no permission to run them. The user "
@@ -141,6 +144,16 @@ def _commands(given: Sequence[str] | None) -> list[str]:
     if any(storable(each) != each for each in given or ()):
         raise UsageError(CHECK.named, " is not valid text. Put the command in a script, and name that.")
     return list(dict.fromkeys(given or ()))
+
+
+def _refuse_masked(commands: Sequence[str], briefs: Sequence[Brief]) -> None:
+    """A command that was copied from a report would run with a mark in place of its secret."""
+    for command in commands:
+        if any(brief.checks and command in brief.checks.masked for brief in briefs):
+            raise UsageError(
+                CHECK.named,
+                f" “{command}” had a secret, which moot does not store. Put it back in place of [masked].",
+            )
 
 
 def _refuse_bad_syntax(command: str, settings: Settings) -> None:

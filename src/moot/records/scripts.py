@@ -129,6 +129,8 @@ class Checks(Record):
 
     commands: list[str]
     """With secrets masked."""
+    masked: list[str] = field(default_factory=list)
+    """Those of them that lost a secret, and so cannot be run as they stand here."""
     folder: str | None = None
     """The project that each gets a copy of. None where they get the draft alone."""
     cwd: str | None = None
