@@ -3,18 +3,21 @@
 import re
 from dataclasses import replace
 from html import unescape
+from pathlib import Path
 
 import pytest
 
+import moot
 from moot.records.lookups import Lookup
 from moot.records.result import Dismissal, HouseRule, SinceLast
 from moot.records.turn import Turn, busy_ms
 from moot.report.html import render_html
-from moot.report.layout import time_of
+from moot.report.layout import excerpt_of, time_of
 from moot.report.prose import phrase, prose, words
 from tests.support.decisions import dossier
 from tests.support.vendor_server import Fail
 from tests.web import long_runs
+from tests.workspace.conftest import commit
 
 
 def part(html, name):
@@ -77,6 +80,27 @@ async def test_a_finding_shows_its_standing_dismissal_and_rule(stage):
     assert re.search(
         "Fixed SQL injection.* New Passwords are logged.* not read again db.py", part(html, "changes")
     )
+
+
+@pytest.mark.parametrize(
+    ("diff", "quote", "shown"),
+    [
+        (False, "five = 55", ["3 three = 3", "4 four = 4", "5 five = 55 <", "6 six = 6"]),
+        (False, "one = 1", ["1 one = 1 <", "2 two = 2", "3 three = 3"]),
+        (True, "five = 55", ["four = 4", "- five = 5", "+ five = 55 <", "six = 6"]),
+        (True, "two = 2", ["two = 2 <", "three = 3", "four = 4"]),
+    ],
+)
+async def test_a_findings_code_stands_among_its_neighbours_except_in_an_export(stage, diff, quote, shown):
+    text = "one = 1\ntwo = 2\nthree = 3\nfour = 4\nfive = 5\nsix = 6\n"
+    commit({"n.py": text})
+    Path("n.py").write_text(text.replace("5", "55"))
+    stage.play({("a", "inspect"): {"objections": [{"severity": "high", "quote": quote, "text": "Wrong."}]}})
+    record = dossier(await moot.review([] if diff else ["n.py"], diff=diff, models=stage.models()))
+    rows = excerpt_of(record.result.objections[0], record, around=True)
+    assert [f"{row.label} {row.pieces[0][0]} {'' if row.around else '<'}".strip() for row in rows] == shown
+    ledger = part(render_html(record), "ledger")
+    assert quote in ledger and not re.search("three|four", ledger)
 
 
 def test_markdown_is_laid_out_in_a_sentence_but_makes_no_heading():

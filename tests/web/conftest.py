@@ -12,11 +12,6 @@ from tests.support import needs
 from tests.support.decisions import NO_EMBEDDINGS
 from tests.support.replicas.chrome import CHROME_NAMES, running_chromium
 
-CHROMIUM_FLAGS = [
-    "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-    "--disable-component-update", "--disable-sync",
-]  # fmt: skip
-
 
 @dataclass
 class Site:

@@ -9,19 +9,17 @@ import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
 import moot
-from tests.support import needs
 from tests.support.decisions import NO_EMBEDDINGS, QUESTION, debate, fill_history, open_runs
-from tests.web.conftest import CHROMIUM_FLAGS, served
+from tests.web.conftest import served
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def browser():
+async def browser(chromium):
     expect.set_options(timeout=60_000)
     async with async_playwright() as playwright:
-        chromium = needs.program("chromium", "chromium-browser", "google-chrome")
-        browser = await playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        browser = await playwright.chromium.connect_over_cdp(chromium.socket)
         yield browser
         await browser.close()
 

@@ -71,7 +71,7 @@ async def test_the_form_starts_each_protocol_with_only_its_own_fields(site, stag
     _, parts = await finish(
         site, form | {"kind": "review"}, {"files": ("m.py", b"a = 1\nb = total / count\n")}
     )
-    assert "unresolved" in parts["verdict"] and "m.py:2 2 b = total / count" in text_of(parts["ledger"])
+    assert "unresolved" in parts["verdict"] and "m.py:2 1 a = 1 2 b = total / count" in text_of(parts["ledger"])
     assert "b = <mark>total / count</mark>" in parts["ledger"]
     assert "SARIF" in parts["actions"]
 
@@ -144,7 +144,7 @@ async def test_bad_requests_get_a_page_that_says_why(site, stage):
         ("GET", f"/runs/{id}/export?format=pdf", 400, "Use one of: md, adr, html, json"),
         ("GET", f"/runs/{id}/export?format=sarif", 400, "is a debate"),
         ("POST", f"/runs/{id}/outcome", 400, "right or wrong"),
-        ("GET", f"/runs/{id}/cancel", 405, "Not Allowed"),
+        ("GET", f"/runs/{id}/cancel", 405, "Open the run, and press it there"),
         ("GET", "/?status=done", 400, "Use one of: consensus"),
         ("GET", "/?q=" + "a+" * 11, 400, "limited to 10 words"),
     ]:

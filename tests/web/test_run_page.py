@@ -1,16 +1,19 @@
 """What a person does on a run's page, in a real Chromium."""
 
 import asyncio
+import shlex
 from pathlib import Path
 
 from playwright.async_api import expect
 
 import moot
 from moot.report.html import render_html
+from tests.report.reviews import AUTH, BANNED, CONFIRM, INJECTION, SESSION, review, rulings
 from tests.support.decisions import dossier, open_runs
 from tests.support.drafts import SETUP, VALUE, revising
 from tests.support.vendor_server import Fail, Hang
 from tests.web import long_runs
+from tests.workspace.conftest import commit
 
 PHONE = {"width": 390, "height": 700}
 
@@ -132,3 +135,43 @@ async def test_a_run_that_met_its_limit_resumes_with_a_new_one(page, site, stage
     await page.goto(Path("run.html").absolute().as_uri())
     await expect(page.locator(".choice")).to_have_text("Postgres")
     assert await page.locator("form, button").count() == 0
+
+
+async def test_a_review_is_followed_up_with_the_mended_file(page, site, stage):
+    commit({"AGENTS.md": "Sessions last an hour."})
+    first = await review(stage, (SESSION, CONFIRM), (INJECTION, CONFIRM), repo=".")
+    fixed, still_open = {"decision": "fixed", "text": "It is an hour."}, {"decision": "open", "text": "No."}
+    recheck = rulings((SESSION, fixed), (INJECTION, still_open))
+    stage.play({("a", "inspect"): {"objections": [BANNED | {"line": 9}]}, "recheck": recheck})
+    await page.goto(f"{site.root}/runs/{first.id}")
+    await page.get_by_role("link", name="Follow up").click()
+    notice = await page.locator(".new .notice").first.inner_text()
+    assert f"--follow {first.id}" in notice and notice.endswith("should read: auth.py")
+    await expect(page.locator("[name=question]")).to_have_value("")
+    mended = AUTH.replace(SESSION["quote"], "return 3600").encode()
+    await page.locator("[name=files]").set_input_files({"name": "auth.py", "mimeType": "", "buffer": mended})
+    await page.get_by_role("button", name="Start").click()
+
+    await expect(page.locator(".verdict .status")).to_have_text("unresolved")
+    await expect(page.locator(".verdict .briefs .fine")).to_contain_text(["still open", "new"])
+    await expect(page.locator("#O1 figcaption")).to_have_text("auth.py:15, before the fix")
+    await expect(page.locator("#O3 .around").first).to_contain_text("return allow(user, page)")
+    await expect(page.locator(".dismiss")).to_have_count(0)  # An upload is in no repository.
+    await page.locator("#O2").get_by_role("link", name="an earlier run").click()
+    await expect(page.locator(".objection:target .state")).to_have_text("open")
+
+
+async def test_the_command_that_resumes_with_checks_is_copied_whole(page, site, stage, with_bubblewrap):
+    check = "TOKEN={} grep -q 'on Sunday' $MOOT_DRAFT"
+    secret = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    result = await long_runs.refine(stage, check=check.format(secret), rounds=1, output="out.md")
+    await page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    await page.goto(f"{site.root}/runs/{result.id}")
+    await page.get_by_text("Go on with more rounds in a terminal").click()
+    await expect(page.get_by_text("put yours back")).to_be_visible()
+    await page.get_by_role("button", name="Copy the command").click()
+    await expect(page.locator(".command button")).to_have_text("Copied")
+    assert shlex.split(await page.evaluate("navigator.clipboard.readText()")) == [
+        *("moot", "resume", result.id, "-o", str(Path("out.md").resolve())),
+        *("--check", check.format("[masked]"), "--rounds", "3"),
+    ]

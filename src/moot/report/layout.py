@@ -1,10 +1,11 @@
 """The transcript, the timeline and excerpts, arranged for the templates."""
 
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, islice, takewhile
 from textwrap import dedent
 
 from moot.judging.agreement import position_ids
+from moot.judging.quotes.sources import HUNK
 from moot.protocols import step_named
 from moot.records.evidence import Document
 from moot.records.result import Objection
@@ -13,6 +14,8 @@ from moot.report.dossier import Dossier
 from moot.report.places import spots_of
 
 LONGEST_PAUSE_SECONDS = 2.0
+LINES_AROUND = 2
+LONGEST_LINE_AROUND = 160
 
 
 @dataclass(frozen=True)
@@ -84,25 +87,57 @@ class Row:
     label: str
     pieces: list[tuple[str, bool]]
     """The text, and whether each piece is what changed or was quoted."""
+    around: bool = False
+    """It is no part of the quote, and only shows where that stands."""
 
 
-def excerpt_of(objection: Objection, dossier: Dossier) -> list[Row]:
-    """Lines are numbered only where the place is certain and is a line of a file."""
-    documents, excerpt = dossier.brief.evidence.documents, objection.excerpt or ""
+def excerpt_of(objection: Objection, dossier: Dossier, *, around: bool = False) -> list[Row]:
+    """Lines are numbered only where the place is certain and is a line of a file.
+
+    `around` adds the neighbouring lines. An export goes without, so that it holds only what was quoted.
+    """
+    documents, quoted = dossier.brief.evidence.documents, (objection.excerpt or "").split("\n")
     spots = spots_of(objection, documents)
+    above, below = _neighbours(objection, quoted, documents) if around else ([], [])
+    lines = [*above, *quoted, *below]
     if spots and _is_in_diff(objection.path or spots[0].path, objection, documents):
-        kinds = {"+": "added", "-": "removed"}
-        return [
-            Row(kinds[line[0]], line[0], [(line[1:], False)])
-            if line[:1] in kinds
-            else Row("same", "", [(line.removeprefix(" "), False)])
-            for line in excerpt.split("\n")
+        rows = list(map(_row_of_diff, lines))
+    else:
+        first = spots[0].line if objection.location else None
+        rows = [
+            Row("same", "" if line == "…" or first is None else str(at), _marked(line, objection.quote or ""))
+            for at, line in enumerate(dedent("\n".join(lines)).split("\n"), (first or 0) - len(above))
         ]
-    first = spots[0].line if objection.location else None
-    return [
-        Row("same", "" if line == "…" or first is None else str(at), _marked(line, objection.quote or ""))
-        for at, line in enumerate(dedent(excerpt).split("\n"), first or 0)
+    return [replace(row, around=not 0 <= at < len(quoted)) for at, row in enumerate(rows, -len(above))]
+
+
+def _row_of_diff(line: str) -> Row:
+    if kind := {"+": "added", "-": "removed"}.get(line[:1]):
+        return Row(kind, line[0], [(line[1:], False)])
+    code = line[header.end() :] if (header := HUNK.match(line)) else line
+    return Row("same", "", [(code.removeprefix(" "), False)])
+
+
+def _neighbours(objection: Objection, quoted: list[str], documents: list[Document]) -> list[list[str]]:
+    """The lines above and the lines below, within a hunk. None where the quoted ones cannot be placed."""
+    document = next((each for each in documents if each.name in (objection.against, objection.path)), None)
+    if not (document and objection.location) or HUNK.match(quoted[0]):
+        return [[], []]
+    lines = document.text.removesuffix("\n").split("\n")
+    starts = [
+        at for at, line in enumerate(lines) if line == quoted[0] and lines[at : at + len(quoted)] == quoted
     ]
+    if not _is_in_diff(objection.path or "", objection, documents) and objection.line:
+        starts = [at for at in starts if at + 1 == objection.line]
+    if len(starts) != 1:
+        return [[], []]
+
+    def nearest(side: list[str]) -> list[str]:
+        ends = ("@@ ", "diff --git ", "\\ No newline")
+        kept = takewhile(lambda line: len(line) <= LONGEST_LINE_AROUND and not line.startswith(ends), side)
+        return list(islice(kept, LINES_AROUND))
+
+    return [nearest(lines[: starts[0]][::-1])[::-1], nearest(lines[starts[0] + len(quoted) :])]
 
 
 def _is_in_diff(path: str, objection: Objection, documents: list[Document]) -> bool:

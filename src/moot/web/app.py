@@ -69,7 +69,7 @@ def _asset(name: str, media_type: str, before: str = "") -> Route:
 def _problem(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, problem = error.status_code, without_flags(error.detail)
-        problem = f"{problem}. {_CURES[problem]}" if problem in _CURES else problem
+        problem = _CURES.get(problem, problem)
     else:
         status, problem = status_of(error), in_page_words(error)
     heading = "There is no such page" if status == 404 else "That did not work"

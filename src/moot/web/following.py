@@ -27,7 +27,21 @@ class Earlier:
     @property
     def files(self) -> list[str]:
         """What its seats were given, and a follow-up's are not."""
-        return [each.name for each in self.brief.evidence.documents if each.kind in ("file", "diff")]
+        documents = self.brief.evidence.documents
+        return [each.name for each in documents if each.kind in ("file", "diff") and not each.rules]
+
+    @property
+    def used_the_machine(self) -> bool:
+        """It read a repository or ran commands, which a run from the page cannot."""
+        brief = self.brief
+        return bool(brief.project or brief.checks) or any(each.changed for each in brief.evidence.receipts)
+
+    @property
+    def typed_question(self) -> str:
+        """Empty where moot made one from the names of its files."""
+        made_from = protocol_named(self.brief.kind).judges_evidence
+        made = [made_from(self.brief.evidence, diff) for diff in (False, True)] if made_from else []
+        return "" if self.brief.question in made else self.brief.question
 
 
 def earlier_run(host: Host, prefix: str) -> Earlier:
@@ -42,7 +56,7 @@ def filled_in(host: Host, earlier: Earlier, seats: Sequence[str]) -> Iterator[tu
     value: object
     yield "kind", brief.kind
     if not earlier.is_draft:
-        yield "question", brief.question
+        yield "question", earlier.typed_question
     for option in offered():
         if option.type == "file_or_text":
             value = host.restored(earlier.result).conclusion if earlier.is_draft else None

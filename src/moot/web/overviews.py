@@ -10,6 +10,7 @@ from moot.api.listing import CHOICES, checked_filter, extent, list_runs
 from moot.records.errors import UsageError
 from moot.report.stats import cost_of, reading_of, stats_of
 from moot.web.rendering import host_of, page
+from moot.web.wording import without_flags
 
 PAGE_SIZE = 30
 DAYS = {"since": "From", "until": "To"}
@@ -52,4 +53,5 @@ def _found(request: Request, asked: dict[str, str]) -> dict[str, Any]:
 
 
 def stats(request: Request) -> Response:
-    return page("stats.html", stats=stats_of(host_of(request).runs), reading_of=reading_of, cost_of=cost_of)
+    found = stats_of(host_of(request).runs)
+    return page("stats.html", stats=found, reading_of=reading_of, cost_of=cost_of, reworded=without_flags)

@@ -39,7 +39,8 @@ def resume_context(host: Host, dossier: Dossier) -> dict[str, Any]:
         seats = []
     brief, result, lost = dossier.brief, dossier.result, lost_seats(dossier.result)
     more_rounds = _may_go_on(dossier)
-    command = resume_command(result) + (f" --rounds {_rounds_offered(brief)}" if more_rounds else "")
+    command = resume_command(result, brief.draft_source.output if brief.draft_source else None)
+    command += f" --rounds {_rounds_offered(brief)}" if more_rounds else ""
     return {
         "lost": lost,
         "spare_seats": [each for each in seats if each not in host.settings.config.panels],

@@ -11,6 +11,10 @@ _REWORDED = {
     "`moot list` shows the ids.": "The history lists every run.",
     ", or set it aside with --exclude.": ", or leave it out.",
     "Or set it aside with --exclude.": "Or leave it out.",
+    "Name files that hold text.": "Add files that hold text.",
+    "Give each “Options” once.": "Give each once.",
+    "Record them with `moot outcome`.": "Mark them at the foot of each run's page.",
+    " (add another with -m)": "",
     "--allow-secrets": "`--allow-secrets`",
 }
 _FLAG = re.compile(r"(?<![^\s(])--[a-z][a-z-]*|`[^`]*`")

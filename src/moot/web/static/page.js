@@ -63,7 +63,7 @@ async function copy(button) {
     button.textContent = "Copied";
   } catch {
     // A browser keeps its clipboard from a page that is neither local nor HTTPS.
-    button.textContent = "Not allowed: use Download";
+    button.textContent = "The browser refused";
   }
   document.getElementById("announcer").textContent = button.textContent;
   setTimeout(() => (button.textContent = "Copy"), 4000);
