@@ -157,7 +157,7 @@ async def test_while_the_old_quote_is_there_a_word_needs_a_quote_of_the_fix(revi
     [
         ("ab", says("open"), "open", "unresolved"),
         ("abc", says("open"), "accepted", "passed"),
-        ("ab", Fail(401), "accepted", "partial"),
+        ("ab", Fail(401), "open", "partial"),
     ],
 )
 async def test_one_seat_never_overrules_one(review, seats, doubter, state, status):

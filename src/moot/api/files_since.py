@@ -7,7 +7,8 @@ from pathlib import Path
 
 from moot.judging.ledger import with_quote
 from moot.judging.quotes import Found, QuoteFinder
-from moot.records.brief import Brief, Carried
+from moot.protocols.review.raised import is_beside_the_change
+from moot.records.brief import Brief, Carried, Fixed
 from moot.records.evidence import Document
 from moot.records.result import Objection
 from moot.workspace import OpenProject
@@ -18,7 +19,7 @@ _MOVED_BY_A_REBASE = re.compile(r"^(?:@@ -\d|index [0-9a-f]+\.\.).*$", re.MULTIL
 class FilesSince:
     """It reads whole files, since a diff shows only some lines. None of them goes into a prompt."""
 
-    def __init__(self, then: Brief, now: Brief, project: OpenProject | None) -> None:
+    def __init__(self, then: Brief, now: Brief, project: OpenProject | None, *, had_verdict: bool) -> None:
         self._then, self._now, self._project = then, now, project
         self._paths = {each.name: each.path for each in then.evidence.receipts if each.path}
         called = {each.path: each.name for each in now.evidence.receipts}
@@ -33,14 +34,33 @@ class FilesSince:
             for name, new in self._new.items()
             if name in self._old and _substance(self._old[name]) == _substance(new)
         }
+        self._was_gone = {each.objection.id for each in then.carried or () if each.quote_gone and had_verdict}
+        if not had_verdict and then.carried is not None:  # What had changed by then is still to be checked.
+            self._same &= set(map(self._name, then.untouched))
+
+    @property
+    def untouched(self) -> list[str]:
+        """With the same text, wherever its lines now are."""
+        return [name for name in self._new if name in self._same]
 
     @property
     def unchanged(self) -> list[str]:
-        """With the same text, wherever its lines now are, and under no new house rule."""
+        """Untouched, and under the same house rules."""
         return [
             name
-            for name in self._new
-            if name in self._same and _rules(self._now, name) <= _rules(self._then, self._old[name].name)
+            for name in self.untouched
+            if _rules(self._now, name) == _rules(self._then, self._old[name].name)
+        ]
+
+    @property
+    def dropped(self) -> list[str]:
+        """What has left the change, or was deleted. The rest may have depended on it."""
+        return [
+            name
+            for name, old in self._old.items()
+            if name not in self._new
+            and name not in self._withheld
+            and (old.kind == "diff" or self._is_deleted(old.name))
         ]
 
     def is_set_aside(self, objection: Objection) -> bool:
@@ -53,12 +73,37 @@ class FilesSince:
         if self.is_set_aside(objection):
             return Carried(objection=objection, set_aside=True)
         against = objection.against and self._name(objection.against)
-        found, is_gone = self._find(objection) if objection.quote and objection.quote_found else (None, False)
-        objection = replace(objection, against=against)
+        if objection.quote and objection.quote_found:
+            found, is_gone = self._find(objection)
+        else:
+            found, is_gone = None, self._is_deleted(objection.against or "")
+        predates = objection.predates and (not found or is_beside_the_change(self._now, found))
+        objection = replace(objection, against=against, predates=predates)
         if found:
             objection = replace(with_quote(objection, objection.quote, found), against=found.name)
         was_changed = against not in self._same and (against in self._old or against in self._new)
-        return Carried(objection=objection, quote_gone=is_gone, touched=is_gone or was_changed)
+        newly_gone = is_gone and not (against in self._same and objection.id in self._was_gone)
+        return Carried(objection=objection, quote_gone=is_gone, touched=newly_gone or was_changed)
+
+    def is_undone(self, fixed: Fixed) -> bool:
+        """The code at fault is there, and either it had been taken out or the code that mended it has."""
+        objection = fixed.objection
+        if self.is_set_aside(objection) or not (fixed.quote_gone or fixed.fixes):
+            return False
+        now = self.placed(objection)
+        if objection.quote and objection.quote_found:
+            if not self._find(objection)[0]:
+                return False
+        elif now.quote_gone or now.objection.against not in (None, *self._new):
+            return False
+        return fixed.quote_gone or all(self._lacks(path, quote) for path, quote in fixed.fixes.items())
+
+    def _lacks(self, old_name: str, quote: str) -> bool:
+        name = self._name(old_name)
+        if (in_change := self._in_new.find(quote, name)) and not in_change.is_removed:
+            return False
+        whole = self._whole(name, old_name)
+        return bool(whole and not QuoteFinder([whole]).find(quote, name))
 
     def _find(self, objection: Objection) -> tuple[Found | None, bool]:
         """Where its quote is now, and whether it is surely gone. A diff that lacks a line says neither."""
@@ -92,9 +137,11 @@ class FilesSince:
             )
         if self._project and (document := self._project.document(name)):
             return document
+        return Document(name=name, text="") if self._is_deleted(old_name) else None
+
+    def _is_deleted(self, old_name: str) -> bool:
         path = self._paths.get(old_name)
-        is_deleted = path and not os.path.lexists(path) and self._would_be_here(Path(path))
-        return Document(name=name, text="") if is_deleted else None
+        return bool(path and not os.path.lexists(path) and self._would_be_here(Path(path)))
 
     def _would_be_here(self, path: Path) -> bool:
         """The earlier run may have been made in another clone, or on another machine."""

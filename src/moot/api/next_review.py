@@ -11,17 +11,21 @@ from moot.api.options import Options
 from moot.api.project import Permission
 from moot.evidence import mask_secrets
 from moot.protocols import protocol_named
-from moot.protocols.options import FOLLOW, RUN
-from moot.records.brief import Brief, Carried, at_least
+from moot.protocols.options import EFFORT, FOLLOW, RUN
+from moot.protocols.review.dismissed import compared_with
+from moot.records.brief import Brief, Carried, Fixed
 from moot.records.errors import about_field
 from moot.records.evidence import Document
 from moot.records.result import VERDICTS, Objection, Result
+from moot.records.severity import at_least
 from moot.records.text import some_of
 from moot.store.runs import Runs
 from moot.workspace import OpenProject
 
 MOST_LISTED = 60
 """Of the earlier objections, in the account that goes with every prompt."""
+MOST_WATCHED = 200
+"""Of the objections that a chain of reviews found fixed, the latest so many."""
 
 
 def with_its_objections(brief: Brief, earlier: Result) -> Brief:
@@ -52,20 +56,45 @@ def with_earlier_review(
         earlier_objections=max([then.earlier_objections, *_numbers(earlier)]),
     )
     project = permission.project_of(brief)
-    files = FilesSince(then, brief, OpenProject(project, permission.kept) if project else None)
+    opened = OpenProject(project, permission.kept) if project else None
+    files = FilesSince(then, brief, opened, had_verdict=earlier.status in VERDICTS)
+    why_not = _why_all_is_read_again(then, earlier, brief)
     carried = [
-        replace(files.placed(_reopened(each.objection, earlier, clean)), same_as=each.same_as)
+        replace(
+            files.placed(_reopened(each.objection, earlier, clean)),
+            same_as=each.same_as,
+            differs_from=[] if why_not else compared_with(each.objection, then),
+        )
         for each in brief.carried or ()
     ]
-    why_not = _why_all_is_read_again(then, earlier, brief)
-    warnings = [f"Every file is read again, since {why_not}."] if why_not and files.unchanged else []
+    fixed = list(_fixed_so_far(then, earlier, clean))[-MOST_WATCHED:]
+    undone = [each.objection for each in fixed if files.is_undone(each)]
+    carried += [replace(files.placed(each), touched=True) for each in undone]
+    if files.dropped:  # That may have fixed a fault in another file, or caused one.
+        carried = [replace(each, touched=True) for each in carried]
+        why_not = why_not or f"what is under review no longer has {some_of(files.dropped, 3)}"
+    warnings = [f"Every file is read again, since {why_not}."] if why_not and files.untouched else []
+    if files.unchanged and not why_not and brief.context != clean(then.context):
+        warnings.append(
+            "The context is new, but unchanged files are not read again in its light. For that, leave "
+            f"{FOLLOW.named.flag} out."
+        )
+    if undone:
+        ids = some_of([each.id for each in undone], 5)
+        warnings.append(f"The fix of {ids} seems to have been undone, so it is checked again.")
     proved = [each.objection.id for each in carried if each.objection.is_proved]
     if proved and not options.get(RUN.name):
         warnings.append(
             f"A script proved {some_of(proved, 5)}. Without {RUN.named.flag} it is not run again, so only "
             "the seats can say whether that is fixed."
         )
-    brief = replace(brief, carried=carried, unchanged=[] if why_not else files.unchanged)
+    brief = replace(
+        brief,
+        carried=carried,
+        fixed=[each for each in fixed if each.objection not in undone],
+        untouched=files.untouched,
+        unchanged=[] if why_not else files.unchanged,
+    )
     told = "\n".join(_account(brief, then, earlier, outcome_of(runs.summary(earlier.id)), files))
     account = Document(
         name=f"run {earlier.id}",
@@ -74,6 +103,23 @@ def with_earlier_review(
         role="reference",
     )
     return with_documents(brief, [account], warnings)
+
+
+def _fixed_so_far(then: Brief, earlier: Result, clean: Callable[[str], str]) -> Iterator[Fixed]:
+    before = {each.objection.id: each for each in then.carried or ()}
+    latest = [
+        Fixed(
+            objection=_reopened(before[each.id].objection, earlier, str),
+            quote_gone=before[each.id].quote_gone,
+            fixes={
+                said.path: said.quote for said in each.remarks if said.checked and said.path and said.quote
+            },
+        )
+        for each in earlier.objections
+        if each.state == "accepted" and each.id in before
+    ]
+    for each in (*then.fixed, *latest):
+        yield Fixed.from_json(json.dumps(_cleaned(each.to_dict(), clean)))
 
 
 def _masked(text: str) -> str:
@@ -112,6 +158,7 @@ def _why_all_is_read_again(then: Brief, earlier: Result, now: Brief) -> str:
         "the request or its criteria differ": asks_more or now.criteria != then.criteria,
         "the references differ": not references(now) <= references(then),
         "another model is seated": not models(now) <= models(then),
+        "the effort differs": EFFORT.value_in(now) != EFFORT.value_in(then),
         "the gate is stricter": not at_least(now.fail_on, then.fail_on),
         "scripts may now be run": runs_scripts(now) and not runs_scripts(then),
     }
@@ -121,9 +168,10 @@ def _why_all_is_read_again(then: Brief, earlier: Result, now: Brief) -> str:
 def _reopened(objection: Objection, earlier: Result, clean: Callable[[str], str]) -> Objection:
     """Dismissals are applied afresh, and what seats said in an earlier follow-up is not piled up."""
     remarks = [each for each in objection.remarks if each.decision not in ("fixed", "open")]
-    reopened = replace(
-        objection, state="open", dismissal=None, since=objection.since or earlier.id, remarks=remarks
-    )
+    if (proof := objection.proof) and proof.earlier:  # A new run is compared with how it first failed.
+        proof = replace(proof, after=proof.earlier, again=proof.earlier, earlier=None)
+    since = objection.since or earlier.id
+    reopened = replace(objection, state="open", dismissal=None, since=since, remarks=remarks, proof=proof)
     return Objection.from_json(json.dumps(_cleaned(reopened.to_dict(), clean)))
 
 
@@ -144,7 +192,8 @@ def _account(
     if outcome:
         yield f"Outcome, as the person has since marked it: {outcome}"
     carried = {each.objection.id: each.objection for each in brief.carried or ()}
-    listed = [carried.get(each.id, each) for each in earlier.objections if not files.is_set_aside(each)]
+    known = {each.id: each for each in earlier.objections} | carried
+    listed = [each for each in known.values() if not files.is_set_aside(each)]
     for each in listed[:MOST_LISTED]:
         fate = {"open": "known", "accepted": "fixed"}.get(each.state, each.state)
         place = f" at {place}" if (place := each.location or each.against) else ""

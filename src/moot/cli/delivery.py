@@ -30,6 +30,11 @@ class Delivery:
     path: Path | None = None
     """Of the export; None for stdout."""
 
+    @property
+    def prints_report(self) -> bool:
+        """In words, for a person."""
+        return not self.as_json and (self.format is None or self.path is not None)
+
     def check(self, brief: Brief) -> None:
         """Only now is it known which files a folder or a diff holds."""
         if self.path:

@@ -1,5 +1,6 @@
 """Drives a run from the terminal: progress on stderr, the result on stdout, the status as exit code."""
 
+import sys
 from collections.abc import Awaitable, Callable
 
 import typer
@@ -7,13 +8,15 @@ import typer
 from moot.api.drafts import DraftValues
 from moot.api.launch import Launcher
 from moot.cli.delivery import Delivery
-from moot.cli.output import print_json, print_markdown
+from moot.cli.output import print_json, print_markdown, tell
 from moot.cli.progress import progress_display
 from moot.cli.signals import run_until_stopped
 from moot.engine.run import Replay, Run
+from moot.protocols import protocol_named
 from moot.records.brief import Brief
 from moot.records.events import Event, RunEnded
 from moot.records.result import EXIT_CODES, Plan, Result
+from moot.records.resuming import with_follow
 from moot.report.plan import render_plan
 
 
@@ -37,7 +40,21 @@ def drive(open_run: Callable[[Launcher], Awaitable[Run | Replay]], delivery: Del
         if not results:
             raise
     stored, brief, values = results[0]
-    raise typer.Exit(EXIT_CODES[stored.status if delivery.carry_out(stored, brief, values) else "partial"])
+    delivered = delivery.carry_out(stored, brief, values)
+    if (
+        stored.status == "unresolved"
+        and delivery.prints_report
+        and protocol_named(brief.kind).judges_evidence
+    ):
+        tell(_how_to_follow(stored))
+    raise typer.Exit(EXIT_CODES[stored.status if delivered else "partial"])
+
+
+def _how_to_follow(result: Result) -> str:
+    """No stored run holds its command line, so after a resume only the flag can be given."""
+    if sys.argv[1:2] != [result.kind]:
+        return f"After a fix, run the review again with --follow {result.id} to check only what changed."
+    return f"After a fix, check only what changed: {with_follow(sys.argv[1:], result.id)}"
 
 
 def show_plan(make_plan: Callable[[Launcher], Awaitable[Plan]], *, as_json: bool) -> None:

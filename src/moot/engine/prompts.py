@@ -177,7 +177,9 @@ class Prompts:
             "forms/coverage",
             False,
             references=[
-                each.name for each in evidence.documents if each.role == "reference" and not each.rules
+                each.name
+                for each in evidence.documents
+                if each.role == "reference" and each.kind != "decision" and not each.rules
             ],
             rules=evidence.has_rules,
             follows=next(

@@ -94,6 +94,19 @@ class Carried(Record):
     """This review may not show its file, so no seat is told of it."""
     same_as: str | None = None
     """The words of a dismissed finding that the seats then found to be the same fault."""
+    differs_from: list[str] = field(default_factory=list)
+    """The words of the dismissed findings that the seats then compared it with, and found to be others."""
+
+
+@record
+class Fixed(Record):
+    """An objection that an earlier review found fixed. It is kept in case the fix is undone."""
+
+    objection: Objection
+    quote_gone: bool = False
+    """The fix took out the code that it quotes."""
+    fixes: dict[str, str] = field(default_factory=dict)
+    """By file, the code that a seat quoted as the fix."""
 
 
 @record
@@ -124,8 +137,11 @@ class Brief(Record):
     """How many the refinements or reviews that it follows raised. The ids of its own go on from theirs."""
     carried: list[Carried] | None = None
     """None unless it is a review that follows one."""
+    fixed: list[Fixed] = field(default_factory=list)
+    untouched: list[str] = field(default_factory=list)
+    """The documents that are as the review that it follows saw them, so that no fix can be in them."""
     unchanged: list[str] = field(default_factory=list)
-    """The documents that are as the review that it follows saw them, so that no seat need inspect them."""
+    """Those of them whose earlier reading still counts, so that no seat need inspect them."""
     dismissals: list[DismissedCode] = field(default_factory=list)
     """Those that count, and whose code was unchanged when the run began."""
     fail_on: Severity = "high"

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from moot.records.result import Result
 
@@ -22,6 +22,19 @@ def replace_flags(seats: Iterable[str]) -> str:
 
 def follow_command(result: Result, output: str | None = None) -> str:
     return f'moot {result.kind} "YOUR WORDS" --follow {result.id}{_flags(result, output)}'
+
+
+def with_follow(arguments: Sequence[str], id: str) -> str:
+    """The command that had these arguments, made to follow this run in place of any other."""
+    words = iter(arguments)
+    kept = []
+    for word in words:
+        if word == "--follow":
+            next(words, None)
+        elif not word.startswith("--follow="):
+            kept.append(word)
+    at = kept.index("--") if "--" in kept else len(kept)
+    return " ".join(map(_shell_word, ["moot", *kept[:at], "--follow", id, *kept[at:]]))
 
 
 def check_flags(commands: Iterable[str]) -> str:

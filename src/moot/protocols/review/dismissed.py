@@ -56,7 +56,9 @@ def recognitions(transcript: Transcript, raised: Sequence[Objection], seats: lis
     carried = [each.objection for each in brief.carried or () if not each.set_aside]
     objections = [*with_dismissals(carried, transcript), *raised]
     able = [member.name for member in brief.members if member.name in seats and not member.embedded]
-    due = [each for each in objections if _on_its_code(each, brief)] if _is_most(len(able), brief) else []
+    settled = {each.objection.id: each.differs_from for each in brief.carried or ()}
+    due = [each for each in objections if {*compared_with(each, brief)}.difference(settled.get(each.id, ()))]
+    due = due if _is_most(len(able), brief) else []
     for at in range(0, len(due), AT_ONCE):
         near = {each.id: _on_its_code(each, brief) for each in due[at : at + AT_ONCE]}
         earlier = {label: each for found in near.values() for label, each in found.items()}
@@ -64,6 +66,11 @@ def recognitions(transcript: Transcript, raised: Sequence[Objection], seats: lis
         view = {"objections": list(map(as_shown, due[at : at + AT_ONCE])), "earlier": earlier, "near": near}
         for seat in able:
             yield Ask(step=RECOGNISE, seat=seat, round=1, allowed=allowed, view=view, batch=batch)
+
+
+def compared_with(objection: Objection, brief: Brief) -> list[str]:
+    """The words of each dismissal on its code. Empty unless it is open."""
+    return [each.objection for each in _on_its_code(objection, brief).values()]
 
 
 def dismissals_told(objections: Sequence[Objection]) -> str:

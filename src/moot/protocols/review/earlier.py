@@ -19,11 +19,13 @@ from moot.records.turn import Turn
 
 
 async def rerun_proofs(floor: Floor) -> None:
-    """Each script that failed on the code as it was. It costs no call, so it is run whatever has changed."""
+    """Each script that failed on the code as it was. It costs no call, so it is run whatever has changed.
+
+    A file that is set aside is not in the sandbox, and a script might pass for that alone.
+    """
     if floor.brief.project and floor.brief.project.runs:
-        await run_again(
-            floor, [each.objection for each in _still_open(floor.transcript) if _failed(each.objection.proof)]
-        )
+        shown = [each.objection for each in _still_open(floor.transcript) if not each.set_aside]
+        await run_again(floor, [each for each in shown if _failed(each.proof)])
 
 
 def rechecks(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
@@ -32,7 +34,8 @@ def rechecks(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
     carried = [_with_rerun(each, reruns) for each in _still_open(transcript) if not each.set_aside]
     carried = [each for each in carried if _is_for_the_seats(each, reruns)]
     touched = {each.objection.id: each for each in carried if each.touched}
-    others = [each.objection for each in carried if not each.touched]
+    is_as_before = brief.untouched and all(each.name in brief.untouched for each in brief.evidence.subject)
+    others = [each.objection for each in carried if not (each.touched or is_as_before)]
     parts = list(brief.split.numbered)[:1] if brief.split else [None]
     riders = [replace(each, against=None) for each in others if parts]
     objections = [*(each.objection for each in touched.values()), *riders]
@@ -116,7 +119,7 @@ def _is_for_the_seats(carried: Carried, reruns: dict[str, Proof]) -> bool:
     """A proof is run again, not argued again. But code that was rewritten can break the script itself."""
     if not (proof := reruns.get(carried.objection.id)):
         return True
-    return not proof.is_mended and (not proof.proves or (carried.quote_gone and proof.fails_otherwise))
+    return not proof.is_mended and (not proof.proves or proof.fails_otherwise)
 
 
 def _remark(
@@ -124,7 +127,8 @@ def _remark(
 ) -> Remark:
     is_proved = was_rerun and carried.objection.is_proved
     doubts_script = is_proved and response.script_shows_it is False
-    is_shown = carried.quote_gone or _quotes_a_fix(transcript, turn, response, carried)
+    fixed_in = None if response.stands else _file_of_fix(transcript, turn, response, carried)
+    is_shown = carried.quote_gone or bool(fixed_in)
     return Remark(
         by=turn.seat,
         stands=response.stands,
@@ -133,16 +137,17 @@ def _remark(
         quote=response.quote,
         checked=None if response.stands else has_reason(response) and is_shown and doubts_script == is_proved,
         doubts_script=doubts_script,
+        path=fixed_in,
     )
 
 
-def _quotes_a_fix(transcript: Transcript, turn: Turn, response: Response, carried: Carried) -> bool:
-    """Code that is there now, and that the earlier review had not already seen as the fault or beside it."""
+def _file_of_fix(transcript: Transcript, turn: Turn, response: Response, carried: Carried) -> str | None:
+    """Where its quote is, if that is in the code now, in no untouched file, and not the fault itself."""
     objection = carried.objection
     found = transcript.find_in_files(turn, response.quote, objection.against)
-    if not found or not found.distinctive or found.is_removed or found.name in transcript.brief.unchanged:
-        return False
-    return _words(response.quote) not in _words(objection.quote)
+    if not found or not found.distinctive or found.is_removed or found.name in transcript.brief.untouched:
+        return None
+    return None if _words(response.quote) in _words(objection.quote) else found.path
 
 
 def _words(quote: str | None) -> str:
@@ -150,12 +155,12 @@ def _words(quote: str | None) -> str:
 
 
 def _settled(objection: Objection, remarks: list[Remark], rerun: Proof | None, seats: int) -> Objection:
-    """One seat never overrules one: against a seat that finds it open, it takes most of the panel."""
+    """One seat never overrules one, even one that is silent or lost: it takes all seats, or most checked."""
     if rerun and rerun.is_mended:
         passes = Remark(by=SANDBOX, stands=False, decision="proof passes", checked=True)
         return replace(objection, state="accepted", remarks=[*objection.remarks, passes])
     objection = replace(objection, remarks=[*objection.remarks, *remarks])
-    fixed, against = sum(bool(each.checked) for each in remarks), sum(each.stands for each in remarks)
-    if fixed and (not against or fixed > seats / 2):
+    checked, fixed = sum(bool(each.checked) for each in remarks), sum(not each.stands for each in remarks)
+    if checked and (fixed == seats or checked > seats / 2):
         return replace(objection, state="accepted", proof=None)
     return objection

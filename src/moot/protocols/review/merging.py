@@ -10,14 +10,14 @@ from moot.records.scripts import Proof
 
 
 def merged(objections: list[Objection], earlier: Container[str] = ()) -> list[Objection]:
-    """Each has had its own fate by now, so only open ones are joined.
+    """Each has had its own fate by now, so only open ones are joined, or dismissed ones.
 
     Those with the ids in `earlier` came from the review before. Each keeps its id, so two are never joined.
     """
     groups = {each.id: [each] for each in objections}
-    still_open = {each.id for each in objections if each.state == "open"}
+    states = {each.id: each.state for each in objections}
     for pair in _called_one(objections, earlier):
-        if not still_open.issuperset(pair):
+        if {states.get(id) for id in pair} not in ({"open"}, {"dismissed"}):
             continue
         one, other = (groups[id] for id in pair)
         if one is not other and sum(each.id in earlier for each in one + other) < 2:
@@ -27,15 +27,25 @@ def merged(objections: list[Objection], earlier: Container[str] = ()) -> list[Ob
 
 
 def _called_one(objections: list[Objection], earlier: Container[str]) -> Iterator[tuple[str, str]]:
-    known = {(each.against, words_of(each.text)): each.id for each in objections if each.id in earlier}
+    known: dict[tuple[str | None, str], list[Objection]] = {}
+    for each in objections:
+        if each.id in earlier:
+            known.setdefault(_file_and_words(each), []).append(each)
     for objection in objections:
         if objection.id in earlier:
             continue  # Its remarks name the objections of another run.
-        if same_words := known.get((objection.against, words_of(objection.text))):
-            yield objection.id, same_words
+        for twin in known.get(_file_and_words(objection), ()):
+            if not (twin.places and objection.places) or {*twin.places} & {*objection.places}:
+                yield objection.id, twin.id
         yield from (
             (objection.id, each.of) for each in objection.remarks if each.decision == "duplicate" and each.of
         )
+
+
+def _file_and_words(objection: Objection) -> tuple[str | None, str]:
+    """A dismissed one goes by the words that were dismissed."""
+    dismissed_as = objection.dismissal and objection.dismissal.same_as
+    return objection.against, words_of(dismissed_as or objection.text)
 
 
 def _as_one(group: list[Objection], earlier: Container[str]) -> Objection:

@@ -37,7 +37,7 @@ def raised_in(transcript: Transcript) -> ReviewLedger:
             else:
                 entered = ledger.enter(turn, raised, against, found, id=ids.get((turn.seat, index)))
                 alike.append(entered.id)
-            predates = raised.predates and _is_beside_the_change(brief, found) and (not twin or twin.predates)
+            predates = raised.predates and is_beside_the_change(brief, found) and (not twin or twin.predates)
             entered = replace(entered, predates=predates)
             ledger.update(with_rule(transcript, entered, raised.rule))
             ledger.raised_in.setdefault(entered.id, []).append(turn.part)
@@ -47,7 +47,7 @@ def raised_in(transcript: Transcript) -> ReviewLedger:
     return ledger
 
 
-def _is_beside_the_change(brief: Brief, found: Found | None) -> bool:
+def is_beside_the_change(brief: Brief, found: Found | None) -> bool:
     """Whether a seat may be believed that a fault is older: it quotes no line that a diff adds or removes."""
     if not found or found.is_changed:
         return False

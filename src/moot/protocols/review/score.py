@@ -14,6 +14,7 @@ from moot.protocols.review.proofs import is_unrun
 from moot.protocols.review.rulings import ruled_in
 from moot.protocols.review.steps import INSPECT, PROVE, PROVE_AGAIN
 from moot.records.brief import SEVERITIES, Brief, at_least
+from moot.records.dismissals import DISMISSALS_FILE
 from moot.records.result import Objection, Result
 from moot.records.text import count, some_of
 
@@ -115,10 +116,11 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
     if brief.unchanged:
         opening = "For the rest, it" if read else "The pass"
         files = count(len(brief.unchanged), "unchanged file")
-        yield f"{opening} rests on run {brief.follows}'s reading of {files}."
-    if unseen := sum(each.changed and each.state == "withheld" for each in result.evidence):
+        yield f"{opening} rests on the reading of {files} in run {brief.follows} or before."
+    changed = [each for each in result.evidence if each.changed and each.name != DISMISSALS_FILE]
+    if unseen := sum(each.state == "withheld" for each in changed):
         yield f"No seat saw {count(unseen, 'changed file')}."
-    if in_part := sum(each.changed and each.state == "cut" for each in result.evidence):
+    if in_part := sum(each.state == "cut" for each in changed):
         yield f"Of {count(in_part, 'generated file')}, some or all was left out for size."
     grave = [each for each in result.objections if at_least(each.raised_as or each.severity, brief.fail_on)]
     grave = [
