@@ -1,10 +1,13 @@
 """`review --follow` over several pushes: nothing passes unearned, and nothing is paid for twice."""
 
 import shlex
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+import moot
 from tests.protocols.test_second_review import (  # noqa: F401 - fixtures
     FIXED,
     GUARD,
@@ -23,6 +26,7 @@ from tests.protocols.test_second_review import (  # noqa: F401 - fixtures
     steps,
 )
 from tests.support.cli import moot_cli
+from tests.support.needs import ROOT
 from tests.support.vendor_server import Fail
 
 # ruff: noqa: F811
@@ -147,6 +151,31 @@ async def test_a_fault_beside_a_dismissed_one_is_compared_with_it_once(review, s
     assert steps(stage) == ["recognise", "recognise"]
     third = await review({}, await review({}, second))
     assert (fates(third), third.usage.calls) == ({"O1": "open", "O2": "dismissed"}, 0)
+
+
+async def test_a_dismissal_follows_a_rename_that_git_does_not_recognise(review):
+    first = await review({("a", "inspect"): raises(INJECTS)})
+    dismiss(first, "O1")
+    git("mv", "users.py", "people.py")
+    assert fates(await review({}, first)) == {"O1": "dismissed"}
+
+
+async def test_a_review_by_the_first_release_is_followed(review, home):
+    home.mkdir()
+    shutil.copy(ROOT / "tests/release/stores/0.1.0.db", home / "moot.db")
+    Path("mean.py").write_text("def mean(values):\n    return statistics.fmean(values)\n")
+    earlier = SimpleNamespace(id="0a9c3274c0e9")
+    second = await review({"recheck": decides(O1=FIXED)}, earlier, diff=False, files=["mean.py"])
+    assert second.conclusion.startswith("1 fixed, 0 still open, 0 new.")
+
+
+async def test_an_earlier_run_is_no_file_of_the_review(review, stage):
+    first = await review({}, await moot.debate("Which?", models=stage.models()))
+    assert "reading of 2 files" in first.conclusion
+    touch("A note.")
+    second = await review({}, first)
+    assert "to be consulted" not in stage.calls[-1].user
+    assert [each.name for each in second.evidence if "unchanged" in (each.reason or "")] == ["users.py"]
 
 
 @pytest.mark.usefixtures("with_bubblewrap")

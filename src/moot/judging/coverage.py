@@ -48,6 +48,9 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
         elif receipt.name in left_out and receipt.name not in brief.unchanged:
             reason = "generated, and no part had room for it"
             receipt = replace(receipt, state="cut", reason=reason, chars=0, for_size=True)
+        elif receipt.name in brief.unchanged and receipt.state == "sent":
+            reason = "; ".join(filter(None, ["in an earlier review, and unchanged since", receipt.reason]))
+            receipt = replace(receipt, reason=reason)
         receipts.append(receipt)
     return receipts
 

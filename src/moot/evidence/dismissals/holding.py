@@ -127,9 +127,10 @@ class _Material:
 
     def _new_homes(self, entry: Entry, path: str) -> list[str]:
         """Where it may be, if its file was renamed before this change or this change moves it."""
-        if path not in self._diffs and not os.path.lexists(self._top / path):
+        is_there = os.path.lexists(self._top / path)
+        if path not in self._diffs and not is_there:
             return [] if entry.removed else list(self.names)
-        if not self._changed_at(path, "-", entry.code):
+        if is_there and not self._changed_at(path, "-", entry.code):
             return []
         return [each for each in self._diffs if each != path and self._changed_at(each, "+", entry.code)]
 

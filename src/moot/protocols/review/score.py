@@ -105,7 +105,7 @@ def _gap(result: Result) -> str:
 
 def _grounds(brief: Brief, result: Result) -> Iterator[str]:
     """Who read what, and what became of each objection that could have blocked."""
-    subject = {document.name for document in brief.evidence.subject} - {*brief.unchanged}
+    subject = {each.name for each in brief.evidence.subject if not each.is_background} - {*brief.unchanged}
     if read := sum(each.state == "sent" and each.name in subject for each in result.evidence):
         files = count(read, "file") + f" in {len(result.parts)} parts" * bool(result.parts)
         if looked_up := sum(each.state == "read" for each in result.evidence):
