@@ -122,3 +122,66 @@ def test_a_dry_run_names_every_bad_row_of_every_kind(command, sheet, stage):
     for told in ("14 rows: 1 to run, 13 bad", "line 3: more cells", "line 15: Cannot read", "'Owner'"):
         assert told in done.out
     assert "line 3: more cells" in refused.err and "and 3 more\n  --dry-run lists them all" in refused.err
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["Go?,,data/costs.csv,", "Go?,,data,", "Mend,refine,,data/costs.csv"],
+    ids=["file", "folder", "draft"],
+)
+def test_the_results_never_replace_a_file_that_a_row_reads(batch, sheet, stage, row):
+    path = sheet(f"question,kind,files,draft\nFirst?\n{row}\n")
+    (path.parent / "data").mkdir()
+    costs = sheet("item,usd\nqueue,40\n", "data/costs.csv")
+
+    done = batch(path, "-o", costs, "--limit", 1)
+
+    assert (done.code, stage.calls, costs.read_text()) == (2, [], "item,usd\nqueue,40\n")
+    assert "one of the files that this run reads" in done.err
+
+
+def test_file_names_are_read_as_people_type_and_paste_them(batch, sheet, stage):
+    path = sheet(
+        'question,files\nA?,docs\\a.md\nB?,"""docs\\a.md"""\nC?,"docs/a.md, b.md"\nD?,"b.md, b.md"\n'
+    )
+    (path.parent / "docs").mkdir()
+    for name in ("docs/a.md", "b.md", "b.md, b.md"):
+        sheet("Some notes.", name)
+
+    read = [sorted(each["name"] for each in receipts) for receipts in batch(path).column("evidence")]
+
+    assert read == [["docs/a.md"], ["docs/a.md"], ["b.md", "docs/a.md"], ["b.md, b.md"]]
+    assert "Cannot read b.md,:" in batch(sheet('question,files\nA?,"b.md,"\n')).err
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ("Task,Question\nT-1,Go?\nT-2,", "line 3: Its question is empty, and in other rows 'Task' is not"),
+        ("question,context\nGo?,#N/A", "line 2: The column 'context' has #N/A"),
+        ('question,options\nGo?,"Now, Later"', "Put | between them."),
+        ("question,kind\nGo?,Hiring", "If the column is your own, rename it."),
+        ("Decision,Context\nGo?,Soon", "Put it in a column called question"),
+    ],
+)
+def test_a_cell_that_cannot_mean_what_moot_would_take_it_for_is_named(
+    batch, sheet, stage, content, complaint
+):
+    done = batch(sheet(content))
+    assert (done.code, stage.calls) == (2, []) and complaint in done.err
+
+
+def test_rows_may_take_turns_between_two_headings_for_the_question(batch, sheet):
+    done = batch(sheet("question,task\nGo?,\n,Stay?\n"), "--dry-run")
+    assert (done.code, json.loads(done.out)["rows"]) == (0, 2)
+
+
+def test_a_csv_with_numbered_spare_rows_and_its_own_effort_runs(command, batch, sheet, stage):
+    path = sheet("No,Question,Effort\n1,,\n2,Go?,3 days\n3,,\n")
+
+    done = command("batch", path, "--quick", "--csv", *stage.flags())
+
+    rows = [(row["No"], row["status"], row["Effort"]) for row in csv.DictReader(io.StringIO(done.out))]
+    assert rows == [("1", "skipped", ""), ("2", "consensus", "3 days"), ("3", "skipped", "")]
+    assert "skipping lines 2, 4" in done.err and "how hard the models think" not in done.err
+    assert "how hard the models think" in batch(sheet("Question,Effort\nGo?,High\n"), "--dry-run").out

@@ -72,3 +72,23 @@ def test_a_dry_run_foresees_the_calls_and_spends_nothing(evaluate, sheet, stage,
     assert json.loads(evaluate(*flags, "--dry-run", "--fresh").out)["toRun"] == 1
     again = json.loads(evaluate(*flags, "--dry-run").out)
     assert (again["finished"], again["usage"]["calls"]) == (1, 0)
+
+
+def test_a_missing_gold_is_not_taken_from_a_column_of_guesses(evaluate, sheet, stage):
+    done = evaluate(sheet("question,gold,answer\nFine?,yes,no\nSure?,,no\n"))
+    assert (done.code, stage.calls) == (2, []) and "line 3: Its gold is empty" in done.err
+
+
+def test_a_date_that_would_be_graded_by_its_spelling_is_named(evaluate, sheet):
+    golds = ["3/4/2026", "04.03.2026", "4-Mar-26", '"March 4, 2026"', "2026-03-04", "Paris"]
+    path = sheet("question,gold\n" + "".join(f"When?,{gold}\n" for gold in golds))
+    [warning] = json.loads(evaluate(path, "--dry-run").out)["warnings"]
+    assert [f"(line {line})" in warning for line in range(2, 8)] == [True] * 4 + [False] * 2
+    assert "If a date is meant" in warning
+
+
+def test_the_page_never_replaces_a_file_that_a_question_reads(evaluate, sheet, stage):
+    policy = sheet("<p>Notice is 30 days.</p>", "policy.html")
+    done = evaluate(sheet("question,gold,files\nFair?,yes,policy.html\n"), "--html", policy)
+    assert (done.code, stage.calls, policy.read_text()) == (2, [], "<p>Notice is 30 days.</p>")
+    assert "--html would overwrite" in done.err

@@ -11,7 +11,7 @@ from moot.evidence.formats.grids import Grid, Unsaved, grids_of
 from moot.records.errors import UsageError
 from moot.records.text import some_of
 from moot.support.table_headers import Columns, Header, Record
-from moot.support.tables import FAULTS_SHOWN, SHEET_ERROR, Table, TableRow, by_lines, no_header
+from moot.support.tables import FAULTS_SHOWN, NOTHING_TO_READ, Table, TableRow, error_in, no_header
 
 MAX_CELLS = 5_000_000
 """A sheet's rows times its columns, of those that hold something."""
@@ -28,9 +28,6 @@ def workbook_table(data: bytes, path: Path, columns: Columns, wanted: str | None
     _fill(table, grid, header)
     if wanted is None and (others := [each for each in grids if each is not grid]):
         table.warnings.append(f"{path}: reading sheet {grid.name!r}, and not {_names(others)}.")
-    if reasons := by_lines([(row.line, row.skipped) for row in table.skipped], FAULTS_SHOWN):
-        table.warnings += [f"{path}: skipping {reason}" for reason in reasons]
-    table.refuse_if_empty()
     return table
 
 
@@ -100,7 +97,7 @@ def _fill(table: Table, grid: Grid, header: Header) -> None:
         elif "question" in table.used_in(shown).keys() - used.keys():
             skipped = "Struck out."
         elif not used:
-            skipped = "Nothing in a column that moot reads."
+            skipped = NOTHING_TO_READ
         else:
             faults = (_fault_in(heading, live[heading]) for heading in used.values())
             table.add(line, " ".join(filter(None, faults)) or live, shown)
@@ -141,6 +138,4 @@ def _fault_in(heading: str, cell: str) -> str | None:
             f"The column {heading[:40]!r} has a formula with no saved value. "
             "Open the workbook in a spreadsheet and save it."
         )
-    if SHEET_ERROR.fullmatch(cell):
-        return f"The column {heading[:40]!r} has {cell}, a spreadsheet's error. Mend the cell."
-    return None
+    return error_in(heading, cell)

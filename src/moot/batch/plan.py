@@ -21,11 +21,12 @@ from moot.engine.throttle import Throttle
 from moot.evidence.packing import NOT_SHOWN
 from moot.judging.coverage import not_seen
 from moot.protocols import all_options
-from moot.protocols.options import FAIL_ON
+from moot.protocols.options import FAIL_ON, FILES
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.result import VERDICTS
 from moot.records.text import count
+from moot.report.delivery import check_not_among
 from moot.settings import Settings
 from moot.store import open_database
 from moot.store.runs import Runs
@@ -69,11 +70,12 @@ class Batch:
         for_workers: bool,
         sheet: str | None = None,
         limit: int | None = None,
+        output: Path | None = None,
     ) -> None:
         check_values(all_options().values(), {**options, "budget": cap}, "batch")
         self._path, self._options, self.settings = path, _with_absolute_paths(options), settings
         self._throttle, self.for_workers = throttle, for_workers
-        self._sheet, self._limit = sheet, limit
+        self._sheet, self._limit, self._output = sheet, limit, output
         self.name = batch_name(path)
         self.runs = Runs(open_database(settings))
         self.budget = None if cap is None else Budget(cap)
@@ -108,8 +110,10 @@ class Batch:
                 launcher = self.launcher()
                 brief = await self._brief(launcher, row)
             except UsageError as error:
-                self.table.faults[row.line] = error.worded(row.name_of)
+                self.table.faults[row.line] = row.fault_of(error)
                 continue
+            if self._output:
+                check_not_among(self._output, _inputs_of(row, brief))
             first = run_id(self.name, row, brief)
             id = run_id(self.name, row, brief, copies[first])
             copies[first] += 1
@@ -181,6 +185,16 @@ class Batch:
         if is_old and row.protocol.concludes_with_draft:
             options.pop(FAIL_ON.name, None)
         return await launcher.brief(row.protocol.name, row.question, options, sources, take_up=not is_old)
+
+
+def _inputs_of(row: Row, brief: Brief) -> list[str | Path | None]:
+    """The files that its run reads, and those that it names even if they are withheld."""
+    read = [each.path for each in brief.evidence.receipts if each.state != "withheld"]
+    return [
+        *read,
+        *row.options({}).get(FILES.name, ()),
+        brief.draft_source.path if brief.draft_source else None,
+    ]
 
 
 def _gaps(brief: Brief) -> list[str]:

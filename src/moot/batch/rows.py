@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from moot.api.sheets import read_sheet
+from moot.api.sheets import paths_in, read_sheet
 from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options, protocol_named
-from moot.protocols.options import EXCLUDE, FILES, REFERENCE, Option
+from moot.protocols.options import EFFORT, EXCLUDE, FILES, REFERENCE, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
 from moot.support.tables import Table, WorkbookNumber, as_list, is_total, unused_warning
@@ -76,9 +76,22 @@ class Row:
         protocol = PROTOCOLS.get(self._kind)
         if option.name not in self.cells or (protocol and option not in protocol.accepted_options):
             return False
+        if option == EFFORT:  # Many a sheet has its own, in days or sizes.
+            return str(self.cells[option.name]).lower() in option.choices
         return option.type != "path" or any(map(os.path.lexists, self._value(option)))
 
-    def name_of(self, option: OptionName) -> str:
+    def fault_of(self, error: UsageError) -> str:
+        """In the words of a sheet, with the cure for a cell that is often written another way."""
+        fault = error.worded(self._name_of)
+        if self._kind not in PROTOCOLS:
+            return f"{fault} If the column is your own, rename it."
+        if fault.endswith("is empty. Give it as text, in quotes."):
+            return "The question is empty. Put it in a column called question, or remove the row."
+        if "the column options" in fault and len(as_list(self.cells.get("options"))) == 1:
+            return f"{fault} Put | between them."
+        return fault
+
+    def _name_of(self, option: OptionName) -> str:
         """For an error: by its column if the row gave it, else by its flag."""
         return f"the column {option.keyword}" if option.keyword in self.cells else option.flag
 
@@ -86,7 +99,7 @@ class Row:
         """Numbers and flags stay text here: the API checks and converts them."""
         cell = self.cells.get(option.name)
         if option.type == "path":
-            return [self.folder / os.path.expanduser(name) for name in as_list(cell)]  # noqa: PTH111
+            return paths_in(cell, self.folder)
         if option.repeated:
             return as_list(cell)
         if option.type == "flag" and isinstance(cell, bool):
@@ -137,6 +150,11 @@ def read_rows(
     table.unused |= dict.fromkeys(dropped)
     if table.unused:
         table.warnings.append(f"{unused_warning(path, table.unused)} A batch reads: {', '.join(known)}.")
+    if any(EFFORT.name in row.cells for row in rows):
+        table.warnings.append(
+            f"{path}: the column effort sets how hard the models think, and so the cost. "
+            "If it means something else, rename it."
+        )
     if from_first_release and dropped:
         table.warnings.append(
             "moot 0.1.0 began this batch with fewer columns. A copy under a new name reads them all."

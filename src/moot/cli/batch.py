@@ -93,7 +93,15 @@ def batch(
         need_team_store(settings, "--queue")
     throttle = Throttle(provider_limit or CALLS_AT_ONCE)
     rows = Batch(
-        file, options, settings, cap=budget, throttle=throttle, for_workers=queue, sheet=sheet, limit=limit
+        file,
+        options,
+        settings,
+        cap=budget,
+        throttle=throttle,
+        for_workers=queue,
+        sheet=sheet,
+        limit=limit,
+        output=output,
     )
     if dry_run:
         exit_with_plan(run_until_stopped(plan_batch(rows), more_to_do=lambda: False), as_json=as_json)

@@ -75,6 +75,7 @@ def evaluate(
         fresh=fresh,
         sheet=sheet,
         dry_run=dry_run,
+        page=html,
     )
     if html:
         _check_target(html, file)

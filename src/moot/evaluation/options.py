@@ -24,6 +24,8 @@ class EvalOptions:
     minutes: float | None = None
     fresh: bool = False
     dry_run: bool = False
+    page: Path | None = None
+    """Where the caller will write the report, so no question may read it."""
 
     def __post_init__(self) -> None:
         if unknown := [arm for arm in self.arms or [""] if arm not in KINDS]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from moot.api.options import check_options, check_question
-from moot.api.sheets import SEE_ALL, read_sheet
+from moot.api.sheets import SEE_ALL, paths_in, read_sheet
 from moot.evaluation.golds import Habits, gold_number, habits_of, option_for
 from moot.evaluation.grading import Form, spelling
 from moot.judging.reading.values import plain
@@ -32,6 +32,11 @@ _COLUMNS = {
 }
 _NEARLY_A_NUMBER = re.compile(r"\(?[-−]?[$€£¥]? ?\d[\d.,'’\s]*[%€]?[-)]?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_LOCAL_DATE = re.compile(
+    r"\d\d?[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ](?:\d\d){1,2}"
+    r"|\d{4}[/.]\d\d?[/.]\d\d?|[A-Za-z]{3,9} \d\d?, \d{4}"
+)
+"""As a spreadsheet writes one into CSV. A seat is unlikely to spell it the same way."""
 _YES_OR_NO = ("true", "false", "yes", "no")
 _HOW_TO_ANSWER: dict[Form, str] = {
     "choice": "",
@@ -91,9 +96,13 @@ def questions_and_table(path: Path, sheet: str | None = None) -> tuple[list[Ques
         shown = json.dumps([question.asked, question.options, *filter(None, [question.context, names])])
         seen[shown] += 1
         questions.append(replace(question, id=short_hash(f"{shown}{seen[shown]}"), files=files))
-    if nearly := _meant_as_numbers(questions):
-        golds = some_of([f"{each.gold[:40]!r} (line {each.line})" for each in nearly], 5)
-        table.warnings.append(f"{path}: graded as text: {golds}. If a number is meant, write it as -1234.5.")
+    dates = [each for each in questions if each.form == "text" and _LOCAL_DATE.fullmatch(each.gold)]
+    for doubted, cure in (
+        (_meant_as_numbers(questions), "If a number is meant, write it as -1234.5."),
+        (dates, "If a date is meant, write it as 2026-03-24."),
+    ):
+        if golds := some_of([f"{each.gold[:40]!r} (line {each.line})" for each in doubted], 5):
+            table.warnings.append(f"{path}: graded as text: {golds}. {cure}")
     strays = {letter for row in table if not _has_option_columns(row) for letter in _letters_of(row)}
     table.unused |= dict.fromkeys(sorted(strays))
     if not names_files and any("file" in row.values for row in table):
@@ -106,7 +115,7 @@ def questions_and_table(path: Path, sheet: str | None = None) -> tuple[list[Ques
 
 def _meant_as_numbers(questions: list[Question]) -> list[Question]:
     """Those with a text for a gold that looks like a number, or that stands among numbers, as "n/a" may."""
-    texts = [each for each in questions if each.form == "text"]
+    texts = [each for each in questions if each.form == "text" and not _LOCAL_DATE.fullmatch(each.gold)]
     if sum(each.form == "number" for each in questions) >= 3 * len(texts):
         return texts
     return [each for each in texts if _NEARLY_A_NUMBER.fullmatch(each.gold)]
@@ -117,7 +126,7 @@ def short_hash(text: str) -> str:
 
 
 def _paths_in(row: TableRow, column: str, folder: Path) -> list[Path]:
-    return [folder / os.path.expanduser(name) for name in as_list(row.values.get(column))]  # noqa: PTH111
+    return paths_in(row.values.get(column), folder)
 
 
 def _question(row: TableRow, habits: Habits) -> Question:

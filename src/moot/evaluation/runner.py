@@ -47,7 +47,7 @@ async def open_evaluation(options: EvalOptions, on_event: OnEvent) -> AsyncItera
     for warning in [] if options.dry_run else table.warnings:
         on_event(Notice(text=warning))
     brief = await Launcher(settings=settings).brief(DEBATE.name, "?", options.debate, Sources())
-    questions = await with_files_checked(questions, table, brief)
+    questions = await with_files_checked(questions, table, brief, options.page)
     if table.faults and not options.dry_run:
         raise bad_rows(options.file, table.faults, SEE_ALL)
     seats = traits_of(brief, settings)

@@ -47,6 +47,7 @@ class Columns:
     """The columns that a command reads. `aliases` gives each one's other headings, the preferred first."""
 
     def __init__(self, aliases: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
+        self._aliases = aliases
         self.keys = {name: [key_of(each) for each in (name, *others)] for name, others in aliases.items()}
         self.known = {key for keys in self.keys.values() for key in keys}
         self.required = required
@@ -54,7 +55,7 @@ class Columns:
     @property
     def wanted(self) -> str:
         """For an error: what a header must have."""
-        spellings = (" or ".join(dict.fromkeys(self.keys[name])) for name in self.required)
+        spellings = (" or ".join(dict.fromkeys([name, *self._aliases[name]])) for name in self.required)
         return (
             " and ".join(f"a column called {each}" for each in spellings)
             or f"any of the columns {', '.join(self.keys)}"

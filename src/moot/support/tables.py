@@ -20,6 +20,7 @@ from moot.support.table_text import MAX_BYTES, RawRow, csv_readings, csv_records
 
 MAX_ROWS = 100_000
 FAULTS_SHOWN = 10
+NOTHING_TO_READ = "Nothing in a column that moot reads."
 SHEET_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|#{3,})")
 
 _PYTHON_TEXT = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -185,6 +186,12 @@ def lines_named(lines: list[int], most: int = FAULTS_SHOWN) -> str:
     return f"line{'s' * (len(lines) > 1)} {some_of(lines, most)}"
 
 
+def error_in(heading: str, cell: str) -> str | None:
+    if SHEET_ERROR.fullmatch(cell):
+        return f"The column {heading[:40]!r} has {cell}, a spreadsheet's error. Mend the cell."
+    return None
+
+
 def is_total(cell: str) -> bool:
     """Whether it labels the row of sums that a spreadsheet adds."""
     return len(cell) < 20 and key_of(cell) in ("total", "grandtotal", "sum")
@@ -244,6 +251,12 @@ def _csv_rows(text: str, header: Header, headings: list[str]) -> Iterator[RawRow
         if isinstance(cells, str):
             yield line, cells
         elif any(map(_filled, cells[width:])):
-            yield line, f"more cells than headings; put quotes round text that holds {header.delimiter!r}"
+            yield (
+                line,
+                (
+                    f"more cells than headings; put quotes round text that holds {header.delimiter!r}, "
+                    "or give the last column a heading"
+                ),
+            )
         elif not header.is_repeated_in(cells):
             yield line, dict(zip(headings, cells, strict=False))
