@@ -10,6 +10,7 @@ import pytest
 import moot
 from moot.api.launch import Launcher
 from moot.api.material import Sources
+from moot.memory.decisions import Decision
 from tests.support.batches import command  # noqa: F401
 from tests.support.cast import respond
 from tests.support.cli import moot_cli
@@ -25,6 +26,7 @@ EARLIER = {
         "rationale": ["The freeze ends in February."],
         "conditions": ["Test a restore first."],
         "openQuestions": ["How big is the table?"],
+        "disagreements": ["A load test."],
     },
 }
 SECRET = "DB_PASSWORD=Summer2024!x9"
@@ -53,9 +55,11 @@ async def test_a_new_question_is_told_all_that_was_decided(stage):
         "Reason: The freeze ends in February.", "Condition: Test a restore first.", "Dissent: b: Kafka",
         "How big is the table?", "turned out wrong. Three outages.",
         "Rebutted objection O1 (medium): We never replay.", "Audits need it.",
-        "This follows the earlier decision",
+        "This follows the earlier decision", "What would settle it: A load test.",
     ):  # fmt: skip
         assert words in stage.calls[0].user
+    assert stage.calls[0].user.count("Dissent:") == 1
+    assert [each[:8] for each in Decision.of(earlier).other_side] == ["b: Kafka"]
 
 
 async def test_a_chain_carries_its_last_three_runs(stage):

@@ -12,6 +12,7 @@ from moot.evidence.exclusions import Exclusions, matches_nothing
 from moot.evidence.items import EXCLUDED, SECRET, Omission
 from moot.evidence.packing import NOT_SHOWN
 from moot.evidence.secrets import is_secret_file
+from moot.judging.dissent import own_words, would_settle
 from moot.judging.verdict import is_unanswered
 from moot.protocols.options import EXCLUDE, FILES, FOLLOW, MODELS
 from moot.protocols.spec import ProtocolSpec
@@ -136,7 +137,8 @@ def _account(brief: Brief, result: Result, since: Summary, follower: Brief) -> I
         "Conclusion": [result.conclusion],
         "Condition": result.conditions,
         "Reason": result.rationale,
-        "Dissent": result.disagreements,
+        "Dissent": own_words(result),
+        "What would settle it": would_settle(result),
         "Reservation": result.reservations,
         "Risk": [each for each in result.remaining_risks if each.partition(" ")[0] not in ids],
         "Next step": result.next_actions,

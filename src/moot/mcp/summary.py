@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 
+from moot.judging.dissent import own_words, would_settle
 from moot.mcp.findings import ending
 from moot.mcp.shortening import (
     weight_of,
@@ -81,10 +82,9 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
 
 
 def _of_a_decision(result: Result) -> Iterator[str]:
-    own_words = list(filter(None, (decision.dissent_of(result, each) for each in result.positions)))
     is_dissent = any(each.recommended for each in result.courses)
-    yield section("Dissent" if is_dissent else decision.dissent_heading(result), own_words)
-    yield section("What would settle it", [each for each in result.disagreements if each not in own_words])
+    yield section("Dissent" if is_dissent else decision.dissent_heading(result), own_words(result))
+    yield section("What would settle it", would_settle(result))
     yield section("Reservations", result.reservations)
     listed_below = {each.id for each in result.objections if each.state == "open"}
     yield section(

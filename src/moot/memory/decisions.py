@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from moot.evidence import mask_secrets
+from moot.judging.dissent import own_words
 from moot.memory import words
 from moot.records.evidence import Recalled, Thought
 from moot.records.result import Result
@@ -50,7 +51,7 @@ class Decision:
             status=result.status,
             conclusion=result.conclusion,
             conditions=result.conditions,
-            other_side=[*result.disagreements, *result.reservations],
+            other_side=[*own_words(result), *result.reservations],
             outcome=outcome,
             outcome_note=outcome_note,
         )

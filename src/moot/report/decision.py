@@ -3,10 +3,11 @@
 import shlex
 from collections.abc import Sequence
 
+from moot.judging.dissent import dissent_of, would_settle
 from moot.judging.independence import SAME_MODEL
 from moot.judging.verdict import is_unanswered
 from moot.protocols import step_named
-from moot.records.result import Course, Objection, Position, Result
+from moot.records.result import Course, Objection, Result
 from moot.report.coverage import warnings_of
 
 HIGH_FROM, MODERATE_FROM = 0.75, 0.45
@@ -92,12 +93,6 @@ def holders(course: Course) -> str:
     return names + doubt * course.unsure
 
 
-def dissent_of(result: Result, position: Position) -> str:
-    """Its entry in `disagreements`, if it has one."""
-    opening = f"{position.seat}: {position.final}"
-    return next((each for each in result.disagreements if each.startswith(opening)), "")
-
-
 def case_of(result: Result, seat: str) -> str:
     """A dissenter's reasons, in its own words."""
     position = next(each for each in result.positions if each.seat == seat)
@@ -106,8 +101,7 @@ def case_of(result: Result, seat: str) -> str:
 
 def what_would_settle(result: Result) -> list[str]:
     """The chair's word on a split, then the questions for the user."""
-    seats_own = [dissent_of(result, each) for each in result.positions]
-    return [*(each for each in result.disagreements if each not in seats_own), *result.open_questions]
+    return [*would_settle(result), *result.open_questions]
 
 
 def answering_command(result: Result) -> str:
