@@ -152,3 +152,20 @@ def test_html_loses_no_more_than_markdown_does(text, html):
 )
 def test_a_title_is_the_whole_question_or_plainly_its_start(question, title):
     assert title_of(question) == title
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "**Option A**  \nCheap.  \n**Option B**",
+        "- One  \n  and more",
+        "**read**/**write** or **Postgres**/Kafka, non-**blocking** [**sic**]",
+    ],
+)
+def test_a_models_line_breaks_and_bold_words_are_kept(text):
+    assert paragraphs(text) == text
+
+
+@pytest.mark.parametrize("opening", ["Hi team,", "```py\nrun()\n```"])
+def test_a_title_is_not_a_greeting_or_a_fence(opening):
+    assert title_of(f"{opening}\n\nShould we move?") == "Should we move? …"

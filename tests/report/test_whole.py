@@ -11,10 +11,12 @@ from markdown_it import MarkdownIt
 
 from moot.api.history import result_so_far
 from moot.mcp.summary import summary_of
+from moot.records.errors import UsageError
 from moot.records.result import Audit, Objection
-from moot.report.exports import FORMATS
+from moot.report.exports import FORMATS, format_for
 from moot.report.markdown import render_result
 from moot.report.objections import claim_of
+from moot.store.history import History
 from tests.report.realistic import CODE, CONTEXT, CPP, CRITERIA, OPTIONS, QUESTION, TABLE, run_of
 from tests.support.decisions import NO_EMBEDDINGS, debate, dossier, open_runs
 from tests.support.vendor_server import Fail
@@ -114,3 +116,21 @@ async def test_a_run_is_stale_once_a_link_to_its_evidence_points_elsewhere(stage
     assert "Stale" not in FORMATS["md"].render(dossier(result))
     point_at("v2")
     assert f"since the seats read it: {evidence}" in FORMATS["md"].render(dossier(result))
+
+
+async def test_an_adr_says_first_that_it_is_stale_or_turned_out_wrong(stage):
+    Path("load.md").write_text("Forty jobs a day.")
+    result = await debate(stage, files=["load.md"])
+    Path("load.md").write_text("Forty thousand.")
+    History(open_runs()).record_outcome(result.id, "wrong", "Three outages.")
+
+    top = FORMATS["adr"].render(dossier(result)).partition("\n## ")[0]
+
+    assert "**Stale.**" in top and "**Outcome: wrong.** Three outages." in top
+
+
+@pytest.mark.parametrize("name", ["plan.pdf", "Plan.DOCX"])
+def test_markdown_is_not_passed_off_as_a_document(name):
+    with pytest.raises(UsageError, match=r"ends in \.html"):
+        format_for("debate", None, name)
+    assert format_for("debate", "md", name).title == "Markdown"

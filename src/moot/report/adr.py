@@ -7,7 +7,7 @@ from moot.protocols import protocol_named, step_named
 from moot.records.result import Course, Objection, Result
 from moot.report import checks, contest, decision, decision_markdown, drafts, proofs
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
-from moot.report.dossier import Dossier, afterwards, signature
+from moot.report.dossier import Dossier, how_it_held, linked_runs, signature
 from moot.report.lookups import by_seat
 from moot.report.markup import bullets, inline, paragraphs, titled
 from moot.report.movement import camps_of
@@ -31,6 +31,7 @@ def _opening(dossier: Dossier) -> Iterator[str]:
     consulted = json.dumps([member.name for member in brief.members]).replace("<", r"\u003c")
     yield f"---\nstatus: proposed\ndate: {result.created_at[:10]}\nconsulted: {consulted}\n---"
     yield f"# {(title := title_of(result.question, SHORT_TITLE_CHARS))}"
+    yield from how_it_held(dossier)
     statement = [paragraphs(result.question), paragraphs(brief.context)]
     yield "## Context and Problem Statement"
     yield from statement[1:] if result.courses and brief.context and statement[0] == title else statement
@@ -60,7 +61,7 @@ def _of_courses(dossier: Dossier) -> Iterator[str]:
         yield "## Pros and Cons of the Options"
         yield from (block for course in others for block in _passed_over(result, course))
     yield "## More Information"
-    yield from afterwards(dossier)
+    yield from linked_runs(dossier)
     yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)})."
 
 
@@ -103,7 +104,7 @@ def _of_a_challenge(dossier: Dossier) -> Iterator[str]:
     if cases := list(filter(None, contest.both_cases(result, "###"))):
         yield from ("## Pros and Cons of the Options", *cases)
     yield "## More Information"
-    yield from afterwards(dossier)
+    yield from linked_runs(dossier)
     yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)})."
     yield from contest.other_thoughts(result, "###")
 
@@ -131,7 +132,7 @@ def _of_any_run(dossier: Dossier) -> Iterator[str]:
         for option, arguments in options.items():
             yield _section(f"### {inline(option, 200)}", arguments)
     yield "## More Information"
-    yield from afterwards(dossier)
+    yield from linked_runs(dossier)
     confidence = "" if result.confidence is None else f" Confidence: {result.confidence:.2f}, a heuristic."
     yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)}).{confidence}"
     yield _section("### Dissent", result.disagreements)

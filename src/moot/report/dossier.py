@@ -70,7 +70,8 @@ def dossier_of(runs: Runs, id: str) -> Dossier:
 
 def render_dossier(dossier: Dossier) -> str:
     """What happened since comes under the title, since it says whether the rest still holds."""
-    report = render_result(dossier.result, afterwards(dossier), request.as_markdown(dossier.brief))
+    since = [*how_it_held(dossier), *linked_runs(dossier)]
+    report = render_result(dossier.result, since, request.as_markdown(dossier.brief))
     return f"{report}\n{signature(dossier)}\n"
 
 
@@ -79,15 +80,18 @@ def signature(dossier: Dossier) -> str:
     return marker(dossier.result.id)
 
 
-def afterwards(dossier: Dossier) -> list[str]:
-    """Paragraphs of Markdown."""
+def how_it_held(dossier: Dossier) -> list[str]:
+    """Whether it is stale, and its outcome, as paragraphs of Markdown."""
     lines = []
     if dossier.changed_files:
         lines.append(f"**Stale.** {inline(dossier.stale_because)}")
     if dossier.outcome:
         lines.append(after(f"**Outcome: {dossier.outcome}.**", laid_out(dossier.outcome_note or "")).strip())
-    if dossier.earlier:
-        lines.append(f"**Follows** {_mention(dossier.earlier)}")
+    return lines
+
+
+def linked_runs(dossier: Dossier) -> list[str]:
+    lines = [f"**Follows** {_mention(dossier.earlier)}"] if dossier.earlier else []
     return lines + [f"**Followed by** {_mention(each)}" for each in dossier.followers]
 
 

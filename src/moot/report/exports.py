@@ -3,7 +3,9 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePath
 
+from moot.evidence.formats.recognition import BINARY_SUFFIXES
 from moot.protocols import PROTOCOLS, protocol_named
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
@@ -98,6 +100,11 @@ def format_of_file(file_name: str) -> Format:
 
 def format_for(kind: str, name: str | None, file_name: str = "") -> Format:
     """The format of that name, or else of that file, if it can hold a run of this protocol."""
+    if name is None and PurePath(file_name).suffix.lower() in BINARY_SUFFIXES:
+        raise UsageError(
+            f"An export is text, which would not be a valid {file_name}. Give a name that ends in .html, "
+            "which a browser can print to PDF and a word processor can open, or in .md."
+        )
     chosen = format_of_file(file_name) if name is None else format_named(name)
     if not chosen.fits(protocol_named(kind)):
         others = " or ".join(each.name for each in PROTOCOLS.values() if chosen.fits(each))

@@ -101,7 +101,9 @@ def _block(node: SyntaxTreeNode) -> str:
 
 
 def _paragraph_line(line: str) -> str:
-    return _LONE_MARKER.sub(r"\g<0>\\", _BLOCK_START.sub(r"\g<0>\\", line.strip()))
+    """Two spaces at its end are a line break, without which a viewer would join it to the next."""
+    escaped = _LONE_MARKER.sub(r"\g<0>\\", _BLOCK_START.sub(r"\g<0>\\", line.strip()))
+    return escaped + "  " * line.endswith("  ")
 
 
 def _contents(node: SyntaxTreeNode) -> str:

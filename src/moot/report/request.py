@@ -7,6 +7,7 @@ from moot.protocols import protocol_named
 from moot.records.brief import Brief
 from moot.report.markup import inline, paragraphs, titled
 from moot.report.text import one_line, opening_of
+from moot.report.tokens import blocks_in
 
 TITLE_CHARS = 300
 SHORT_TITLE_CHARS = 120
@@ -20,8 +21,15 @@ def title_of(question: str, width: int = TITLE_CHARS) -> str:
     if _is_whole_in_title(question, width):
         return inline(question)
     opening = one_line(opening_of(question) or question.lstrip("# ").partition("\n")[0])
+    if opening.endswith(",") or opening.startswith(("```", "~~~")):  # A greeting, or code.
+        opening = one_line(_first_prose(question)) or opening
     sentences = _SENTENCES.match(f"{opening} "[: SHORT_TITLE_CHARS - 1])
     return inline(f"{sentences[0] if sentences else opening} …", SHORT_TITLE_CHARS)
+
+
+def _first_prose(text: str) -> str:
+    said = (token.content for token in blocks_in(text) if token.type == "inline" and token.level == 1)
+    return next((each for each in said if not each.endswith(",")), "")
 
 
 def _is_whole_in_title(question: str, width: int = TITLE_CHARS) -> bool:

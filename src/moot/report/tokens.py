@@ -23,6 +23,7 @@ MAX_DEPTH = 16
 
 _RULES = ["backticks", "blockquote", "code", "emphasis", "fence", "heading", "hr", "list", "table"]
 _GLOB_GOES_ON = re.compile(r"/|\.\w")
+_WORDS = re.compile(r"[^\W_][\w -]*")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -95,13 +96,22 @@ def spans_in(text: str, parser: MarkdownIt | None = None) -> list[Token]:
     opened: list[bool] = []
     for at, token in enumerate(tokens):
         if token.nesting > 0:
-            opened.append(at_word_start and token.markup[0] == "*" and len(opened) < 2 and at not in globs)
+            is_meant = (at_word_start and at not in globs) or _is_bold_word(tokens, at)
+            opened.append(is_meant and token.markup[0] == "*" and len(opened) < 2)
         if not token.nesting:
             last = token.content[-1:] or "\n"
             at_word_start = token.type != "code_inline" and (last in ' \t\n("' or not last.isascii())
         elif not (opened[-1] if token.nesting > 0 else opened.pop()):
             token.type, token.tag, token.nesting, token.content = "text", "", 0, token.markup
     return tokens
+
+
+def _is_bold_word(tokens: Sequence[Token], at: int) -> bool:
+    """As in `**read**/**write**` and `non-**blocking**`, which are no glob and no power."""
+    before = tokens[at - 1].content[-1:] if at else ""
+    if tokens[at].markup != "**" or before not in ("", " ", "\n", "/", "-", "[", "'", "("):
+        return False
+    return tokens[at + 2].nesting < 0 and bool(_WORDS.fullmatch(tokens[at + 1].content))
 
 
 def _stars_of_globs(tokens: Sequence[Token]) -> set[int]:
