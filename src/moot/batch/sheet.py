@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from moot.protocols import protocol_named
 from moot.records.result import Result
 from moot.report.coverage import grounds_of, warnings_of
 from moot.report.objections import in_full, place_of
@@ -100,7 +101,8 @@ def result_cells(line: int, result: Result) -> list[Cell]:
         result.reservations,
         result.open_questions,
         result.rationale,
-        result.remaining_risks,
+        # A review's risks are its open objections, which have their column.
+        [] if protocol_named(result.kind).judges_evidence else result.remaining_risks,
         result.next_actions,
         result.audit.verdict,
         result.audit.findings,
