@@ -111,6 +111,8 @@ async def test_each_keeps_its_id_and_a_new_one_takes_the_next(review, first, sta
     assert not any("def find(name)" in call.user for call in stage.calls)
     report = render_result(second)
     assert all(words in report for words in ("O1, high, fixed", "O2, high, still open", "O3, high, new"))
+    fixed = next(each for each in second.objections if each.id == "O1")
+    assert report.count(fixed.text) == 1 and "(checked by a, b)" in report and fixed.quote not in report
 
     edit("prices.py", "int(sum(prices))", "sum(prices) + 0")
     third = await review({("a", "inspect"): raises({"severity": "low", "text": "Odd."})}, second)

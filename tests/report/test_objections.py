@@ -13,6 +13,8 @@ from moot.mcp.answers import of_result
 from moot.records.reply import RawObjection
 from moot.report.exports import FORMATS
 from moot.report.html import render_html
+from moot.report.markdown import render_result
+from moot.report.markup import inline
 from moot.report.objections import claim_of
 from moot.report.progress import step_label
 from tests.report.reviews import (
@@ -43,6 +45,13 @@ async def test_an_objection_has_its_title_remedy_and_basis_once(stage, ruling, b
     for name, text in reports(result).items():
         assert [text.count(SESSION[key]) for key in ("title", "text", "fix")] == [1, 1, 1], name
         assert re.findall(r"(?<!seat )\b(confirmed|disputed|unverified)\b", text) == [basis], name
+
+
+async def test_several_findings_are_listed_before_they_are_told(stage):
+    result = await review(stage, (INJECTION, CONFIRM), (BANNED, CONFIRM), (SESSION, UNSURE))
+    index, told = render_result(result).split("## Objections")
+    assert f"| O1 | high | open | {inline(INJECTION['title'])} | auth.py:2 |" in index
+    assert index.count("\n| O") == 3 and INJECTION["text"] in told
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from moot.report.coverage import gap_of, grounds_of, warnings_of
 from moot.report.footer import evidence_section, footer
 from moot.report.lookups import by_seat
 from moot.report.markup import bullets, inline, paragraphs, section, table
-from moot.report.objection_markdown import render_objection
+from moot.report.objection_markdown import fixed_section, index_of, render_objection
 from moot.report.request import title_of
 from moot.report.status import meaning_of
 
@@ -69,7 +69,13 @@ def _blocks(result: Result) -> Iterator[str]:
         facts.append(f"**Confidence: {result.confidence:.2f}** (a heuristic; its basis is below)")
     yield "\n".join(f"- {fact}" for fact in facts)
     yield from checks.as_markdown(result, "##")
-    if proved := proofs.proved_in(result):
+    proved = proofs.proved_in(result)
+    fixed = [each for each in result.objections if result.since_last and each.id in result.since_last.fixed]
+    others = [each for each in result.objections if each not in proved and each not in fixed]
+    if protocol.judges_evidence and all(each.basis for each in others):  # One from 0.1.0 shows as it did.
+        yield index_of([*proved, *others], result.since_last)
+    yield fixed_section(fixed)
+    if proved:
         yield "## Proved"
         yield from (render_objection(each, protocol.seats_vote, result.since_last) for each in proved)
     yield section("Dissent", result.disagreements)
@@ -87,7 +93,7 @@ def _blocks(result: Result) -> Iterator[str]:
             ["Seat", "Blind", "Final", "Changed"],
             [[each.seat, each.first, each.final, change_of(each)] for each in result.positions],
         )
-    if others := [each for each in result.objections if each not in proved]:
+    if others:
         yield "## Other objections" if proved else "## Objections"
         yield from (render_objection(each, protocol.seats_vote, result.since_last) for each in others)
     yield from drafts.revisions_of(result)

@@ -2,8 +2,9 @@
 
 from moot.records.result import Objection, SinceLast
 from moot.report import proofs
-from moot.report.markup import code_block, code_span, inline, laid_out, list_of
+from moot.report.markup import code_block, code_span, inline, laid_out, list_of, table
 from moot.report.objections import (
+    LONGEST_TITLE,
     basis_of,
     claim_of,
     dismissal_of,
@@ -13,7 +14,9 @@ from moot.report.objections import (
     unfound_quote,
 )
 from moot.report.remarks import Said, remarks_on
-from moot.report.text import after
+from moot.report.text import after, gist_of
+
+LEAST_FOR_AN_INDEX = 3
 
 
 def render_objection(objection: Objection, with_target: bool, since_last: SinceLast | None = None) -> str:
@@ -30,8 +33,6 @@ def render_objection(objection: Objection, with_target: bool, since_last: SinceL
     elif objection.quote:
         unfound = unfound_quote(objection)
         parts.append(f"> {inline(objection.quote)}{unfound and f' *({unfound})*'}")
-    if objection.proof:
-        parts += proofs.as_markdown(objection.proof)
     items = [inline(each) for each in (dismissal_of(objection), rule_of(objection)) if each]
     if objection.fix:
         items.append(after("**Fix:**", laid_out(objection.fix)))
@@ -39,7 +40,39 @@ def render_objection(objection: Objection, with_target: bool, since_last: SinceL
         items.append(f"**Basis:** {inline(basis)}.")
     items += map(_remark, remarks_on(objection))
     parts.append(list_of(items))
+    if objection.proof:  # Last, since it is the longest part.
+        parts += proofs.as_markdown(objection.proof)
     return "\n\n".join(part for part in parts if part)
+
+
+def index_of(objections: list[Objection], since_last: SinceLast | None) -> str:
+    """One row for each. Empty where there are too few to need it."""
+    if len(objections) < LEAST_FOR_AN_INDEX:
+        return ""
+    rows = [
+        [each.id, each.severity, standing_of(each, since_last), _name(each), place_of(each)]
+        for each in objections
+    ]
+    return table(["Id", "Severity", "State", "Finding", "Where"], rows)
+
+
+def fixed_section(fixed: list[Objection]) -> str:
+    """A line for each, since the earlier review told it in full and nothing is left to do."""
+    lines = [
+        f"**{each.id}, {each.severity}, fixed**: {inline(_name(each))} ({_how_fixed(each)})" for each in fixed
+    ]
+    return f"## Fixed\n\n{list_of(lines)}" if lines else ""
+
+
+def _name(objection: Objection) -> str:
+    return claim_of(objection).title or gist_of(objection.text, LONGEST_TITLE)
+
+
+def _how_fixed(objection: Objection) -> str:
+    if any(each.decision == "proof passes" for each in objection.remarks):
+        return "its script now passes"
+    seats = [each.by for each in objection.remarks if each.decision == "fixed" and each.checked]
+    return f"checked by {inline(', '.join(dict.fromkeys(seats)))}"
 
 
 def _remark(said: Said) -> str:
