@@ -11,6 +11,7 @@ from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.panel import traits_of
 from moot.api.replacing import with_replacements
+from moot.batch.identity import request_of
 from moot.engine.ports import FREE, Request
 from moot.records.errors import Code, SeatError, UsageError
 from moot.records.reply import Reply
@@ -97,12 +98,17 @@ async def test_a_downloaded_default_is_kept_and_so_is_a_stored_runs_model(fake_h
     assert weights.BETTER_DEFAULT in begun.warnings
     assert weights.BETTER_DEFAULT in checks(Settings.load())[0].detail
 
+    name = begun.members[0].name
+    answered = Turn(step="answer", round=1, seat=name, reply=Reply())
+    replaced_early = with_replacements(begun, {name: "local"}, [answered], Settings.load())
+
     assert obtain(f"local:{weights.DEFAULT_REPO}") == obtain("local") != first
+    assert traits_of(replaced_early, Settings.load())[name].model == weights.FIRST_DEFAULT_REPO
+    afresh = await Launcher().brief("debate", "Which?", {"models": [spec]}, Sources())
+    assert request_of(afresh) == request_of(begun)  # So a batch finds its finished rows.
     assert weights.BETTER_DEFAULT not in (await moot.debate("Which?", dry_run=True)).warnings
     assert {each.model for each in traits_of(begun, Settings.load()).values()} == {weights.FIRST_DEFAULT_REPO}
 
-    name = begun.members[0].name
-    answered = Turn(step="answer", round=1, seat=name, reply=Reply())
     asked = with_replacements(begun, {name: "local"}, [answered], Settings.load())
     assert traits_of(asked, Settings.load())[name].model == weights.DEFAULT_REPO
 

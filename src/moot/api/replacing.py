@@ -67,7 +67,7 @@ def _carried_on(brief: Brief, old: Member, new: Member) -> Brief:
 
     Each turn says which model answered it, and the score and the warnings go by that.
     """
-    member = replace(old, spec=new.spec, embedded=old.embedded or new.embedded, replaced=True)
+    member = replace(old, spec=new.spec, embedded=old.embedded or new.embedded, replaced_by=new.model)
     return replace(brief, members=[member if each == old else each for each in brief.members])
 
 

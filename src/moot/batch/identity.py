@@ -53,7 +53,16 @@ def _given(brief: Brief) -> list[Document]:
 
 
 def _terms(brief: Brief) -> list[object]:
-    return [brief.criteria, brief.quick, brief.limits.rounds, brief.roles]
+    return [brief.criteria, brief.quick, brief.limits.rounds, _roles(brief)]
+
+
+def _roles(brief: Brief) -> dict[str, str]:
+    """A `local` seat goes by the name that release 0.1.0 gave it, so that a new default changes no id."""
+    on_default = {each.name for each in brief.members if each.spec == "local"}
+    return {
+        role: seat.replace("smollm3-3b", "smollm2-1.7b") if seat in on_default else seat
+        for role, seat in brief.roles.items()
+    }
 
 
 def _specs(brief: Brief) -> list[str]:

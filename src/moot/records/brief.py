@@ -47,13 +47,13 @@ class Member(Record):
     embedded: bool = False
     votes: bool = True
     """False for a model that holds a role from outside the panel."""
-    replaced: bool = False
-    """A resume gave it another spec, so `model` is only what it began as."""
+    replaced_by: str = ""
+    """The model that a resume put in its place. `model` is then only what it began as."""
 
     @property
     def pinned_model(self) -> str:
-        """The model that it should keep, where its spec leaves that open. Empty if there is none."""
-        return "" if self.replaced else self.model
+        """The model that it should keep, where its spec leaves that open."""
+        return self.replaced_by or self.model
 
 
 @record
