@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from moot.records.brief import Effort, Severity
+from moot.records.brief import Effort
+from moot.records.severity import Severity
 
 
 class LimitOptions(TypedDict, total=False):

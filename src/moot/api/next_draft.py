@@ -18,11 +18,12 @@ from moot.evidence.secrets import mask_draft
 from moot.judging.ledger import as_shown
 from moot.protocols import protocol_named
 from moot.protocols.options import CHECK, FAIL_ON, FOLLOW, REPO
-from moot.records.brief import Brief, DraftSource, at_least, holders_of
+from moot.records.brief import Brief, DraftSource, holders_of
 from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Document
 from moot.records.result import Objection, Result
 from moot.records.resuming import check_flags
+from moot.records.severity import at_least
 from moot.records.text import as_code, storable, text_digest
 from moot.store.runs import Runs
 

@@ -12,8 +12,8 @@ The first two make a run complete.
 
 from dataclasses import replace
 
-from moot.records.brief import Severity, at_least
 from moot.records.result import Objection, Result, Status
+from moot.records.severity import Severity, at_least
 
 _IF_UNANSWERED: dict[Status, Status] = {"passed": "unresolved", "consensus": "decision"}
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from moot.records.brief import SEVERITIES
+from moot.records.severity import SEVERITIES
 from moot.support.tokens import clip, fitting, tokens_in
 
 Data = dict[str, Any]

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from moot.records.brief import EFFORTS, OPTION_FIELDS, SEVERITIES, Brief
+from moot.records.brief import EFFORTS, OPTION_FIELDS, Brief
 from moot.records.errors import OptionName, UsageError
+from moot.records.severity import SEVERITIES
 
 MAX_TEXT_CHARS = 200_000
 MAX_PHRASE_CHARS = 1000

@@ -10,9 +10,7 @@ from moot.records.lookups import Project
 from moot.records.parts import Split
 from moot.records.result import Objection
 from moot.records.scripts import Checks
-from moot.records.severity import SEVERITIES as SEVERITIES
-from moot.records.severity import Severity as Severity
-from moot.records.severity import at_least as at_least
+from moot.records.severity import Severity
 
 Effort = Literal["low", "medium", "high"]
 EFFORTS: tuple[Effort, ...] = ("low", "medium", "high")

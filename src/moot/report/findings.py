@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from moot.evidence.git import repository_top
-from moot.records.brief import SEVERITIES, Severity, at_least
 from moot.records.evidence import Evidence
 from moot.records.result import VERDICTS, Objection, Result
+from moot.records.severity import SEVERITIES, Severity, at_least
 from moot.report.coverage import grounds_of
 from moot.report.dossier import Dossier
 from moot.report.layout import excerpt_of

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from moot.records.brief import Severity
+from moot.records.severity import Severity
 from moot.report.dossier import Dossier
 from moot.report.findings import NO_ONE_FILE, findings_of, first_file, no_verdict
 from moot.report.inert import inert

@@ -22,8 +22,8 @@ from moot.judging.reading.values import (
     quote_of,
     text_of,
 )
-from moot.records.brief import SEVERITIES, Severity, at_least
 from moot.records.reply import RawObjection
+from moot.records.severity import SEVERITIES, Severity, at_least
 
 MAX_OBJECTIONS = 100
 

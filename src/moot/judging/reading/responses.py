@@ -22,8 +22,8 @@ from moot.judging.reading.values import (
     text_of,
 )
 from moot.judging.reading.wording import Wording, bare
-from moot.records.brief import SEVERITIES, Severity
 from moot.records.reply import Response
+from moot.records.severity import SEVERITIES, Severity
 
 _EXTRAS = ("quote", "line", "of", "severity", "proof")
 _ID = ("id", "objectionid", "objection")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from moot.judging.reading.values import Unreadable
 from moot.judging.reading.wording import Wording
-from moot.records.brief import Severity
+from moot.records.severity import Severity
 
 _NAMES: dict[Severity, str] = {
     "high": "high, very high, extremely high, highest, critical, crit, blocker, blocking, major, severe, "

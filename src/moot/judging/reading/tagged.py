@@ -7,7 +7,7 @@ from moot.judging.reading.complaints import Complaint, complaint_in, has_a_but, 
 from moot.judging.reading.prose import BULLET
 from moot.judging.reading.severities import TAG
 from moot.judging.reading.wording import bare
-from moot.records.brief import Severity, at_least
+from moot.records.severity import Severity, at_least
 
 _BULLET = re.compile(BULLET)
 _ITEM = re.compile(r"\s*+(?:[-*•+]\s|\(?\d{1,3}[.)]\s|\|)")

@@ -16,8 +16,8 @@ from moot.judging.reading.severities import SEVERITY
 from moot.judging.reading.tagged import Listing, is_harmless, listing_of
 from moot.judging.reading.values import Fields, Unreadable, text_of
 from moot.judging.reading.wording import Wording
-from moot.records.brief import at_least
 from moot.records.reply import Reply
+from moot.records.severity import at_least
 
 _CURE = 'reply with one JSON object and nothing else, with every fault in "objections" and its severity'
 

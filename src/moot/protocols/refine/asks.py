@@ -12,9 +12,10 @@ from moot.protocols.refine.counts import counts_of
 from moot.protocols.refine.progress import Progress
 from moot.protocols.refine.steps import ASSESS, DRAFT, REDRAFT
 from moot.protocols.spec import StepSpec
-from moot.records.brief import Brief, at_least
+from moot.records.brief import Brief
 from moot.records.result import Objection
 from moot.records.scripts import SANDBOX
+from moot.records.severity import at_least
 
 MOST_FACTS = 30
 OUTPUT_FOR_A_SMALL_SEAT = 400

@@ -8,8 +8,8 @@ from moot.judging.reading import Allowed, JsonReply, Responses
 from moot.judging.reading.vocabulary import MAINTAIN, WITHDRAW
 from moot.protocols.floor import Ask
 from moot.protocols.spec import StepSpec
-from moot.records.brief import Severity, at_least
 from moot.records.result import Objection
+from moot.records.severity import Severity, at_least
 from moot.records.text import count
 
 PROMPTS = Path(__file__).parent / "prompts"

@@ -15,8 +15,8 @@ from moot.protocols.review.proofs import not_borne_out
 from moot.protocols.review.raised import raised_in
 from moot.protocols.review.rulings import contested_in
 from moot.protocols.review.steps import AMEND, DEFEND, EXAMINE, INSPECT
-from moot.records.brief import at_least
 from moot.records.result import Objection, Remark
+from moot.records.severity import at_least
 
 
 def inspections(transcript: Transcript) -> Iterator[Ask]:

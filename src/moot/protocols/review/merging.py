@@ -4,9 +4,9 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from moot.judging.ledger import basis_of, is_backed, words_of
-from moot.records.brief import SEVERITIES
 from moot.records.result import Objection, Remark
 from moot.records.scripts import Proof
+from moot.records.severity import SEVERITIES
 
 
 def merged(objections: list[Objection], earlier: Container[str] = ()) -> list[Objection]:

@@ -8,11 +8,11 @@ from moot.judging.transcript import Transcript
 from moot.protocols.floor import Floor, Sandbox
 from moot.protocols.review.steps import AMEND, PROVE, PROVE_AGAIN, RERUN
 from moot.protocols.spec import StepSpec
-from moot.records.brief import SEVERITIES
 from moot.records.errors import Code, SeatError
 from moot.records.reply import Reply
 from moot.records.result import Objection
 from moot.records.scripts import SANDBOX, Proof
+from moot.records.severity import SEVERITIES
 from moot.records.turn import Turn
 
 AT_ONCE = 4

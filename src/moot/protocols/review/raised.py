@@ -11,10 +11,11 @@ from moot.protocols.review.house_rules import with_rule, with_rule_apart
 from moot.protocols.review.proofs import ReviewLedger, enter_proofs
 from moot.protocols.review.released_ids import ids_of_first_release
 from moot.protocols.review.steps import INSPECT
-from moot.records.brief import Brief, at_least
+from moot.records.brief import Brief
 from moot.records.reply import RawObjection
 from moot.records.result import Objection, Remark
 from moot.records.scripts import Proof
+from moot.records.severity import at_least
 
 
 def raised_in(transcript: Transcript) -> ReviewLedger:

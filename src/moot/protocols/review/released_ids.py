@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
-from moot.records.brief import Severity, at_least
 from moot.records.reply import RawObjection, Reply
+from moot.records.severity import Severity, at_least
 from moot.records.turn import Turn
 
 ALIKE_AT_ONE_PLACE = 0.3

@@ -13,9 +13,10 @@ from moot.protocols.review.merging import merged
 from moot.protocols.review.proofs import is_unrun
 from moot.protocols.review.rulings import ruled_in
 from moot.protocols.review.steps import INSPECT, PROVE, PROVE_AGAIN
-from moot.records.brief import SEVERITIES, Brief, at_least
+from moot.records.brief import Brief
 from moot.records.dismissals import DISMISSALS_FILE
 from moot.records.result import Objection, Result
+from moot.records.severity import SEVERITIES, at_least
 from moot.records.text import count, some_of
 
 
