@@ -6,11 +6,13 @@ import re
 import pytest
 
 import moot
+from moot.engine import retry
 from moot.records.errors import SeatError
 from moot.seats.api.faults import Rejection
 from tests.support import vendor_seats
+from tests.support.listener import Heard
 from tests.support.vendor_seats import ask
-from tests.support.vendor_server import Fail, Raw, Say
+from tests.support.vendor_server import Drop, Fail, Raw, Say
 from tests.support.vendor_wires import WIRES
 
 server = vendor_seats.server
@@ -39,11 +41,21 @@ HABITS = {
     "the JSON as thinking": lambda call: "response_format" in call.body and Say(None, thinking='{"a": 1}'),
     "empty streams": lambda call: call.stream and Raw("", "text/event-stream"),
     "streams with no finish reason": lambda call: call.stream and Say("{}", finish=None),
+    "crashes on a schema": lambda call: "response_format" in call.body and Drop(),
+    "breaks off every stream": lambda call: call.stream and Drop('{"reas'),
+    "unavailable with a schema": lambda call: "response_format" in call.body and Fail(503, "Try later"),
+    "no route for a schema": lambda call: (
+        "response_format" in call.body and Fail(404, "None has that feature")
+    ),
+    "a schema loops in blanks": lambda call: (
+        "response_format" in call.body and Say('{"reasoning": "So"' + "\n" * 999, finish="length")
+    ),
 }
 
 
 @pytest.mark.parametrize("name", HABITS)
-async def test_a_habit_is_got_round_and_remembered(stage, name):
+async def test_a_habit_is_got_round_and_remembered(stage, name, monkeypatch):
+    monkeypatch.setattr(retry, "_USUAL_WAITS", (0.0, 0.0))
     habit = HABITS[name]
     stage.script = lambda call: habit(call) or stage.cast(call)
     # Of two seats, one may begin its critique while its answer is still finding the way round.
@@ -104,6 +116,10 @@ IN_A_FIELD = Raw('{"error": {"message": "No", "param": "max_tokens", "limit": 20
     [
         (over_the_context, 2048),
         (lambda call: limit(call) > 4096 and Fail(413, "max_tokens does not fit"), 4096),
+        (
+            lambda call: limit(call) > 3000 and Fail(429, f"max_tokens {limit(call)} is over 3000 a minute"),
+            3000,
+        ),
         (lambda call: limit(call) > 2000 and IN_A_FIELD, 2000),
         (lambda call: limit(call) > 4000 and Fail(400, "We write 4k tokens at most"), 4000),
         (lambda call: limit(call) and Fail(400, "Unknown field max_tokens (2013)"), 8192),
@@ -175,6 +191,19 @@ SHAPES = {
     "usage in each chunk": lines(FIRST | {"usage": USAGE | {"completion_tokens": 3}}, SECOND, LAST),
     "odd fields": lines(FIRST | {"created": "now", "id": 5, "moderation": 1}, SECOND, LAST),
     "odd reason": lines(FIRST, SECOND, LAST | {"choices": [{"delta": None, "finish_reason": "STOP"}]}),
+    "another word for stop": lines(
+        FIRST, SECOND, LAST | {"choices": [{"finishReason": "FINISH_REASON_EOT"}]}
+    ),
+    "null as a word": lines(FIRST, SECOND, LAST, {"choices": [{"finish_reason": "null"}]}),
+    "text in parts": lines(
+        {
+            "choices": [
+                {"delta": {"content": [{"type": "reasoning", "text": "Hm"}, TEXT[:2], {"text": TEXT[2:4]}]}}
+            ]
+        },
+        {"choices": [{"delta": {"content": [{"type": "output_text", "text": TEXT[4:]}]}}]},
+        LAST,
+    ),
     "the whole again": lines(FIRST, SECOND, WHOLE | {"usage": USAGE}),
     "a whole reply after pings": ": ping\n\n" + json.dumps(WHOLE | {"usage": USAGE}, indent=1),
     "a list of chunks": json.dumps([FIRST, SECOND, LAST]),
@@ -191,6 +220,38 @@ async def test_a_reply_of_any_shape_is_read_at_the_first_call(server, name, stre
     reply = await ask(server, "ollama:m", stream=stream)
     assert (reply.text, reply.finish, reply.input_tokens, reply.output_tokens) == (TEXT, "stop", 40, 7)
     assert len(server.calls) == 1
+
+
+SENTENCE = "Use Postgres, naïvely."
+
+
+def stream_of(pieces):
+    chunks = [{"choices": [{"delta": {"content": piece}}]} for piece in pieces]
+    return Raw(lines(*chunks, LAST), "text/event-stream")
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text"),
+    [
+        ([SENTENCE[:end] for end in range(len(SENTENCE) + 1)] + [SENTENCE], SENTENCE),
+        (["U", "Use", "Use Post", "Use Postgres, na\ufffd", SENTENCE], SENTENCE),
+        (["Use Post", SENTENCE[8:], SENTENCE], SENTENCE),
+        (["r", "rea", "ready"], "ready"),
+        (["ha", "ha"], "haha"),
+        (["1", "10"], "110"),
+        (["=", "==", "====", "========", "\nTitle"], "===============\nTitle"),
+        ([SENTENCE, SENTENCE, " Twice."], f"{SENTENCE}{SENTENCE} Twice."),
+    ],
+)
+async def test_a_streams_repeats_are_dropped_and_a_models_own_are_kept(server, pieces, text):
+    server.script, heard = lambda call: stream_of(pieces), Heard()
+    assert (await ask(server, "ollama:m", heard)).text == "".join(heard.deltas) == text
+
+
+async def test_a_repeating_stream_that_changes_its_text_is_not_guessed_at(server):
+    server.script = lambda call: stream_of(["U", "Use", "Use Post", "Use Postgres", "Use Kafka"])
+    with pytest.raises(SeatError, match="changed text"):
+        await ask(server, "ollama:m")
 
 
 async def test_a_closing_stop_does_not_make_a_cut_off_reply_whole(server):

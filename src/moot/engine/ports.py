@@ -127,7 +127,7 @@ class Completion:
     cut_by_server: bool = False
     """The far end read less of the prompt than it was sent."""
     next_form: int = 0
-    """For an empty or broken reply, the `Request.form` that is worth a last try."""
+    """For an empty, broken or unreadable reply, the `Request.form` that is worth a last try."""
     warnings: list[str] = field(default_factory=list)
 
 

@@ -132,7 +132,8 @@ class Adapter:
             return Completion(text="", finish="broken" if dialect.stream else "stop", next_form=Form.PLAINEST)
         except Exception as error:
             if text.begun and _cause(error, httpx2.TransportError):
-                return Completion(text=text.whole(), finish="broken")
+                next_form = Form.PLAINEST if self._endpoint.is_own_server else Form.FULL
+                return Completion(text=text.whole(), finish="broken", next_form=next_form)
             translated = self._translated(error)
             if isinstance(translated, Rejection):
                 translated.after_output = text.begun
@@ -220,7 +221,10 @@ class Adapter:
         if rejection := _cause(error, Rejection):
             return rejection
         if broken := _cause(error, httpx2.TransportError):
-            return unreachable(broken, self._endpoint, sent=not isinstance(broken, UNSENT))
+            failure = unreachable(broken, self._endpoint, sent=not isinstance(broken, UNSENT))
+            if failure.billed and self._endpoint.is_own_server:
+                failure.next_form = Form.PLAINEST  # It may have crashed on a part that it does not know.
+            return failure
         if isinstance(error, exceptions.ModelHTTPError):
             code = next((code for kind, code in CODES.items() if isinstance(error, kind)), None)
             status = 200 if error.in_stream else error.status_code

@@ -4,18 +4,19 @@ Each OpenAI-style chunk is built anew from the few fields that moot reads, so th
 """
 
 import json
+import re
 from collections.abc import AsyncIterator
 from typing import Any
 
 import httpx2
 
+from moot.seats.api.repeats import NewText, Rewritten
 from moot.seats.vendors import Wire
 
-FINISH_REASONS = {
-    **dict.fromkeys(("eos", "eos_token", "end", "end_turn", "stop_sequence", "complete"), "stop"),
-    **dict.fromkeys(("completed", "finished", "done", "normal", "end_of_text", "stop_token"), "stop"),
-    **dict.fromkeys(("max_tokens", "max_output_tokens", "max_length", "model_length"), "length"),
-}
+ENDED = re.compile(r"(stop|eos|eot|end|completed?|finished|done|normal)(_(token|turn|sequence|of_[a-z]+))?")
+CUT_OFF = re.compile(r"(max|model)_\w*(tokens|length)")
+"""Other servers' words for `stop` and `length`. Any other reason leaves the reply unfinished."""
+TEXTS = ("content", "reasoning", "reasoning_content")
 BESIDE_THE_TEXT = ("reasoning", "reasoning_content", "refusal")
 DONE = b"[DONE]"
 
@@ -25,7 +26,7 @@ def event(data: object, name: str = "") -> bytes:
 
 
 async def mended_stream(pieces: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    finished, has_text = None, False
+    finished, has_text, texts = None, False, {name: NewText() for name in TEXTS}
     try:
         async for said in _objects(pieces):
             chunk = mended_chunk(said, has_text=has_text)
@@ -34,10 +35,19 @@ async def mended_stream(pieces: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
                     choice["finish_reason"] = finished  # Some gateways close every stream with a "stop".
                 finished = choice["finish_reason"] or finished
                 has_text |= bool(choice["delta"].get("content"))
+                _drop_repeats(choice["delta"], texts, is_last=bool(finished))
             yield event(chunk)
+    except Rewritten:
+        yield event({"error": {"message": "the stream changed text that it had already sent"}})
     except httpx2.TransportError:
         if not finished:  # Otherwise the server only hung up rudely.
             raise
+
+
+def _drop_repeats(delta: dict[str, Any], texts: dict[str, NewText], *, is_last: bool) -> None:
+    for name, text in texts.items():
+        if new := text.added_by(delta.pop(name, "")) + (text.at_the_end() if is_last else ""):
+            delta[name] = new
 
 
 async def reframed_stream(pieces: AsyncIterator[bytes], wire: Wire) -> AsyncIterator[bytes]:
@@ -102,13 +112,20 @@ def mended_chunk(said: dict[str, Any], *, has_text: bool = False) -> dict[str, A
     if error := said.get("error") or choice.get("error") or (is_only_words and said):
         return {"error": error if isinstance(error, dict) else {"message": str(error)}}
     delta = _written(choice.get("delta")) or _written({"content": choice.get("text")})
-    reason = str(choice.get("finish_reason") or "").lower()
     mended = {
         "index": 0,
         "delta": delta or ({} if has_text else _written(choice.get("message"))),
-        "finish_reason": FINISH_REASONS.get(reason, reason) or None,
+        "finish_reason": _finish_reason(choice),
     }
     return {"choices": [mended], "usage": usage}
+
+
+def _finish_reason(choice: dict[str, Any]) -> str | None:
+    said = choice.get("finish_reason", choice.get("finishReason", choice.get("stop_reason")))
+    reason = str(said or "").lower().removeprefix("finish_reason_")
+    if reason in ("", "null", "none", "unspecified"):
+        return None
+    return "stop" if ENDED.fullmatch(reason) else "length" if CUT_OFF.fullmatch(reason) else reason
 
 
 def _written(message: object) -> dict[str, Any]:
@@ -117,7 +134,19 @@ def _written(message: object) -> dict[str, Any]:
     content = fields.get("content")
     if type(content) in (dict, int, float):  # The server has read the model's text as JSON.
         content = json.dumps(content, ensure_ascii=False)
-    return written | {"content": content} if content else written
+    elif isinstance(content, list):
+        texts = [_text_in(part) for part in content]
+        if None in texts:
+            written.setdefault("reasoning", "…")  # Only a sign of life, as all thinking is.
+        content = "".join(filter(None, texts))
+    return written | {"content": str(content)} if content else written
+
+
+def _text_in(part: object) -> str | None:
+    """None for a part that is no text of the reply, such as thinking."""
+    if isinstance(part, dict) and part.get("type", "text") in ("text", "output_text"):
+        part = part.get("text")
+    return part if isinstance(part, str) else None
 
 
 def _usage(usage: dict[str, Any]) -> dict[str, Any] | None:

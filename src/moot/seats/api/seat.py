@@ -1,6 +1,9 @@
 """A model behind an HTTP API, as a seat."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from moot.engine.ports import Completion, Listener, Request, Seat
 from moot.records.errors import Code, Resend, SeatError
@@ -16,6 +19,8 @@ SMALLEST_CONTEXT = 500
 """No server cuts a prompt to fewer tokens; a lower count means that it counts in some other way."""
 FALLING_OVER = (200, 500, 502)
 """The statuses of an error from a simple server, or its gateway, that met a part which it does not know."""
+BLAMES_THE_REQUEST = re.compile(r"\b(parameter|feature|option)s?\b", re.IGNORECASE)
+SHORT_REPLY = 200
 
 
 class ApiSeat(Seat):
@@ -51,11 +56,16 @@ class ApiSeat(Seat):
             error.resend = self._remedy(rejection, request, known)
             if error.billed and error.resend:
                 error.retryable = True
-            if rejection.status in FALLING_OVER:
+            if rejection.status in FALLING_OVER or (rejection.status == 503 and self._endpoint.is_own_server):
                 error.next_form = Form.PLAINEST
             raise error from None
-        if completion.finish == "stop" and completion.text.strip():
+        if request.schema and dialect.schema and _defeated_by(request.schema, completion):
+            completion = replace(completion, next_form=Form.NO_EXTRAS)
+            if completion.finish == "length":  # More room would only be filled with blanks too.
+                completion = replace(completion, finish="broken")
+        elif completion.finish == "stop" and completion.text.strip():
             client.worked(request.form)
+            completion = replace(completion, next_form=Form.FULL)
         elif completion.finish == "stop" and (completion.output_tokens or 0) >= dialect.limit(request):
             completion = replace(completion, finish="length")  # It thought up to the limit.
         if dialect.limit_field:
@@ -69,7 +79,12 @@ class ApiSeat(Seat):
         if room := room_left(rejection, limit, request.reply_tokens):
             return Resend(max_tokens=room)
         lower = limit_named(rejection, limit) if sent.limit_field else None
-        if lower and rejection.code is Code.NO_CREDIT:  # What the credit covers changes with each call.
+        no_wait_helps = (
+            rejection.code is Code.RATE_LIMITED
+            and rejection.retry_after is None
+            and re.search(rf"max\w*tokens\D{{1,12}}{limit}\b", rejection.complaint)
+        )
+        if lower and (rejection.code is Code.NO_CREDIT or no_wait_helps):  # That changes with each call.
             return Resend(max_tokens=lower)
         # Under these statuses too, the error may be about one part of the request.
         suspect = rejection.status in (403, 404, 500) and not client.full_form_works
@@ -81,7 +96,10 @@ class ApiSeat(Seat):
             if client.dialect is known:  # Otherwise an overlapping call has learnt something newer.
                 client.dialect = learnt
             return Resend()
-        return Resend(form=request.form + 1) if rejection.is_refusal and request.form < max(Form) else None
+        if rejection.is_refusal:
+            return Resend(form=request.form + 1) if request.form < max(Form) else None
+        blamed = request.form < Form.PLAINEST and BLAMES_THE_REQUEST.search(rejection.complaint)
+        return Resend(form=request.form + 1) if blamed else None
 
     def _with_warnings(self, completion: Completion, request: Request, dialect: Dialect) -> Completion:
         warnings, provider = list(completion.warnings), self._endpoint.provider
@@ -101,6 +119,15 @@ class ApiSeat(Seat):
         client, self._shared = self._shared, None
         if client:
             await client.release()
+
+
+def _defeated_by(schema: Mapping[str, Any], completion: Completion) -> bool:
+    """Whether a reply under a schema ran on in blanks, or is a few words with none of its keys."""
+    text = completion.text.strip()
+    if completion.finish != "stop":
+        return completion.finish == "length" and len(completion.text) - len(text) > SHORT_REPLY
+    keys = schema.get("properties", ())
+    return bool(keys) and 0 < len(text) < SHORT_REPLY and not any(key in text for key in keys)
 
 
 def _too_few(tokens: int, prompt: str) -> bool:

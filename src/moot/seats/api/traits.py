@@ -36,7 +36,7 @@ def traits_of(endpoint: Endpoint) -> Traits:
         model=model,
         family=family_of(model, unknown=endpoint.provider if endpoint.provider in FAMILIES else untagged),
         price=price,
-        constrained=vendor is None or vendor.self_hosted,
+        constrained=endpoint.is_own_server,
         context_tokens=context,
         output_tokens=min(OUTPUT_TOKENS, context // 4) if context else OUTPUT_TOKENS,
         room_to_think=True,
