@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+import moot
 from moot.engine.fitting import Block, Prompt, fit, never_fits, output_limit
 from moot.engine.ports import Request
 from moot.records.errors import SeatError
@@ -74,6 +75,19 @@ def test_long_replies_lose_their_middles_and_cost_no_evidence():
         "with JSON.",
     ):
         assert kept in prompt.task
+
+
+async def test_a_context_that_is_too_long_is_cut_once_and_that_is_foreseen():
+    context = "".join(f"Line {n} of the context.\n" for n in range(4100))
+    opening = replace(prompt_with("More. " * 500), question=f"Which?\n\n{fence(context)}")
+    first, later = (fitted(replace(opening, task=task)) for task in ("Answer.", "Critique. " * 5000))
+    assert first.stable == later.stable and (later.task_cut, later.unseen) == (True, ("big.txt",))
+    assert "Line 0 " in first.question and "Line 4099 " in first.question and "big.txt" in first.stable[-1]
+    request = Request(system=first.system, stable=first.stable, rest=(first.task,))
+    assert len(compose(request, (), load_site("chatgpt", Settings.load()))) == 11
+
+    plan = await moot.debate("Which?", context=context, models=["web:chatgpt", "web:gemini"], dry_run=True)
+    assert any("the context is too long for chatgpt, and" in warning for warning in plan.warnings)
 
 
 def test_a_draft_is_refused_rather_than_cut():

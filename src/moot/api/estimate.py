@@ -6,6 +6,7 @@ from moot.api.chat_estimate import messages_and_chats
 from moot.engine.budget import cost_of
 from moot.engine.foresight import (
     foreseen_receipts,
+    notice_of_context,
     notice_of_parts,
     notice_of_project,
     openings_of,
@@ -79,7 +80,12 @@ def estimate(
             *brief.evidence.warnings,
             *filter(
                 None,
-                [warning_of(receipts), notice_of_parts(brief, traits), _of_lookups(brief, traits, is_open)],
+                [
+                    warning_of(receipts),
+                    notice_of_context(brief, traits, prompts),
+                    notice_of_parts(brief, traits),
+                    _of_lookups(brief, traits, is_open),
+                ],
             ),
             *protocol.procedure.notices(brief),
         ],

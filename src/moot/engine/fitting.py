@@ -4,7 +4,8 @@ First go earlier turns' look-ups, then the oldest rounds, then most of the task'
 then this turn's look-ups, then the last documents, then the middle of the longest texts in the task.
 
 A chat site keeps what it was sent. So there the opening (rules, question, evidence) and the rest of a prompt
-each have the whole room, and the evidence is cut at the same place in every turn.
+each have the whole room, and the evidence is cut at the same place in every turn. So is the user's context,
+where that alone is too long.
 """
 
 from dataclasses import dataclass, replace
@@ -100,8 +101,8 @@ class Prompt:
         lookups = ["some of what had been looked up was left out of a prompt to fit its context."]
         scripts = ["long scripts, output or diffs were shortened in a prompt to fit its context."]
         task = [
-            "the longest texts in a prompt, such as the seats' replies, were cut to fit its context. It did "
-            "not see all of them, so the run is partial."
+            "the longest texts in a prompt, such as your context or the seats' replies, were cut to fit. "
+            "It did not see all of them, so the run is partial."
         ]
         dropped = lookups * self.lookups_dropped + rounds * bool(self.rounds_dropped)
         return dropped + scripts * self.abridged + evidence * bool(self.unseen) + task * self.task_cut
@@ -122,9 +123,19 @@ def never_fits(prompt: Prompt, traits: Traits) -> tuple[str, ...]:
         return tuple(block.name for block in prompt.evidence)
 
 
+def cuts_the_context(prompt: Prompt, traits: Traits) -> bool:
+    """Whether a chat site has no room for the whole of the question and its context."""
+    if not (traits.chats and (context := traits.context_tokens)):
+        return False
+    bare = replace(prompt, evidence=()).for_seat(traits)
+    return bare.exceeds(context - output_limit(traits.output_tokens, context))
+
+
 def fit(prompt: Prompt, tokens: int) -> Prompt:
     room = tokens * BYTES_PER_TOKEN
     prompt = _without_the_least_needed(prompt, room)
+    if prompt.in_chat and prompt.measure(prompt.system, prompt.question) > room:
+        prompt = _with_context_cut(prompt, room)
     question = prompt.measure(prompt.system, prompt.question)
     beside_evidence = replace(prompt, evidence=()).room_taken
     if beside_evidence > room:
@@ -159,7 +170,14 @@ def _without_the_least_needed(prompt: Prompt, room: int) -> Prompt:
 def _with_task_cut(prompt: Prompt, excess: int) -> Prompt:
     room = prompt.measure(prompt.task) - excess
     task = with_quoted_texts_cut(prompt.task, lambda text: prompt.measure(text) <= room, spare=prompt.draft)
-    return replace(prompt, task=task, task_cut=task != prompt.task)
+    return replace(prompt, task=task, task_cut=prompt.task_cut or task != prompt.task)
+
+
+def _with_context_cut(prompt: Prompt, room: int) -> Prompt:
+    """The user's context is a quoted text in the question. Room is left to name the lost evidence."""
+    room -= prompt.measure(prompt.system) + NAMES_TOLD * 2 * NAME_CHARS * bool(prompt.evidence)
+    question = with_quoted_texts_cut(prompt.question, lambda text: prompt.measure(text) <= room)
+    return replace(prompt, question=question, task_cut=question != prompt.question)
 
 
 def _with_evidence_cut(prompt: Prompt, room: int) -> Prompt:

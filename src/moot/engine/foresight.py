@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from moot.engine.fitting import Prompt, never_fits
+from moot.engine.fitting import Prompt, cuts_the_context, never_fits
 from moot.engine.lanes import turns_at_once
 from moot.engine.ports import Traits
 from moot.engine.prompts import Prompts
@@ -47,6 +47,18 @@ def notice_of_parts(brief: Brief, traits: Mapping[str, Traits]) -> str | None:
         f"This is too large for one prompt, so it is read in {parts} parts. Every seat reads each, in a call "
         f"of its own{''.join(f'; {each}' for each in slow)}."
     )
+
+
+def notice_of_context(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> str | None:
+    if not (brief.context and any(each.chats for each in traits.values())):
+        return None
+    opening = openings_of(brief, prompts, compact=False)[0]
+    if short := [name for name, each in traits.items() if cuts_the_context(opening, each)]:
+        return (
+            f"This run can be no more than partial, since the context is too long for {some_of(short, 8)}, "
+            "and loses its middle. Give less context."
+        )
+    return None
 
 
 def warning_of(receipts: list[Receipt]) -> str | None:

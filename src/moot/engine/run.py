@@ -11,7 +11,13 @@ from moot.engine.budget import Budget
 from moot.engine.clock import Clock
 from moot.engine.context import RunContext
 from moot.engine.floor import LiveFloor
-from moot.engine.foresight import foreseen_receipts, notice_of_parts, notice_of_project, warning_of
+from moot.engine.foresight import (
+    foreseen_receipts,
+    notice_of_context,
+    notice_of_parts,
+    notice_of_project,
+    warning_of,
+)
 from moot.engine.journal import Journal
 from moot.engine.ports import Lease, Seat, Workspace
 from moot.engine.prompts import Prompts
@@ -105,6 +111,8 @@ class Run:
         traits = {name: seat.traits for name, seat in self.seats.items()}
         if warning := warning_of(foreseen_receipts(self.brief, traits, self.prompts)):
             self.emit(Notice(text=warning))
+        if notice := notice_of_context(self.brief, traits, self.prompts):
+            self.emit(Notice(text=notice))
         if notice := notice_of_parts(self.brief, traits):
             self.emit(Notice(text=notice))
         if notice := notice_of_project(self.brief, is_open=bool(self.workspace), may_run=bool(self.sandbox)):
