@@ -5,6 +5,7 @@ import json
 import httpx2
 import numpy as np
 import pytest
+from huggingface_hub import constants
 
 from moot.records.errors import Code, SeatError
 from moot.seats.local import weights
@@ -74,3 +75,12 @@ def test_a_published_gguf_is_taken_in_place_of_the_original_weights(fake_hub, re
     path = obtain(fake_hub, toy.files("granite"), repo)
     assert path.read_bytes() == b"GGUF published" and fake_hub.downloads() == [published[1]]
     assert weights.on_disk(weights.HubModel(repo)) == path
+
+
+def test_a_default_that_was_downloaded_but_not_converted_needs_no_network(fake_hub, monkeypatch):
+    converted = obtain(fake_hub, toy.files("smollm3"), weights.DEFAULT_REPO)
+    whole = converted.read_bytes()
+    converted.unlink()
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    fake_hub.requests.clear()
+    assert obtain(fake_hub, {}, weights.DEFAULT_REPO).read_bytes() == whole and fake_hub.requests == []

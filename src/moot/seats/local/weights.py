@@ -92,13 +92,23 @@ def obtain(source: Source, notify: Notify) -> Path:
     if path := on_disk(source):
         return path
     if source.file is None and source.repo in PUBLISHED:
-        # Some mirrors carry only the original weights.
-        if path := hub.fetch_if_there(*PUBLISHED[source.repo], notify):
+        if path := _published(source.repo, notify):
             return path
     elif file := source.file or _choose(hub.list_files(source.repo)):
         first, *_ = [hub.fetch(source.repo, part, notify) for part in _parts(file)]
         return first
     return _convert(source.repo, notify)
+
+
+def _published(repo: str, notify: Notify) -> Path | None:
+    """None to convert instead: some mirrors carry only the original weights, which may be here already."""
+    try:
+        return hub.fetch_if_there(*PUBLISHED[repo], notify)
+    except SeatError as error:
+        has_weights = any(name.endswith(".safetensors") for name in hub.cached_files(repo))
+        if error.code == Code.UNREACHABLE and has_weights:
+            return None
+        raise
 
 
 def _gguf_file(name: str) -> Path:
