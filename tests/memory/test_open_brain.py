@@ -228,3 +228,9 @@ def test_the_real_servers_recorded_answers_are_read():
             second.text,
             first.text,
         ]
+
+
+def test_a_restricted_thought_that_a_server_lets_through_is_left_out():
+    marks = [{"sensitivity_tier": "restricted"}, {"metadata": {"sensitivity_tier": "restricted"}}]
+    rows = [*({"content": "Private"} | mark for mark in marks), {"content": "Open", "metadata": None}]
+    assert [thought.text for thought in answers.found_thoughts(json.dumps(rows))] == ["Open"]

@@ -51,7 +51,7 @@ def found_thoughts(text: str) -> list[Thought]:
     if count := _FOUND.match(text):
         return _from_prose(text, int(count[1]))
     thoughts = []
-    for row in rows(text):
+    for row in filter(_is_allowed, rows(text)):
         if (content := text_of(row)) is None:
             raise ToolFailed("its results hold no `content` or `text`")
         score = row.get("similarity", row.get("score"))
@@ -74,6 +74,12 @@ def iso_date(text: str) -> str | None:
         except ValueError:
             continue
     return None
+
+
+def _is_allowed(row: Row) -> bool:
+    """A server's own filter may look at only one of the two places where a thought is marked."""
+    marked = (each for each in (row, row.get("metadata")) if isinstance(each, dict))
+    return all(each.get("sensitivity_tier") != "restricted" for each in marked)
 
 
 def _from_prose(text: str, count: int) -> list[Thought]:
