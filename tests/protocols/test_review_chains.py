@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import pytest
 
 import moot
+from moot.api import dismissing
+from moot.report.dismissing import finding_of
 from tests.protocols.test_second_review import (  # noqa: F401 - fixtures
     FIXED,
     GUARD,
@@ -40,7 +42,8 @@ def touch(note):
 
 
 def dismiss(result, id):
-    assert moot_cli("dismiss", result.id, id, "--why", "It is meant.").returncode == 0
+    (objection,) = (each for each in result.objections if each.id == id)
+    dismissing.dismiss(finding_of(result, objection), "It is meant.", result, Path.cwd())
 
 
 async def test_one_seat_cannot_fix_what_the_other_passes_over(review, first):
@@ -85,11 +88,11 @@ async def test_a_fault_that_comes_back_is_open_again_under_its_id(review):
 
 async def test_so_is_one_whose_fix_in_another_file_is_taken_out(review):
     first = await review({("a", "inspect"): raises(INJECTS)})
-    Path("checks.py").write_text(f"def clean(name):\n    {CHECK}\n")
-    git("add", "checks.py")
+    Path("name_checks.py").write_text(f"def clean(name):\n    {CHECK}\n")
+    git("add", "name_checks.py")
     second = await review({"recheck": decides(O1=FIXED | {"quote": CHECK})}, first)
     third = await review({}, second)
-    git("rm", "-qf", "checks.py")
+    git("rm", "-qf", "name_checks.py")
     fourth = await review({}, third)
     assert (second.status, third.status, third.usage.calls) == ("passed", "passed", 0)
     assert (fourth.status, fates(fourth)) == ("unresolved", {"O1": "open"})

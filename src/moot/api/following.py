@@ -34,7 +34,7 @@ def with_earlier_run(brief: Brief, runs: Runs, earlier: Result, *, allow_secrets
     older = [each for each in then.evidence.documents if _is_account(each)][1 - RUNS_CARRIED :]
     text = "\n\n".join(_account(then, earlier, runs.summary(earlier.id), brief))
     documents = [*older, Document(name=f"run {earlier.id}", text=text, kind="decision")]
-    cleaned = [_cleaned(each, allow_secrets) for each in documents]
+    cleaned = [_cleaned(each, allow_secrets)[0] for each in documents]
     return with_documents(replace(brief, follows=earlier.id), cleaned, [])
 
 
@@ -86,11 +86,11 @@ def with_earlier_files(brief: Brief, then: Brief, options: Options, *, without: 
             warnings.append(f"Withheld: {receipt.name}: {rule.reason}.")
             receipt = Receipt(name=receipt.name, state="withheld", reason=rule.reason, path=receipt.path)
         elif document := texts.get(receipt.name):
-            text, masked = (document.text, 0) if allow_secrets else mask_secrets(document.text)
-            documents.append(replace(document, text=text))
-            if text != document.text:
+            cleaned, masked = _cleaned(document, allow_secrets)
+            documents.append(cleaned)
+            if cleaned != document:
                 reason = "; ".join(filter(None, [receipt.reason, "secrets masked"]))
-                receipt = replace(receipt, reason=reason, chars=len(text), masked=masked)
+                receipt = replace(receipt, reason=reason, chars=len(cleaned.text), masked=masked)
         receipts.append(receipt)
     if any(each.missing for each in receipts):
         warnings += [each for each in old.warnings if each.startswith(NOT_SHOWN)]
@@ -167,6 +167,7 @@ def _is_account(document: Document) -> bool:
     return document.kind == "decision" and document.name.startswith("run ")
 
 
-def _cleaned(document: Document, allow_secrets: bool) -> Document:
-    """The earlier run may have been allowed to send secrets, to other seats."""
-    return document if allow_secrets else replace(document, text=mask_secrets(document.text)[0])
+def _cleaned(document: Document, allow_secrets: bool) -> tuple[Document, int]:
+    """With the number masked. The earlier run may have been allowed to send secrets, to other seats."""
+    text, masked = (document.text, 0) if allow_secrets else mask_secrets(document.text)
+    return replace(document, text=text), masked
