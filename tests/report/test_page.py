@@ -14,6 +14,7 @@ from moot.records.turn import Turn, busy_ms
 from moot.report.html import render_html
 from moot.report.layout import excerpt_of, time_of
 from moot.report.prose import phrase, prose, words
+from tests.report.reviews import review
 from tests.support.decisions import dossier
 from tests.support.vendor_server import Fail
 from tests.web import long_runs
@@ -80,6 +81,11 @@ async def test_a_finding_shows_its_standing_dismissal_and_rule(stage):
     assert re.search(
         "Fixed SQL injection.* New Passwords are logged.* not read again db.py", part(html, "changes")
     )
+
+
+async def test_that_a_review_is_incomplete_is_in_its_headline(stage):
+    html = render_html(dossier(await review(stage, lines={("b", "inspect"): Fail(401)})))
+    assert "<p>No objection was raised. The review is incomplete.</p>" in html
 
 
 @pytest.mark.parametrize(

@@ -226,12 +226,13 @@ def postgres_of_format_2(url, released):
     query(url, f"CREATE SCHEMA moot; SET search_path = moot; {scripts}")
     query(url, "CREATE TABLE moot.store_format AS SELECT 2 AS version, ''::text AS queue")
     with closing(sqlite3.connect(released)) as source:
-        for table in ("runs", "briefs", "results"):
+        for table in ("runs", "briefs", "results", "turns"):
             rows = source.execute(f"SELECT * FROM {table}")
             names = [column[0] for column in rows.description]
             for row in rows:
                 values = ", ".join(["%s"] * len(row))
-                query(url, f"INSERT INTO moot.{table} ({', '.join(names)}) VALUES ({values})", row)
+                into = f"moot.{table} ({', '.join(names)}) OVERRIDING SYSTEM VALUE"
+                query(url, f"INSERT INTO {into} VALUES ({values})", row)
     return PostgresDatabase(url)
 
 

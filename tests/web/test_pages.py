@@ -71,7 +71,9 @@ async def test_the_form_starts_each_protocol_with_only_its_own_fields(site, stag
     _, parts = await finish(
         site, form | {"kind": "review"}, {"files": ("m.py", b"a = 1\nb = total / count\n")}
     )
-    assert "unresolved" in parts["verdict"] and "m.py:2 1 a = 1 2 b = total / count" in text_of(parts["ledger"])
+    assert "unresolved" in parts["verdict"] and "m.py:2 1 a = 1 2 b = total / count" in text_of(
+        parts["ledger"]
+    )
     assert "b = <mark>total / count</mark>" in parts["ledger"]
     assert "SARIF" in parts["actions"]
 
@@ -150,6 +152,13 @@ async def test_bad_requests_get_a_page_that_says_why(site, stage):
     ]:
         response = await site.owner.request(method, path)
         assert response.status_code == status and cause in text_of(response.text), path
+
+
+async def test_a_damaged_run_gets_a_page_that_leads_back(site, stage):
+    id = (await debate(stage)).id
+    open_runs().database.execute("UPDATE briefs SET brief = '{' WHERE run_id = ?", [id])
+    response = await site.owner.get(f"/runs/{id}")
+    assert response.status_code == 500 and re.search("damaged.*Back to the history", text_of(response.text))
 
 
 async def test_history_pages_through_every_run_once(site):

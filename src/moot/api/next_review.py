@@ -50,7 +50,7 @@ def with_earlier_review(
     clean = _masked if then.secrets_allowed and not brief.secrets_allowed else str
     brief = replace(
         brief,
-        question=clean(then.question) if _is_unworded(brief) and not _is_unworded(then) else brief.question,
+        question=clean(then.question) if is_unworded(brief) and not is_unworded(then) else brief.question,
         context=brief.context or clean(then.context),
         criteria=brief.criteria or list(map(clean, then.criteria)),
         earlier_objections=max([then.earlier_objections, *_numbers(earlier)]),
@@ -126,7 +126,7 @@ def _masked(text: str) -> str:
     return mask_secrets(text)[0]
 
 
-def _is_unworded(brief: Brief) -> bool:
+def is_unworded(brief: Brief) -> bool:
     """Its request only names its files."""
     request_for = protocol_named(brief.kind).judges_evidence
     return any(request_for and brief.question == request_for(brief.evidence, diff) for diff in (False, True))
@@ -152,7 +152,7 @@ def _why_all_is_read_again(then: Brief, earlier: Result, now: Brief) -> str:
     def models(brief: Brief) -> set[str]:
         return {each.model for each in brief.members}
 
-    asks_more = not _is_unworded(now) and now.question != then.question
+    asks_more = not is_unworded(now) and now.question != then.question
     reasons = {
         f"run {then.id} is {earlier.status}": earlier.status not in VERDICTS,
         "the request or its criteria differ": asks_more or now.criteria != then.criteria,

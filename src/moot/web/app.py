@@ -46,7 +46,8 @@ def routes() -> list[Route]:
 def build_app(host: Host, mcp: ASGIApp) -> ASGIApp:
     pages = Starlette(
         routes=routes(),
-        exception_handlers=dict.fromkeys([MootError, HTTPException, ClientDisconnect], _problem),
+        exception_handlers=dict.fromkeys([MootError, HTTPException, ClientDisconnect], _problem)
+        | {Exception: _unforeseen},
     )
     pages.state.host, pages.state.notices = host, Notices()
     pages.state.digests = Digests()
@@ -64,6 +65,12 @@ def _asset(name: str, media_type: str, before: str = "") -> Route:
         return Response(text, media_type=media_type)
 
     return Route(f"/static/{name}", serve)
+
+
+def _unforeseen(request: Request, error: Exception) -> Response:
+    """The server goes on to log it."""
+    problem = "A stored run is damaged, or moot has a fault. The terminal of `moot serve` shows the details."
+    return page("problem.html", 500, heading="That did not work", problem=problem, run=None)
 
 
 def _problem(request: Request, error: Exception) -> Response:

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from moot.api.history import result_of
 from moot.api.host import Host
+from moot.api.next_review import is_unworded
 from moot.protocols import protocol_named
 from moot.protocols.options import CONTEXT, CRITERIA, FOLLOW, MODELS
 from moot.records.brief import Brief, Limits, holders_of
@@ -36,13 +37,6 @@ class Earlier:
         brief = self.brief
         return bool(brief.project or brief.checks) or any(each.changed for each in brief.evidence.receipts)
 
-    @property
-    def typed_question(self) -> str:
-        """Empty where moot made one from the names of its files."""
-        made_from = protocol_named(self.brief.kind).judges_evidence
-        made = [made_from(self.brief.evidence, diff) for diff in (False, True)] if made_from else []
-        return "" if self.brief.question in made else self.brief.question
-
 
 def earlier_run(host: Host, prefix: str) -> Earlier:
     with about_field(FOLLOW.name):
@@ -55,8 +49,8 @@ def filled_in(host: Host, earlier: Earlier, seats: Sequence[str]) -> Iterator[tu
     brief, usual = earlier.brief, asdict(Limits())
     value: object
     yield "kind", brief.kind
-    if not earlier.is_draft:
-        yield "question", earlier.typed_question
+    if not (earlier.is_draft or is_unworded(brief)):
+        yield "question", brief.question
     for option in offered():
         if option.type == "file_or_text":
             value = host.restored(earlier.result).conclusion if earlier.is_draft else None
