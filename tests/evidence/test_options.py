@@ -29,7 +29,7 @@ def try_commit(git, commit, stage, write_config):
     """Commits under the hook in the manual, with seats that object to BUG. True if the commit was made."""
     commit({"a.py": "rate = 1\n", "b.py": "size = 1\n"})
     hook = Path(".git/hooks/pre-commit")
-    hook.write_text(re.search(r"```sh\n(#!/bin/sh\n.*?)```", (DOCS / "protocols.md").read_text(), re.S)[1])
+    hook.write_text(re.search(r"```sh\n(#!/bin/sh\n.*?)```", (DOCS / "ci.md").read_text(), re.S)[1])
     hook.chmod(0o755)
     write_config(f"panel = {json.dumps(stage.models())}")
     found = {"severity": "high", "text": "It divides by zero.", "quote": BUG.strip()}
