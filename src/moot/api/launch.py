@@ -38,7 +38,7 @@ from moot.protocols import protocol_named
 from moot.protocols.floor import Memory
 from moot.protocols.options import CHECK, FOLLOW, PERMISSIONS, RECALL, REPLACE, REPO, ROUNDS, RUN
 from moot.protocols.spec import ProtocolSpec, StepSpec
-from moot.records.brief import Brief, Limits
+from moot.records.brief import CURRENT_FORMAT, Brief, Limits
 from moot.records.errors import SeatError, UsageError, about_field
 from moot.records.events import Event, Notice, Notify, OnEvent, RunEnded
 from moot.records.result import Plan, Result
@@ -204,7 +204,7 @@ class Launcher:
             limits=self._limits(protocol, options, seating),
             warnings=[*unseated_clis(options.get("models"), self._settings), *seating.warnings],
             created_at=datetime.now(UTC).isoformat(timespec="microseconds"),
-            format=3,
+            format=CURRENT_FORMAT,
         )
         if not self._for_workers:
             self._open_seats(brief)  # A missing key is told before any file is read, and in a dry run too.

@@ -86,7 +86,7 @@ class Batch:
         self.statuses: dict[str, str] = {}
         """Of all the batch's runs when it began, those of rows since edited or removed too."""
         self.seats: dict[str, None] = {}
-        self._began_before_format_3 = False
+        self._keeps_older_rules = False
 
     async def check(self, on_row: Callable[[Row, Brief], None] = lambda row, brief: None) -> None:
         """Reads every row and its files, and notes the bad ones in `table.faults`. Spends nothing.
@@ -97,9 +97,9 @@ class Batch:
         gaps: list[tuple[int, str]] = []
         copies: Counter[str] = Counter()
         first_run = self.runs.first_of(self.name)
-        self._began_before_format_3 = bool(first_run and first_run.format < 3)
+        self._keeps_older_rules = bool(first_run and first_run.keeps_older_rules)
         rows, self.table = read_rows(
-            self._path, self._sheet, from_first_release=bool(first_run and first_run.format == 1)
+            self._path, self._sheet, from_first_release=bool(first_run and first_run.is_from_first_release)
         )
         self.warnings = list(self.table.warnings)
         limit = self._limit or len(rows)
@@ -181,7 +181,7 @@ class Batch:
         """In a batch from before format 3, a refinement is asked as it was then: it takes no gate, and the
         run that it follows is only evidence. Otherwise its row would get a new id, and be paid for again."""
         options, sources = row.options(self._options), Sources(cwd=row.folder)
-        is_old = self._began_before_format_3
+        is_old = self._keeps_older_rules
         if is_old and row.protocol.concludes_with_draft:
             options.pop(FAIL_ON.name, None)
         return await launcher.brief(row.protocol.name, row.question, options, sources, take_up=not is_old)

@@ -37,7 +37,7 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
     )
     receipts = []
     for receipt in brief.evidence.receipts:
-        if brief.format == 1 and receipt.for_size:
+        if brief.is_from_first_release and receipt.for_size:
             receipt = replace(receipt, missing=True)
         if (seats := cuts.get(receipt.name)) and receipt.state != "withheld":
             reason = "; ".join(

@@ -25,6 +25,7 @@ LOCAL_REFEREE = "entailment"
 """The name under which the local entailment model's turns are journalled."""
 MEMORY = "memory"
 """The name under which recalling, measuring and remembering are journalled."""
+CURRENT_FORMAT = 3
 OPTION_FIELDS = frozenset(
     {"context", "criteria", "options", "quick", "draft", "fail_on", "thoughts", "agreement_threshold"}
 )
@@ -154,8 +155,22 @@ class Brief(Record):
     created_at: str = ""
     """ISO 8601, UTC."""
     format: int = 1
-    """Which rules a resume must keep to, so that no finished turn is lost. 1: begun by release 0.1.0, whose
-    objections keep the ids that it gave them. 2: every seat takes every turn of a round. 3: today's."""
+    """Which rules a resume must keep to, so that no finished turn is lost. A new run has CURRENT_FORMAT."""
+
+    @property
+    def is_from_first_release(self) -> bool:
+        """Release 0.1.0 began it, so its objections keep the ids that that release gave them."""
+        return self.format == 1
+
+    @property
+    def keeps_older_rules(self) -> bool:
+        """It began when every seat took every turn of a round, the referee compared only pairs, and a
+        challenge took typed thoughts as one text and searched memory by the question alone."""
+        return self.format < 3
+
+    @property
+    def check_commands(self) -> list[str]:
+        return self.checks.commands if self.checks else []
 
     @property
     def draft_name(self) -> str | None:

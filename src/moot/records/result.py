@@ -245,7 +245,7 @@ class Exchange(Record):
     similarity: float | None = None
     agreed: bool = False
     same_course: bool | None = None
-    """As `agreed`, whatever the similarity. None in a result from before this was kept."""
+    """As `agreed`, whatever the similarity. None in an older result, which lacks it."""
     answer: str = ""
     """The advocate's reply to it."""
 

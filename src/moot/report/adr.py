@@ -145,7 +145,9 @@ def _of_any_run(dossier: Dossier) -> Iterator[str]:
 def _sources(dossier: Dossier) -> Iterator[str]:
     result, brief = dossier.result, dossier.brief
     evidence = contest.other_evidence(result) if contest.is_contest(result) else result.evidence
-    yield _section("### Evidence", (receipt_line(each, with_reason=brief.format > 1) for each in evidence))
+    yield _section(
+        "### Evidence", (receipt_line(each, with_reason=not brief.is_from_first_release) for each in evidence)
+    )
     yield _section("### Looked up", (f"{seat}: {what}" for seat, what in by_seat(result).items()))
     yield _section("### Warnings", decision.other_warnings(result) if result.courses else warnings_of(result))
     yield from drafts.text_last(result, "###")

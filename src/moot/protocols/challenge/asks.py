@@ -31,7 +31,7 @@ def challenger(floor: Floor, round: int, *, blind: bool = False) -> Ask:
 def opening(floor: Floor) -> Ask:
     """The advocate states what the thoughts hold before it hears the challenger, who could sway it."""
     brief, notes = floor.brief, contest_of(floor.transcript).notes
-    may_decline = brief.format >= 3 and not brief.thoughts and not is_small(brief)
+    may_decline = not (brief.keeps_older_rules or brief.thoughts or is_small(brief))
     return Ask(
         step=ADVOCATE,
         seat=brief.roles["advocate"],

@@ -90,7 +90,7 @@ def contest_of(transcript: Transcript) -> Contest:
 
 def _is_ahead(day: str, brief: Brief) -> bool:
     """By more than a day, since the user's today may be tomorrow in UTC."""
-    if brief.format < 3 or not brief.created_at:
+    if brief.keeps_older_rules or not brief.created_at:
         return False
     return day[:10] > (date.fromisoformat(brief.created_at[:10]) + timedelta(days=1)).isoformat()
 
@@ -105,7 +105,7 @@ def _numbered(transcript: Transcript) -> tuple[list[Thought], set[str]]:
     given = []
     if brief.thoughts:
         whole = Thought(id="", text=brief.thoughts, source=typed.SOURCE)
-        given = _typed_thoughts(brief.thoughts) if brief.format >= 3 else [whole]
+        given = [whole] if brief.keeps_older_rules else _typed_thoughts(brief.thoughts)
     first = [*given, *fetched(RECALL.name, BACKGROUND.name)]
     thoughts = [
         replace(each, id=f"T{number}") for number, each in enumerate([*first, *fetched(WIDEN.name)], 1)

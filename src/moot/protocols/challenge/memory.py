@@ -34,7 +34,7 @@ UNSEARCHED = (
 async def gather(floor: Floor) -> bool:
     """Fetch what bears on the question into the transcript; False if memory could not be read."""
     memory = _memory(floor)
-    wide = memory if isinstance(memory, WideMemory) and floor.brief.format >= 3 else None
+    wide = memory if isinstance(memory, WideMemory) and not floor.brief.keeps_older_rules else None
     if floor.brief.thoughts:
         if wide and wide.has_context:
             await _background(floor, wide)

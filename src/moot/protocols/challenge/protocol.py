@@ -40,7 +40,7 @@ async def _open(floor: Floor) -> bool:
 
 async def _argue(floor: Floor) -> str:
     last_round = floor.brief.limits.rounds
-    thrifty = floor.brief.format >= 3  # A run that began earlier may have paid for every turn already.
+    stops_early = not floor.brief.keeps_older_rules
     for round in range(1, last_round + 1):
         if round > 1 and not await floor.ask(asks.challenger(floor, round)):
             return floor.limit() or Stop.SEATS_LOST
@@ -48,12 +48,12 @@ async def _argue(floor: Floor) -> str:
         *before, now = contest.exchanges
         if contest.cited.ignores_newer:
             return endings.OUTRANKED
-        if now.agreed or (thrifty and now.same_course):
+        if now.agreed or (stops_early and now.same_course):
             return await _check_agreement(floor, round)
         repeats = [floor.transcript.same(each.position, now.position) for each in before]
-        if thrifty and any(repeats):
+        if stops_early and any(repeats):
             return endings.UNMOVED if repeats[-1] else endings.RETURNED
-        if thrifty and round == last_round:
+        if stops_early and round == last_round:
             break
         if not await floor.ask(asks.answer(floor, round)):
             return floor.limit() or Stop.SEATS_LOST

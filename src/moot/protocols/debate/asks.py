@@ -49,7 +49,7 @@ def critique(transcript: Transcript, seat: str, round: int, peers: list[str]) ->
 
 def second_chances(transcript: Transcript, round: int, seats: list[str]) -> Iterator[Ask]:
     """None in a run that 0.1.0 began, where a new turn would undo the finished ones after it."""
-    if transcript.brief.format == 1:
+    if transcript.brief.is_from_first_release:
         return
     standing = standing_of(transcript)
     for seat in seats:

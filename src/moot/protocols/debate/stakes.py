@@ -8,7 +8,7 @@ from moot.records.result import Objection
 
 def revisers(transcript: Transcript, seats: list[str]) -> list[str]:
     """Those with an objection to answer: a new one, or one that its raiser has maintained."""
-    if transcript.brief.format < 3:
+    if transcript.brief.keeps_older_rules:
         return seats
     waiting = [each for each in standing_of(transcript).objections if each.state == "open"]
     targets = {each.against for each in waiting if not _is_answered(each)}
@@ -24,7 +24,7 @@ def critics(transcript: Transcript, seats: list[str], last_round: int) -> dict[s
     standing = standing_of(transcript)
     if standing.agreed:
         return {}
-    if transcript.brief.format < 3:
+    if transcript.brief.keeps_older_rules:
         return dict.fromkeys(seats, seats) if _anything_happened(standing, last_round) else {}
     unheard = {
         (each.by, each.against)

@@ -74,7 +74,7 @@ def _referees(brief: Brief) -> list[str]:
 def _sorts(floor: Floor, referee: str) -> bool:
     """Else it compares pairs: it can do no more, the user's prompt is for that, or the run began so."""
     can = any(member.name == referee and not member.embedded for member in floor.brief.members)
-    return can and floor.brief.format >= 3 and not floor.is_overridden(COMPARE)
+    return can and not floor.brief.keeps_older_rules and not floor.is_overridden(COMPARE)
 
 
 async def _sort(floor: Floor, referee: str, round: int, positions: list[str]) -> None:

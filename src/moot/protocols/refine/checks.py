@@ -20,7 +20,7 @@ _NAME = re.compile(r"[\w.+-]+")
 
 async def run_checks(floor: Floor, round: int, draft: str) -> bool:
     """False if one could not be run, which is no fault of the draft's, so that no seat is paid to mend it."""
-    commands = floor.brief.checks.commands if floor.brief.checks else []
+    commands = floor.brief.check_commands
     await floor.together(*(_run(floor, round, draft, *each) for each in enumerate(commands)))
     return not any(turn.error for turn in floor.transcript.turns_of(CHECK.name))
 

@@ -17,7 +17,8 @@ def counts_of(text: str) -> str:
     """Such as "3 words, 16 characters (14 without white space) and 1 line"."""
     visible = sum(map(len, text.split()))
     characters = f"{count(len(text), 'character')} ({visible:,} without white space)"
-    rest = f"{characters} and {count(len(text.removesuffix(chr(10)).split(chr(10))), 'line')}"
+    lines = text.removesuffix("\n").count("\n") + 1
+    rest = f"{characters} and {count(lines, 'line')}"
     if 2 * len(_OTHERS_WITHOUT_SPACES.findall(text)) > visible:
         return f"{rest}; its words were not counted, since its script puts no spaces between them"
     spaced, unspaced = _HAN_AND_KANA.subn(" ", text)

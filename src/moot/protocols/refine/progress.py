@@ -67,9 +67,9 @@ class Progress:
     @property
     def passed(self) -> bool:
         """Every check and every critic passed the same draft, and nothing at the gate is open."""
-        newest, checks = self.newest, self.brief.checks
+        newest = self.newest
         return (
-            len(newest.checks) == (len(checks.commands) if checks else 0)
+            len(newest.checks) == len(self.brief.check_commands)
             and not newest.fails_a_check
             and all(newest.verdicts.get(critic) == "PASS" for critic in critics_of(self.brief))
             and not blocking(self.objections, self.brief.fail_on)

@@ -66,5 +66,5 @@ def _has_nothing_new_for_the_reviser(progress: Progress) -> bool:
 
 
 def _is_idle(progress: Progress) -> bool:
-    """A run of an earlier format went on regardless, and keeps the turns that it paid for."""
-    return progress.brief.format >= 3 and progress.idle_revisions > 0
+    """The newest revision changed nothing. Under the older rules a run goes on regardless."""
+    return not progress.brief.keeps_older_rules and progress.idle_revisions > 0

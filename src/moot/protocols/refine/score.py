@@ -49,12 +49,11 @@ def score_refine(transcript: Transcript, result: Result, complete: bool) -> Resu
 
 def _checks(transcript: Transcript, progress: Progress) -> list[CheckResult]:
     """From the turns, which also hold a check that could not be run."""
-    checks = transcript.brief.checks
     turns = (turn for turn in transcript.turns_of(CHECK.name) if turn.round == progress.final.round)
     runs = {index_of(turn): turn.proof.after for turn in turns if turn.proof and turn.proof.after}
     return [
         CheckResult(command=command, passed=index in runs and runs[index].passed, execution=runs.get(index))
-        for index, command in enumerate(checks.commands if checks else ())
+        for index, command in enumerate(progress.brief.check_commands)
     ]
 
 
@@ -77,12 +76,12 @@ def _warnings(progress: Progress) -> list[str]:
 
 
 def _unsteady_checks(progress: Progress) -> list[str]:
-    final, checks = progress.final, progress.brief.checks
+    final = progress.final
     alike = [each for each in progress.versions if each.text == final.text]
     return [
         f"The check “{command}” has both passed and failed on this text. Unless you changed the project or "
         "a limit in between, it is flaky."
-        for index, command in enumerate(checks.commands if checks else ())
+        for index, command in enumerate(progress.brief.check_commands)
         if len({each.checks[index].passed for each in alike if index in each.checks}) > 1
     ]
 

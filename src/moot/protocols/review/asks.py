@@ -81,7 +81,7 @@ def examinations(transcript: Transcript, seats: list[str]) -> Iterator[Ask]:
             )
             view = {"objections": list(map(as_shown, theirs)), "own": own, "others": others}
             # A resumed 0.1.0 run has examinations from before any second chance.
-            rests_on = transcript.turns_of(INSPECT.name) if brief.format == 1 else None
+            rests_on = transcript.turns_of(INSPECT.name) if brief.is_from_first_release else None
             ask = Ask(step=EXAMINE, seat=seat, round=1, allowed=allowed, view=view, rests_on=rests_on)
             yield grouper.put(group, ask)
 

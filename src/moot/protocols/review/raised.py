@@ -23,7 +23,7 @@ def raised_in(transcript: Transcript) -> ReviewLedger:
     ledger = ReviewLedger(brief.id, brief.earlier_objections)
     names = {document.name for document in brief.evidence.documents}
     inspections = transcript.replies_to_number(INSPECT.name)
-    ids = ids_of_first_release(transcript, inspections) if brief.format == 1 else {}
+    ids = ids_of_first_release(transcript, inspections) if brief.is_from_first_release else {}
     by_words: dict[str, list[str]] = {}
     for turn, reply in inspections:
         for index, written in enumerate(reply.objections):
