@@ -31,7 +31,7 @@ ALPHABETS = {
     "base": ALNUM + "+/",
     "symbols": string.ascii_lowercase + string.digits + "!@#$%^&*(-_=+)",
 }
-WORDS = "winter falcon orange tiger harbor monkey violet rocket maple shadow coffee granite".split()  # noqa: SIM905
+WORDS = "winter falcon orange tiger harbor monkey violet rocket maple shadow coffee granite".split()
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,9 @@ async def test_an_outcome_is_stored_once_and_returns_only_as_a_decision(supabase
     brain = open_memory(OPENBRAIN_MCP_URL=supabase.url())
     await asyncio.gather(*(brain.remember(outcome()) for _ in range(3)))
     await brain.remember(outcome(conclusion="Move it after all."))
-    supabase.think(decisions.summary("ffff", QUESTION, "decision", "Captured through the other server."))
+    conclusion = "Captured through the other server."
+    captured = decisions.Decision(run_id="ffff", question=QUESTION, status="decision", conclusion=conclusion)
+    supabase.think(captured.summary)
 
     found = await brain.recall(QUESTION, 5)
     assert supabase.sql("select count(*) from memories") == [(1,)]

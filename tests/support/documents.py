@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from moot.evidence.formats import place_at
+from moot.records.places import place_at
 
 SAVED = Path(__file__).parents[1] / "evidence" / "formats" / "saved"
 

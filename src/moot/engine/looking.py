@@ -11,7 +11,7 @@ from moot.engine.prompts import Prompts
 from moot.engine.running import Runner
 from moot.engine.share import Share
 from moot.records.lookups import Lookup
-from moot.records.text import count
+from moot.records.text import byte_size, count
 from moot.records.turn import Turn
 
 
@@ -75,7 +75,7 @@ class Looking:
         found = (each for turn in turns for each in turn.lookups if each.state == "done")
         kept, room = [], self.allowance.size_of_turn
         for block in reversed(dict.fromkeys(map(self._block, found))):
-            if (room := room - _size(block)) >= 0:
+            if (room := room - byte_size(block)) >= 0:
                 kept.append(block)
         return replace(prompt, looked_up=tuple(reversed(kept)), lookups_dropped=room < 0)
 
@@ -85,7 +85,7 @@ class Looking:
         if not self._traits.looks_up:
             self.warnings.append(EMBEDDED if self._traits.embedded else TURNED_OFF)
             return prompt
-        if room is not None and room < _size(offer) + _ROOM_FOR_A_STEP:
+        if room is not None and room < byte_size(offer) + _ROOM_FOR_A_STEP:
             self.warnings.append(NO_ROOM)
             return prompt
         self.is_open = self._workspace is not None
@@ -123,7 +123,7 @@ class Looking:
         self.done += step.lookups
         blocks = [block for block in map(self._block, step.lookups) if block not in chain(*prompt.sequel)]
         said = "" if self._traits.chats else step.text.encode()[:WORDS_KEPT].decode(errors="ignore")
-        added = sum(map(_size, [*blocks, said]))
+        added = sum(map(byte_size, [*blocks, said]))
         room = room and room - added
         self.is_open &= bool(blocks)  # A seat that only repeats itself would do so to the limit.
         self.is_open &= self._size_left(room) >= _ROOM_TO_GO_ON and self.steps < self.allowance.steps
@@ -160,8 +160,4 @@ def _refused(asked: Lookup, why: str) -> Lookup:
 
 def _taken_by(lookup: Lookup) -> int:
     """A script is shown with its output."""
-    return _size(lookup.text) + (_size(lookup.target) if lookup.execution else 0)
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
+    return byte_size(lookup.text) + (byte_size(lookup.target) if lookup.execution else 0)

@@ -23,6 +23,7 @@ from moot.records.evidence import Document
 from moot.records.parts import Piece
 from moot.records.text import fence
 from moot.support.decoding import decode_text
+from moot.support.files import cannot_read
 
 SHARED = Path(protocols.__file__).parent / "prompts"
 LEFT_OUT_NAMED = 20
@@ -66,7 +67,7 @@ class Prompts:
         self._bare_openings: dict[bool, Prompt] = {}
         self._documents = {each.name: each for each in brief.evidence.documents}
         self._blocks: dict[tuple[Piece, bool], Block] = {}
-        self._forms = _forms_in(_folders())
+        self._forms = built_in_forms()
         self._subject = protocol_named(brief.kind).subject
         self._environments = {
             compact: _environment(_folders(), self._overrides, compact) for compact in (False, True)
@@ -219,7 +220,7 @@ def _read_overrides(folder: Path) -> tuple[tuple[str, str], ...]:
         try:
             source = decode_text(path.read_bytes(), str(path))
         except OSError as error:
-            raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+            raise cannot_read(path, error) from error
         try:
             unknown = variables_of(source) - variables_of(original.read_text("utf-8")) - {"brief", "subject"}
         except jinja2.TemplateSyntaxError as error:

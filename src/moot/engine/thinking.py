@@ -2,7 +2,8 @@
 
 from moot.engine.ports import Completion, Request, Traits
 from moot.judging.reading import without_thinking
-from moot.support.tokens import BYTES_PER_TOKEN
+from moot.records.text import byte_size
+from moot.support.tokens import usual_tokens
 
 USUAL_LIMIT = 32_000
 HIGH_EFFORT_LIMIT = 64_000
@@ -32,4 +33,4 @@ def had_less_room(request: Request, completion: Completion) -> bool:
 
 
 def _tokens(text: str) -> int:
-    return len(text.encode(errors="replace")) // BYTES_PER_TOKEN
+    return usual_tokens(byte_size(text))

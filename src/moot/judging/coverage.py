@@ -7,7 +7,7 @@ from dataclasses import replace
 from moot.records.brief import Brief
 from moot.records.evidence import Receipt
 from moot.records.parts import Piece
-from moot.records.text import some_of
+from moot.records.text import numbered, some_of
 from moot.records.turn import Turn
 
 LARGER_SEAT = "Give less, seat a model with a larger context, or set files aside with --exclude."
@@ -72,8 +72,7 @@ def with_failed_parts(receipts: list[Receipt], brief: Brief, failed: Iterable[Tu
 def in_which(brief: Brief, numbers: Sequence[int]) -> str:
     """Such as " of part 2, with a.py, b.py". Empty without any."""
     files = [each.label for number in numbers for each in _parts(brief)[number]]
-    parts = f"part{'s' * (len(numbers) > 1)} {some_of(numbers, 8)}"
-    return f" of {parts}, with {some_of(files, 8)}" if numbers else ""
+    return f" of {numbered('part', numbers, 8)}, with {some_of(files, 8)}" if numbers else ""
 
 
 def _parts(brief: Brief) -> dict[int | None, list[Piece]]:

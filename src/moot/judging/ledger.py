@@ -8,6 +8,7 @@ from moot.records.reply import RawObjection, Response
 from moot.records.result import Basis, Objection, Remark, State
 from moot.records.scripts import Proof
 from moot.records.severity import Severity, at_least
+from moot.records.text import shortened
 from moot.records.turn import Turn
 
 TITLE_CHARS = 100
@@ -180,5 +181,4 @@ def _in_full(remark: Remark) -> str:
 def _headline(text: str) -> str:
     """For an objection that came without a title."""
     first = _FIRST_SENTENCE.match(" ".join(text[: 4 * TITLE_CHARS].split()))
-    sentence = first[0] if first else ""
-    return sentence if len(sentence) <= TITLE_CHARS else f"{sentence[: TITLE_CHARS - 1].rstrip()}…"
+    return shortened(first[0] if first else "", TITLE_CHARS)

@@ -6,7 +6,9 @@ from typing import Any
 
 from moot.judging.reading import Unreadable, without_thinking
 from moot.judging.reading.objects import Span, objects_in
+from moot.judging.reading.schemas import object_of
 from moot.judging.reading.scripts import script_of
+from moot.judging.reading.values import items_of
 from moot.records.evidence import Document, Receipt
 from moot.records.lookups import Excerpt, Lookup, Verb
 from moot.records.scripts import MAX_SCRIPT_CHARS
@@ -71,7 +73,7 @@ def _items(value: Mapping[str, object]) -> Sequence[object]:
     """The request may be inside another object, as when a model imitates a tool call."""
     for key, each in value.items():
         if re.fullmatch("(?i)look[-_]?ups?", key) and each not in _NOTHING:
-            return _listed(each)
+            return items_of(each)
         if isinstance(each, dict) and (inner := _items(each)):
             return inner
     return []
@@ -85,7 +87,7 @@ def _lookups(item: object) -> list[Lookup]:
     """One item may name several verbs, targets or ranges."""
     fields = _fields(item)
     scripts = _scripts(fields.pop("run"), fields.get("on")) if "run" in fields else []
-    targets = [(verb, target) for verb in _SCOPES if verb in fields for target in _listed(fields[verb])]
+    targets = [(verb, target) for verb in _SCOPES if verb in fields for target in items_of(fields[verb])]
     if not (targets or scripts) or not all(type(target) in (str, int) for _, target in targets):
         raise Unreadable(_FORM)
     return scripts + [
@@ -98,7 +100,7 @@ def _lookups(item: object) -> list[Lookup]:
 def _scripts(written: object, on: object) -> list[Lookup]:
     """One that is too long keeps a character more than the limit, so that it is refused and not cut."""
     script = (script_of(written, "a look-up") or "")[: MAX_SCRIPT_CHARS + 1]
-    named = [_short(each).strip().lower() for each in _listed(on or "after")]
+    named = [_short(each).strip().lower() for each in items_of(on or "after")]
     return [
         Lookup(verb="run", target=script, scope=side) for each in named for side in _SIDES.get(each, [each])
     ]
@@ -122,17 +124,13 @@ def _fields(item: object) -> dict[str, object]:
 def _scopes(verb: Verb, fields: Mapping[str, object]) -> list[str]:
     if verb != "read":
         globs = fields.get("in") or fields.get("glob") if verb == "search" else None
-        return [",".join(map(str, _listed(globs or "")))]
+        return [",".join(map(str, items_of(globs or "")))]
     lines = fields.get("lines") or fields
     if isinstance(lines, dict):
         ends = [lines.get(end) or lines.get(f"{end}_line") or "" for end in ("start", "end")]
         lines = ends if any(ends) else ""
     ranges = _RANGE.findall(str(lines))
-    return ranges if len(ranges) > 1 else ["-".join(map(str, _listed(lines)))]
-
-
-def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value]
+    return ranges if len(ranges) > 1 else ["-".join(map(str, items_of(lines)))]
 
 
 def _short(value: object) -> str:
@@ -143,8 +141,8 @@ def with_lookups(schema: Mapping[str, Any], most: int, *, may_run: bool = False)
     """For a seat that is held to a schema. The list comes first, and is empty when the seat answers."""
 
     def one(verb: Verb, scope: str) -> dict[str, Any]:
-        fields = {verb: {"type": "string"}} | ({scope: {"type": ["string", "null"]}} if scope else {})
-        return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
+        optional = {scope: {"type": ["string", "null"]}} if scope else {}
+        return object_of({verb: {"type": "string"}, **optional})
 
     verbs = [one(verb, scope) for verb, scope in _SCOPES.items() if may_run or verb != "run"]
     listed = {"type": "array", "items": {"anyOf": verbs}, "maxItems": most}

@@ -14,9 +14,9 @@ MOST_CAPITALS = 0.25
 _NUMBER_WORDS = {
     word: str(value)
     for value, word in [
-        *enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()),  # noqa: SIM905
-        *enumerate("thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split(), 13),  # noqa: SIM905
-        *zip(count(20, 10), "twenty thirty forty fifty sixty seventy eighty ninety".split()),  # noqa: SIM905
+        *enumerate("zero one two three four five six seven eight nine ten eleven twelve".split()),
+        *enumerate("thirteen fourteen fifteen sixteen seventeen eighteen nineteen".split(), 13),
+        *zip(count(20, 10), "twenty thirty forty fifty sixty seventy eighty ninety".split()),
     ]
 }
 _UNITS = {

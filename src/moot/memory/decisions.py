@@ -10,6 +10,7 @@ from moot.judging.dissent import own_words
 from moot.memory import words
 from moot.records.evidence import Recalled, Thought
 from moot.records.result import Result
+from moot.records.text import shortened
 
 SUMMARY_CHARS = 600
 PART_CHARS = 300
@@ -97,10 +98,6 @@ def without_marker(text: str) -> str:
     return _MARKED_AT.sub("", _MARKER.sub("", text)).strip()
 
 
-def summary(run_id: str, question: str, status: str, conclusion: str) -> str:
-    return Decision(run_id=run_id, question=question, status=status, conclusion=conclusion).summary
-
-
 def run_summarised(text: str) -> str | None:
     """The id of the run, if the text is a summary of one."""
     found = _SUMMARY.match(text)
@@ -164,5 +161,4 @@ def only_notes(found: Recalled, limit: int) -> Recalled:
 
 
 def _short(text: str, size: int) -> str:
-    line = " ".join(mask_secrets(text)[0].split())
-    return line if len(line) <= size else line[: size - 1].rstrip() + "…"
+    return shortened(" ".join(mask_secrets(text)[0].split()), size)

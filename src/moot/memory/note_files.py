@@ -10,6 +10,7 @@ from moot.memory.notes import MAX_NOTE_CHARS, Note, fingerprint
 from moot.records.dates import looks_dated, read_date
 from moot.records.errors import UsageError
 from moot.records.text import storable
+from moot.support.files import cannot_read
 from moot.support.tables import read_table
 
 PAGE_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ".adoc", ".org")
@@ -55,7 +56,7 @@ def _page(path: Path, source: str, warnings: list[str]) -> list[Note]:
         whole = storable(note_text(path, warnings))
         modified = date.fromtimestamp(path.stat().st_mtime).isoformat()
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+        raise cannot_read(path, error) from None
     front = _FRONT_MATTER.match(whole)
     fields, text = (front[0], whole[front.end() :].strip()) if front else ("", whole.strip())
     if not text:

@@ -26,23 +26,17 @@ _SUFFIX = re.compile(r"(?<=.{4})(?:ions?|ings?|ie[sd]|e[sd]?|y)$|(?<=.{3})s$")
 _CHINESE_FILLER = re.compile("我们|我們|应该|應該|是否|现在|現在|这个|這個|什么|什麼|[的了吗嗎呢吧]")
 
 ENGLISH_FILLER = frozenset(
-    re.findall(
-        r"\w+",
-        """a about after all also am an and any are as at be because been before being both but by can
-        could did do does doing don for from had has have he her here him his how i if in into is it its just
-        ll m may me might more most must my no nor not now of on only or other our ours out over re really s
-        shall she should so some such t than that the their them then there these they this those to too up
-        us ve very was we were what when where whether which while who why will with would yet you your""",
-    )
+    """a about after all also am an and any are as at be because been before being both but by can
+    could did do does doing don for from had has have he her here him his how i if in into is it its just
+    ll m may me might more most must my no nor not now of on only or other our ours out over re really s
+    shall she should so some such t than that the their them then there these they this those to too up
+    us ve very was we were what when where whether which while who why will with would yet you your""".split()
 )
 _FILLER = ENGLISH_FILLER | frozenset(
-    re.findall(
-        r"\w+",
-        """auf das dem den der diese die ein eine einen fur ich ist jetzt mit nach nicht soll sollen sollten
-        und von wir zu au ce cette d de des du en est et faut il l la le les nous pas pour que qui un une
-        vers al con debemos del el es esta este las los para por se una y da e em na o os um uma che di per
-        в и к ли мы на нам не по с что это""",
-    )
+    """auf das dem den der diese die ein eine einen fur ich ist jetzt mit nach nicht soll sollen sollten
+    und von wir zu au ce cette d de des du en est et faut il l la le les nous pas pour que qui un une
+    vers al con debemos del el es esta este las los para por se una y da e em na o os um uma che di per
+    в и к ли мы на нам не по с что это""".split()
 )
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from hashlib import sha256
 
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
 
 def well_formed(text: str) -> str:
     """Halves of a surrogate pair are joined, and a lone one, which UTF-8 refuses, becomes U+FFFD."""
@@ -13,6 +15,21 @@ def well_formed(text: str) -> str:
 def storable(text: str) -> str:
     """Without the NULs and lone surrogates that databases and UTF-8 refuse."""
     return (text if text.isascii() else well_formed(text)).replace("\0", "")
+
+
+def without_unstorable(text: str) -> str:
+    """As `storable`, but a surrogate leaves no mark in its place."""
+    return _UNSTORABLE.sub("", text)
+
+
+def byte_size(text: str) -> int:
+    """In UTF-8."""
+    return len(text) if text.isascii() else len(text.encode(errors="replace"))
+
+
+def shortened(text: str, width: int) -> str:
+    """At most `width` characters, the last of which is an ellipsis if anything was cut."""
+    return text if len(text) <= width else f"{text[: width - 1].rstrip()}…"
 
 
 def trimmed(text: str) -> str:
@@ -42,6 +59,11 @@ def some_of(items: Sequence[object], most: int) -> str:
     """Such as "a, b and 7 more"."""
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
     return ", ".join(map(str, items[:most])) + more
+
+
+def numbered(noun: str, numbers: Sequence[int], most: int) -> str:
+    """Such as "line 4" or "lines 4, 9 and 7 more"."""
+    return f"{noun}{'s' * (len(numbers) > 1)} {some_of(numbers, most)}"
 
 
 def count(number: int, noun: str) -> str:

@@ -16,20 +16,14 @@ NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 HEDGE = re.compile(r"\b(or|both|if|unless|until|except|maybe|depends|depending)\b", re.IGNORECASE)
 CONTRACTION = re.compile(r"\w['’](s|t|m|d|re|ve|ll)\b")
 ENGLISH = frozenset(
-    re.findall(
-        r"\w+",
-        """the and or but not of to for with from by at on is are be it this that we you they should would
-        must can use choose keep than because via""",
-    )
+    """the and or but not of to for with from by at on is are be it this that we you they should would
+    must can use choose keep than because via""".split()
 )
 # Common words of other languages in Latin script, which the model's vocabulary holds whole.
 FOREIGN = frozenset(
-    re.findall(
-        r"\w+",
-        """der die das und ist nicht kein wir sie mit ein eine zu ja nein le la les des du et est pas ne nous
-        il un une pour oui el los las es una que de en y por para con si o os um uma com di che non per e
-        het een niet wij van och att inte ikke og vi er nie jest na se je ve bir yang dan tidak kita""",
-    )
+    """der die das und ist nicht kein wir sie mit ein eine zu ja nein le la les des du et est pas ne nous
+    il un une pour oui el los las es una que de en y por para con si o os um uma com di che non per e
+    het een niet wij van och att inte ikke og vi er nie jest na se je ve bir yang dan tidak kita""".split()
 )
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from moot.records.text import shortened
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BLOCK = r"[ \t]*(?:[-*+] |\d+[.)] |[>|]|#+ |```|~~~)|    |\t"
 _STARTS_A_BLOCK = re.compile(_BLOCK)
@@ -15,7 +17,7 @@ def plain(text: str) -> str:
 
 def one_line(text: str, width: int | None = None) -> str:
     line = plain(" ".join(text.split()))
-    return line if width is None or len(line) <= width else line[: width - 1].rstrip() + "…"
+    return line if width is None else shortened(line, width)
 
 
 def opening_of(text: str) -> str:

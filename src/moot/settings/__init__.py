@@ -12,6 +12,7 @@ from pathlib import Path
 from moot.records.errors import UsageError
 from moot.settings.config import Config, SeatConfig, parse_config
 from moot.support.decoding import NotText, decode_text
+from moot.support.files import cannot_read
 
 __all__ = ["Config", "SeatConfig", "Settings"]
 
@@ -75,7 +76,7 @@ def _read_text(path: Path) -> str | None:
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+        raise cannot_read(path, error) from error
     return decode_text(data, str(path))
 
 

@@ -19,7 +19,7 @@ from moot.records.errors import UsageError
 from moot.settings.config import Config, parse_config
 from moot.support.decoding import decode_text
 from moot.support.encoding import encode_like
-from moot.support.files import write_file
+from moot.support.files import cannot_read, write_file
 
 _CURE = "Make it writable, or set MOOT_HOME to another folder."
 _HEADER = re.compile(r"(?:[ \t]*#.*\n)+[ \t]*\n")
@@ -54,7 +54,7 @@ class ConfigEdit:
         try:
             self._original = path.read_bytes() if os.path.exists(path) else b""
         except OSError as error:
-            raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+            raise cannot_read(path, error) from None
         self._text = self._first_text = decode_text(self._original, str(path))
         self.config = parse_config(self._text, path)
 

@@ -40,6 +40,14 @@ def encoding_of(data: bytes) -> str:
     return encoding
 
 
+def read_as_labelled(data: bytes, charset: str) -> str | None:
+    """A page or an e-mail in the charset that it names, or None if it is not in that one.
+
+    As in a browser, Latin-1 is taken for its Windows superset.
+    """
+    return _read_as(data, "cp1252" if charset == "iso-8859-1" else charset)
+
+
 def _decode(data: bytes, name: str) -> tuple[str, str]:
     """The text and its encoding."""
     # UTF-8 needs no detection, and chardet would take text that starts with "ID3" or "OTTO" for media.

@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and says why one cannot be read or written."""
 
 # os.path answers for any path, where pathlib raises on an overlong name or a folder that is private.
 # ruff: noqa: PTH110, PTH111, PTH112, PTH113
@@ -28,6 +28,10 @@ def check_writable(path: Path, flag: str | OptionName) -> None:
     raise UsageError(
         f"Cannot write to {path}: {cause}. Give ", flag, " a file in a writable folder that exists."
     )
+
+
+def cannot_read(path: Path, error: OSError) -> UsageError:
+    return UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.")
 
 
 def is_same_file(path: Path, other: str | Path | None) -> bool:

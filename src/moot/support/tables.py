@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from moot.records.errors import UsageError
-from moot.records.text import some_of
+from moot.records.text import numbered, some_of, without_unstorable
 from moot.support.decoding import decode_text
 from moot.support.table_headers import Columns, Header, key_of
 from moot.support.table_text import MAX_BYTES, RawRow, csv_readings, csv_records, json_rows, unfenced
@@ -25,7 +25,6 @@ SHEET_ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|C
 
 _PYTHON_TEXT = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _PYTHON_LIST = re.compile(rf"\[\s*+(?:(?:{_PYTHON_TEXT})[\s,]*+)++\]")
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class WorkbookNumber(str):
@@ -183,7 +182,7 @@ def by_lines(remarks: Iterable[tuple[int, str]], most: int = MAX_ROWS) -> list[s
 
 
 def lines_named(lines: list[int], most: int = FAULTS_SHOWN) -> str:
-    return f"line{'s' * (len(lines) > 1)} {some_of(lines, most)}"
+    return numbered("line", lines, most)
 
 
 def error_in(heading: str, cell: str) -> str | None:
@@ -203,7 +202,7 @@ def as_list(value: object) -> list[str]:
         value = _split(value)
     items = value if isinstance(value, list | tuple) else [value]
     texts = (item if isinstance(item, str) else json.dumps(item) for item in items if item is not None)
-    return [_UNSTORABLE.sub("", text).strip() for text in texts if text.strip()]
+    return [without_unstorable(text).strip() for text in texts if text.strip()]
 
 
 def _split(text: str) -> object:
@@ -240,7 +239,7 @@ def _filled(value: object) -> bool:
 
 def _trimmed(value: object) -> object:
     is_text = isinstance(value, str) and not isinstance(value, WorkbookNumber)
-    return _UNSTORABLE.sub("", str(value)).strip() if is_text else value
+    return without_unstorable(str(value)).strip() if is_text else value
 
 
 def _csv_rows(text: str, header: Header, headings: list[str]) -> Iterator[RawRow]:

@@ -9,9 +9,10 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 from openpyxl.utils.datetime import MAC_EPOCH
 
-from moot.evidence.formats import extract, place_at
+from moot.evidence.formats import extract
 from moot.evidence.formats.number_formats import builtin_code, display_for
 from moot.records.errors import UsageError
+from moot.records.places import place_at
 from tests.support.documents import edited, found, saved
 
 SHEET = "xl/worksheets/sheet1.xml"

@@ -20,7 +20,7 @@ from moot.records.errors import UsageError
 from moot.records.text import storable
 from moot.support.decoding import decode_text
 from moot.support.encoding import encode_like
-from moot.support.files import write_file
+from moot.support.files import cannot_read, write_file
 
 MAX_BYTES = 2_000_000
 _HEADER = """\
@@ -75,7 +75,7 @@ def on_disk(top: Path) -> bytes:
     try:
         content = read_content(path)
     except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+        raise cannot_read(path, error) from None
     if not content.whole or len(content.data) > MAX_BYTES:
         raise UsageError(_TOO_LARGE)
     return content.data

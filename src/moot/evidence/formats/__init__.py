@@ -16,10 +16,9 @@ from moot.evidence.formats.recognition import (
 )
 from moot.evidence.formats.refusals import failures_as_damage
 from moot.records.errors import UsageError
-from moot.records.places import place_at
-from moot.support.decoding import NotText, decode_text
+from moot.support.decoding import NotText, decode_text, read_as_labelled
 
-__all__ = ["DOCUMENT_SUFFIXES", "Extracted", "extract", "is_document", "is_stray", "place_at"]
+__all__ = ["DOCUMENT_SUFFIXES", "Extracted", "extract", "is_document", "is_stray"]
 
 MAX_NESTING = 3
 """Of e-mails that are attached to e-mails as files."""
@@ -94,11 +93,4 @@ def _as_declared(page: bytes) -> str | None:
     if declared is None or page.decode("utf-8", "ignore").encode() == page:
         return None
     charset = declared[1].decode().lower()
-    try:
-        return (
-            None
-            if charset.startswith("utf")
-            else page.decode("cp1252" if charset == "iso-8859-1" else charset)
-        )
-    except (LookupError, UnicodeError):
-        return None
+    return None if charset.startswith("utf") else read_as_labelled(page, charset)

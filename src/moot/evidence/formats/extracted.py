@@ -6,12 +6,12 @@ from itertools import accumulate
 
 from moot.records.errors import UsageError
 from moot.records.places import Place, counted_place, named_place
+from moot.records.text import without_unstorable
 
 MAX_TEXT_CHARS = 20_000_000
 """Of one document. A small file can repeat a cell or a string without end."""
 
 _LABEL_CHARS = 60
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass
@@ -107,7 +107,7 @@ class Transcript:
         )
 
     def _append(self, text: str) -> None:
-        text = _UNSTORABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")) + "\n"
+        text = without_unstorable(text.replace("\r\n", "\n").replace("\r", "\n")) + "\n"
         self.check_room(len(text))
         self._parts.append(text)
         self._chars += len(text)

@@ -12,7 +12,7 @@ from moot.evidence.formats.refusals import encrypted
 from moot.evidence.formats.webpage import html_text
 from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
-from moot.support.decoding import NotText, decode_text
+from moot.support.decoding import NotText, decode_text, read_as_labelled
 
 MAX_ATTACHMENTS = 50
 
@@ -110,10 +110,6 @@ def _content(part: EmailMessage) -> bytes:
 
 def _body(part: EmailMessage, out: Transcript) -> str:
     data = _content(part)
-    try:
-        # Mail that is labelled Latin-1 is, as on the web, in its Windows superset.
-        charset = part.get_content_charset("utf-8")
-        text = data.decode("cp1252" if charset == "iso-8859-1" else charset)
-    except (LookupError, UnicodeError):
+    if (text := read_as_labelled(data, part.get_content_charset("utf-8"))) is None:
         text = decode_text(data, out.name)
     return html_text(text, out) if part.get_content_subtype() == "html" else text.strip("\r\n")

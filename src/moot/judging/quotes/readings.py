@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from moot.records.text import well_formed
+
 IsFile = Callable[[str], bool]
 
 MAX_REMARKED = 1000
@@ -124,7 +126,7 @@ def _unescaped(text: str) -> str:
         code = escape[1]
         return chr(int(code[1:], 16)) if code[0] == "u" else {"n": "\n", "t": "\t", "r": ""}.get(code, code)
 
-    text = _ESCAPE.sub(read, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = well_formed(_ESCAPE.sub(read, text))
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
 
 

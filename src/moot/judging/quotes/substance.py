@@ -15,19 +15,16 @@ _HIRAGANA = re.compile("[\u3040-\u309f]")
 _CODE = re.compile(r"[=(\[<>]|\w[._]\w")
 _HEADER = re.compile(r"diff --git |index [0-9a-f]+\.\.|(?:---|\+\+\+) (?:[ab]/|/dev/null)|@@ -\d")
 _COMMON = frozenset(
-    re.findall(
-        r"\S+",
-        """the an this that these those there here it its is are was were be been being am has have had
-        do does did will would can could shall should may might must of to in on at by for from with as
-        into about over than then so and or but not no nor if when while which who what where how why
-        we you he she they our your their his her them us me my all any some each one other such more most
-        very also just only now too out up well get got make like because however thing things way
-        der die das und ist ein eine nicht zu le la les de des et est un une que el los en es se del
-        return true false none null nil undefined else elif try except catch finally pass break continue
-        import export def class function func fn var let const self new public private static void int str
-        string bool end begin switch case default yield raise throw async await err include package use masked
-        的 了 是 在 我 有 和 这 那 不 也 就 都 们 个 他 你 一""",
-    )
+    """the an this that these those there here it its is are was were be been being am has have had
+    do does did will would can could shall should may might must of to in on at by for from with as
+    into about over than then so and or but not no nor if when while which who what where how why
+    we you he she they our your their his her them us me my all any some each one other such more most
+    very also just only now too out up well get got make like because however thing things way
+    der die das und ist ein eine nicht zu le la les de des et est un une que el los en es se del
+    return true false none null nil undefined else elif try except catch finally pass break continue
+    import export def class function func fn var let const self new public private static void int str
+    string bool end begin switch case default yield raise throw async await err include package use masked
+    的 了 是 在 我 有 和 这 那 不 也 就 都 们 个 他 你 一""".split()
 )
 
 

@@ -19,7 +19,7 @@ _SPELLINGS = {"’": "'", "–": "-", "—": "-", "−": "-", "‐": "-", "\u200
 _LINE_MARKER = re.compile(r"\n[ \t]*+(?://+|(?:[-*>]|--) )")
 _EMPHASIS = re.compile(r"\*(?<![\w)\]*]\*)(\*?)([^\s*][^*\n]{0,200})(?<! )\*\1(?![\w(*])")
 
-_FILLERS = frozenset(re.findall(r"\S+", "a an the that this s also just very は が を に の も へ"))
+_FILLERS = frozenset("a an the that this s also just very は が を に の も へ".split())
 _SWAPS = [
     frozenset(group.split())
     for group in (
@@ -33,20 +33,14 @@ _SWAPS = [
     )
 ]
 _NEGATIONS = frozenset(
-    re.findall(
-        r"\S+",
-        """not no never none nor neither cannot without nothing nobody non un hardly rarely seldom barely
-        nicht kein keine keinen nie ohne ne pas jamais sans nunca sin não sem niet geen inte ikke
-        не нет ни без 안 못 不 没 非 無 未 な ず ん""",
-    )
+    """not no never none nor neither cannot without nothing nobody non un hardly rarely seldom barely
+    nicht kein keine keinen nie ohne ne pas jamais sans nunca sin não sem niet geen inte ikke
+    не нет ни без 안 못 不 没 非 無 未 な ず ん""".split()
 )
 _WEIGHTY = _NEGATIONS | frozenset(
-    re.findall(
-        r"\S+",
-        """and or if unless except only all any some few less more most least must may might should almost
-        true false null nil fail fails failed before after above below over under until min max await async
-        one two three four five six seven eight nine ten twenty hundred thousand million billion half""",
-    )
+    """and or if unless except only all any some few less more most least must may might should almost
+    true false null nil fail fails failed before after above below over under until min max await async
+    one two three four five six seven eight nine ten twenty hundred thousand million billion half""".split()
 )
 _ENDINGS = ("s", "es", "d", "ed", "ing", "ly")
 

@@ -12,7 +12,7 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _SAYS_NOTHING = frozenset(
     """about also been could draft email from have here into just know like more need only please should some
     text than that their them then there these they this version want were what when which will with would
-    your all and any are but can for has its let new not now one our the too was you""".split()  # noqa: SIM905
+    your all and any are but can for has its let new not now one our the too was you""".split()
 )
 
 

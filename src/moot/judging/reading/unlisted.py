@@ -17,7 +17,7 @@ from moot.judging.reading.tagged import Listing, is_harmless, listing_of
 from moot.judging.reading.values import Fields, Unreadable, text_of
 from moot.judging.reading.wording import Wording
 from moot.records.reply import Reply
-from moot.records.severity import at_least
+from moot.records.severity import Severity, at_least
 
 _CURE = 'reply with one JSON object and nothing else, with every fault in "objections" and its severity'
 
@@ -55,21 +55,15 @@ _RULING = Wording(
 
 def plainly_objects(said: str, allowed: Allowed) -> bool:
     """Whether a reply that could not be read raises a new objection."""
-    prose = Prose(said)
-    if (
-        _holds_json_objections(said)
-        or listing_of(prose.lines, beside_json=bool(re.search(START, said))).entries
-    ):
+    if _holds_json_objections(said) or _entries_in_prose(said):
         return True
     # Where earlier objections are open, a complaint may be about one of those.
-    return not allowed.ids and complaint_in("\n".join(prose.lines)).complaint >= Complaint.FAULT
+    return not allowed.ids and complaint_in("\n".join(Prose(said).lines)).complaint >= Complaint.FAULT
 
 
 def names_a_high(said: str) -> bool:
     """Whether a reply that could not be read plainly calls some objection high."""
-    weighed = [SEVERITY.exactly(word) for word in _WEIGHED.findall(said) if word.lower() not in _LOG_LEVELS]
-    listed = listing_of(Prose(said).lines, beside_json=bool(re.search(START, said))).entries
-    return "high" in [*weighed, *(entry["severity"] for entry in listed)]
+    return "high" in [*_json_severities(said), *(entry["severity"] for entry in _entries_in_prose(said))]
 
 
 def check_restated(listing: Listing, reply: Reply) -> None:
@@ -183,9 +177,16 @@ def _check_rulings(fields: Fields) -> None:
             raise _unlisted(f"{key}: {text_of(value)}", plainly=bool(against))
 
 
+def _entries_in_prose(said: str) -> list[dict[str, object]]:
+    return listing_of(Prose(said).lines, beside_json=bool(re.search(START, said))).entries
+
+
+def _json_severities(text: str) -> list[Severity | None]:
+    return [SEVERITY.exactly(word) for word in _WEIGHED.findall(text) if word.lower() not in _LOG_LEVELS]
+
+
 def _holds_json_objections(text: str) -> bool:
-    weighed = (match[1] for match in _WEIGHED.finditer(text) if match[1].lower() not in _LOG_LEVELS)
-    return bool(_LISTED.search(text)) or any(map(SEVERITY.exactly, weighed))
+    return bool(_LISTED.search(text)) or any(_json_severities(text))
 
 
 def _unlisted(words: str, *, plainly: bool) -> Unreadable:
