@@ -233,6 +233,7 @@ def postgres_of_format_2(url, released):
                 values = ", ".join(["%s"] * len(row))
                 into = f"moot.{table} ({', '.join(names)}) OVERRIDING SYSTEM VALUE"
                 query(url, f"INSERT INTO {into} VALUES ({values})", row)
+    query(url, "SELECT setval(pg_get_serial_sequence('moot.turns', 'seq'), MAX(seq)) FROM moot.turns")
     return PostgresDatabase(url)
 
 
