@@ -1,5 +1,6 @@
 """A review that does not fit its seats goes in parts. The models are scripted, so this is only mechanics."""
 
+import asyncio
 import re
 import subprocess
 from pathlib import Path
@@ -7,8 +8,11 @@ from pathlib import Path
 import pytest
 
 import moot
+from moot.api.launch import Launcher
+from moot.api.material import Sources
+from moot.records.stop import Stop
 from tests.support.cast import respond, step_of, task_of
-from tests.support.vendor_server import Fail
+from tests.support.vendor_server import Fail, Hang
 
 CONTEXT = 16_000
 
@@ -207,3 +211,77 @@ async def test_a_lock_file_gives_way_and_costs_no_part(stage, seats):
     result = await moot.review(files=files, models=seats)
     (lock,) = (each for each in result.evidence if "lock" in each.name)
     assert (result.status, result.parts, lock.state, lock.missing) == ("passed", plain.parts, "cut", False)
+
+
+async def test_more_objections_than_a_prompt_holds_are_examined_in_turns(stage, seats):
+    quotes = [line(0, at) for at in range(1, 13)]
+    stage.play({("b", "inspect"): raising(*quotes, fix="Charge it once. " * 60)})
+    result = await moot.review(files=write(), models=seats)
+    assert len(calls_of(stage, "examine")) > 1
+    assert (result.status, [each.basis for each in result.objections]) == ("unresolved", ["confirmed"] * 12)
+
+
+class Busy:
+    """A server that works on one call at a time. It queues the rest, or refuses them."""
+
+    def __init__(self, seconds, *, refuses=False):
+        self.seconds, self.refuses, self.lock = seconds, refuses, asyncio.Lock()
+
+    async def __call__(self, call):
+        if self.refuses and self.lock.locked():
+            return Fail(429, "Slow down.", {"retry-after": "0"})
+        async with self.lock:
+            await asyncio.sleep(self.seconds)
+        return {"objections": []}
+
+
+async def test_waiting_behind_other_parts_is_not_a_timeout(stage, seats):
+    stage.play({"inspect": Busy(0.4)})
+    result = await moot.review(files=write(20), models=seats, turn_timeout=4)
+    assert 0.4 * len(stage.calls) > 4 and result.status == "passed"
+
+
+async def test_a_rate_limit_makes_a_seat_take_fewer_parts_at_once(stage, seats):
+    stage.play({("a", "inspect"): Busy(0.1, refuses=True)})
+    result = await moot.review(files=write(20), models=seats)
+    assert result.status == "passed"
+    assert len(result.parts) < len(calls_of(stage, "inspect", "a")) < 3 * len(result.parts)
+
+
+async def test_a_rate_limit_that_never_lifts_ends_the_seat(stage, seats):
+    stage.play({"a": Fail(429, "Slow down.", {"retry-after": "0"})})
+    result = await moot.review(files=write(12), models=seats)
+    assert (result.status, result.stop_reason) == ("partial", Stop.SEATS_LOST)
+
+
+async def test_a_part_that_hangs_costs_the_seat_nothing_else(stage, seats):
+    inspect = raising(line(7, 5))
+    stage.play(
+        {
+            ("a", "inspect"): lambda call: Hang() if line(0, 1) in call.user else {"objections": []},
+            ("b", "inspect"): inspect,
+            ("c", "inspect"): {"objections": []},
+        }
+    )
+    result = await moot.review(files=write(), models=[*seats, *stage.models("c")], grace=1)
+    assert [(each.seat, each.part, each.lost) for each in result.rounds if each.error] == [("a", 1, False)]
+    assert result.stop_reason == "The review ran to its end." and len(calls_of(stage, "examine", "a")) == 1
+
+
+async def test_a_bad_key_is_not_tried_on_every_part(stage, seats, monkeypatch):
+    monkeypatch.setattr("moot.engine.lanes.AT_ONCE", 1)
+    stage.play({"a": Fail(401)})
+    result = await moot.review(files=write(), models=seats)
+    assert (result.status, len(calls_of(stage, "inspect", "a"))) == ("partial", 1)
+    assert sum("a failed at" in each for each in result.warnings) == 1
+
+
+async def test_the_default_time_limit_grows_with_the_parts_that_must_wait(stage):
+    async def limits(**given):
+        brief = await Launcher().brief(
+            "review", "", {"files": write(20), "models": ["local", *stage.models("b")]} | given, Sources()
+        )
+        return brief.limits.timeout / len(brief.split.parts), brief.limits.turn_timeout
+
+    assert await limits() == (900, 450)
+    assert (await limits(timeout=60))[0] < 60

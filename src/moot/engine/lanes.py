@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from moot.engine.ports import Traits
 from moot.records.errors import Code
 
-AT_ONCE = 16
+AT_ONCE = 32
 PROGRAMS_AT_ONCE = 4
 """Each call of an agent CLI is a process, and counts against a subscription."""
 STALLS_IN_A_ROW = 3
@@ -31,7 +31,10 @@ def turns_at_once(traits: Traits) -> int:
 
 
 class Lanes:
-    """A turn's clock starts once it has a lane. A rate limit closes a lane, and an answer opens one again."""
+    """A turn's clock starts once it has a lane.
+
+    A rate limit closes that turn's lane and the idle ones, and each answer opens one again.
+    """
 
     def __init__(self, traits: Traits) -> None:
         self._most = self._open = turns_at_once(traits)
@@ -43,11 +46,17 @@ class Lanes:
         async with self._free:
             yield
 
-    async def give_way(self, seconds: float) -> None:
-        """For a turn that has a lane and was rate limited: it waits, and then queues for another."""
+    async def give_way(self, seconds: float) -> bool:
+        """For a turn that has a lane and was rate limited: it waits, and then queues for another.
+
+        Returns whether it gave way to other turns, which may have caused the limit.
+        """
+        while not self._free.locked():
+            await self._free.acquire()
+            self._open -= 1
         if self._open == 1:
             await asyncio.sleep(seconds)
-            return
+            return False
         self._open -= 1
         try:
             await asyncio.sleep(seconds)
@@ -55,6 +64,7 @@ class Lanes:
         except asyncio.CancelledError:
             self._open += 1  # The turn now frees the lane that it had closed.
             raise
+        return True
 
     def answered(self) -> None:
         self._stalls = 0

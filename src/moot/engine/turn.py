@@ -168,10 +168,10 @@ class TurnTaker:
                         error.code, f"{error} A wait of {wait:.0f} s does not fit the time left."
                     ) from None
                 form = max(form, form_for_retry(error, failures[error.code]))
-                failures[error.code] += 1
-                await self._wait(error, wait)
+                failures[error.code] += await self._wait(error, wait)
 
-    async def _wait(self, error: SeatError, seconds: float) -> None:
+    async def _wait(self, error: SeatError, seconds: float) -> bool:
+        """Returns whether the attempt counts. One that the seat's other parts crowded out does not."""
         self._run.emit(
             Retrying(name=self._ask.name, seat=self._ask.seat, reason=f"{error.code}: {error}", wait=seconds)
         )
@@ -179,11 +179,12 @@ class TurnTaker:
             self._run.throttle.back_off(self._traits.provider, seconds)
         if error.code == Code.RATE_LIMITED and self._lanes:
             self._calls.queued()
-            await self._lanes.give_way(seconds)
+            gave_way = await self._lanes.give_way(seconds)
             self._calls.started()
-            return
+            return not gave_way
         self._calls.deadline.alive(seconds)
         await asyncio.sleep(seconds)
+        return True
 
     @property
     def _output_limit(self) -> int:

@@ -85,17 +85,22 @@ def _rows_of_diff(source: Source) -> Iterator[_Row]:
     header, old, old_end, new, new_end = "", 0, 0, 0, 0
     for at, (text, row) in enumerate(zip(source.lines, source.diff, strict=True)):
         if hunk := _HUNK.match(text):
-            old, new = int(hunk[1]), int(hunk[3])
+            old, new = int(hunk[1]) + (hunk[2] == "0"), int(hunk[3]) + (hunk[4] == "0")
             old_end, new_end = old + int(hunk[2] or 1), new + int(hunk[4] or 1)
             head, as_start = header, _HUNK_OR_BLOCK
         elif not row.hunk:
             head, as_start = header, _WORST if at else _FILE
             header += f"{text}\n" * text.startswith(("diff ", "--- ", "+++ "))
         else:
-            head = f"{header}@@ -{old},{max(old_end - old, 0)} +{new},{max(new_end - new, 0)} @@\n"
+            head = f"{header}@@ -{_range(old, old_end)} +{_range(new, new_end)} @@\n"
             as_start = min(_as_start(text[1:], not source.lines[at - 1][1:].strip()), _BLANK_LINE)
             old, new = old + (row.marker in "- "), new + (row.marker in "+ ")
         yield _Row(f"{text}\n", row.line, source.path, head, as_start)
+
+
+def _range(start: int, end: int) -> str:
+    """An empty range names the line before it."""
+    return f"{start},{end - start}" if end > start else f"{max(start - 1, 0)},0"
 
 
 def _as_start(text: str, after_blank: bool) -> int:
