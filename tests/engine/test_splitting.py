@@ -21,7 +21,7 @@ from moot.protocols.review.asks import inspections
 from moot.protocols.scoring import transcript_of
 from moot.records.brief import Brief, Member
 from moot.records.errors import UsageError
-from moot.records.evidence import Document, Evidence
+from moot.records.evidence import Document, Evidence, RuleScope
 from moot.records.places import named_place
 from moot.records.result import Objection
 
@@ -126,6 +126,30 @@ def test_every_part_fits_with_its_map_and_its_task(seat):
     assert len(asks) > 3
     assert not any(prompts.build(ask, compact=seat.embedded).for_seat(seat).exceeds(tokens) for ask in asks)
     assert len(outline_of(brief)) <= brief.split.room // 10
+
+
+def test_a_part_keeps_room_only_for_the_house_rules_of_its_own_files():
+    documents, seat = files(80, 100), replace(SEAT, context_tokens=32_000)
+    rules = [
+        Document(
+            name=f"{folder}AGENTS.md",
+            text="Never charge twice.\n" * 500,
+            role="reference",
+            rules=RuleScope(
+                path=f"{folder}AGENTS.md",
+                folders=[folder],
+                files=[each.name for each in documents if each.name.startswith(folder)],
+            ),
+        )
+        for folder in sorted({each.name.rpartition("/")[0] + "/" for each in documents})
+    ]
+    brief = split([*documents, *rules], seat)
+    assert len(brief.split.parts) == len(rules) == 8
+
+    spread = [objection(f"O{at}", against=each.name) for at, each in enumerate(documents[::10])]
+    for shows in (*brief.split.parts, *(group.shows for group in by_file(brief, spread))):
+        evidence = Prompts(brief).opening(compact=False, shows=shows).evidence
+        assert sum(len(block.text) for block in evidence) < brief.split.room + 10_500
 
 
 def test_too_many_parts_are_refused_with_the_cure():

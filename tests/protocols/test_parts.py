@@ -11,6 +11,7 @@ import moot
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.records.stop import Stop
+from moot.report.plan import render_plan
 from tests.support.cast import respond, step_of, task_of
 from tests.support.vendor_server import Fail, Hang
 
@@ -72,6 +73,7 @@ async def test_every_seat_reads_every_file_once_and_the_pass_says_so(stage, seat
 
     parts = len(result.parts)
     assert parts > 2 and plan.parts == result.parts and plan.usage.calls == 4 * parts
+    assert f"- Part {parts}: {', '.join(plan.parts[-1].files)}\n" in render_plan(plan)
     assert result.status == "passed" and f"8 files in {parts} parts" in result.conclusion
     assert {each.state for each in result.evidence} == {"sent"}
     for model in seats:
@@ -285,3 +287,16 @@ async def test_the_default_time_limit_grows_with_the_parts_that_must_wait(stage)
 
     assert await limits() == (900, 450)
     assert (await limits(timeout=60))[0] < 60
+
+
+async def test_the_map_says_what_was_added_deleted_and_renamed(stage, seats):
+    git("init")
+    write(2)
+    git("add", "src")
+    git("commit", "-m", "first")
+    write(8)
+    git("mv", "src/m0.py", "src/moved.py")
+    Path("src/m1.py").unlink()
+    await moot.review(diff=True, models=seats)
+    for said in ("m1.py: deleted; +0 -60; part", "m7.py: new; +60 -0;", "moved.py: renamed from src/m0.py;"):
+        assert all(said in each.user for each in stage.calls)

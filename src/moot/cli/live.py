@@ -128,7 +128,8 @@ class LiveView:
         flights, console = list(self._flights.values()), self._console
         parts: list[RenderableType] = [_download(notice) for notice in list(self._downloads.values())]
         lines = min(_MOST_TEXT_LINES, (console.height - 3) // max(len(flights), 1) - 1)
-        for flight in flights:
+        fitting = max(console.height - 3, 1)
+        for flight in flights[:fitting]:
             seconds = time.monotonic() - flight.since
             flight.spinner.update(
                 text=Text.assemble(
@@ -143,6 +144,8 @@ class LiveView:
                     console, max(console.width - 6, 10)
                 )
                 parts.append(Padding(Text("\n").join(tail[-lines:]), (0, 0, 0, 4)))
+        if len(flights) > fitting:
+            parts.append(Text(f"and {len(flights) - fitting} more", "dim"))
         parts.append(
             Text(f"{time.monotonic() - self._since:.0f} s. Ctrl-C stops; finished turns are kept.", "dim")
         )

@@ -1,6 +1,7 @@
 """The map of a whole subject, for a prompt that shows only some of it."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,11 +12,15 @@ from moot.records.text import count, some_of
 MOST_BYTES = 8000
 PARTS_NAMED = 6
 
+_FATE = re.compile(r"^(?:(new|deleted) file|rename from (.*))", re.MULTILINE)
+
 
 class _Entry(NamedTuple):
     name: str
     added: int
     removed: int
+    fate: str
+    """Whether the file is new, deleted or renamed. The last two are what breaks code in other parts."""
     where: list[int | str]
     """The numbers of the parts that show it, or why none does."""
 
@@ -51,9 +56,8 @@ def _entries(brief: Brief) -> Iterator[_Entry]:
     for document in brief.evidence.documents:
         if not document.is_background:
             left_out = brief.split and document.name not in where
-            yield _Entry(
-                document.name, *_lines_of(document), ["generated"] if left_out else where[document.name]
-            )
+            places = ["generated"] if left_out else where[document.name]
+            yield _Entry(document.name, *_lines_of(document), _fate_of(document), places)
 
 
 def _lines_of(document: Document) -> tuple[int, int]:
@@ -63,14 +67,24 @@ def _lines_of(document: Document) -> tuple[int, int]:
     return hunks.count("\n+"), hunks.count("\n-")
 
 
+def _fate_of(document: Document) -> str:
+    found = document.kind == "diff" and _FATE.search(document.text.partition("\n@@ ")[0])
+    return found[1] or f"renamed from {found[2]}" if found else ""
+
+
 def _line(name: str, group: list[_Entry], changes: bool) -> str:
     added, removed = sum(each.added for each in group), sum(each.removed for each in group)
     where = {each for entry in group for each in entry.where}
     numbers = sorted(each for each in where if isinstance(each, int))
     facts = [
-        count(len(group), "file") if name.endswith("/") else "",
+        _files(group) if name.endswith("/") else group[0].fate,
         f"+{added} -{removed}" if changes else count(added, "line"),
         f"part{'s' * (len(numbers) > 1)} {some_of(numbers, PARTS_NAMED)}" if numbers else "",
         *sorted(each for each in where if isinstance(each, str)),
     ]
     return f"{'./' if name == '/' else name}: {'; '.join(filter(None, facts))}"
+
+
+def _files(group: list[_Entry]) -> str:
+    fates = Counter(each.fate.split()[0] for each in group if each.fate)
+    return ", ".join([count(len(group), "file"), *(f"{fates[each]} {each}" for each in sorted(fates))])

@@ -7,7 +7,7 @@ from moot.engine.outline import outline_room
 from moot.engine.ports import Traits
 from moot.engine.prompts import Prompts
 from moot.engine.related import bundles_of
-from moot.judging.pieces import pieces_of, size_of
+from moot.judging.pieces import RuleSizes, pieces_of, size_of
 from moot.records.brief import Brief
 from moot.records.errors import OptionName, UsageError
 from moot.records.evidence import Document
@@ -35,19 +35,21 @@ def split_of(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Sp
     due = [each for each in judged if each.name not in unchanged]
     written = {each.name: each for each in due if each.role != "generated"}
     sizes = {name: size_of(Piece(name=name), each) for name, each in written.items()}
-    rooms = [_Room(brief, each, prompts) for each in traits.values()]
+    rules = RuleSizes(brief.evidence)
+    rooms = [_Room(brief, each, prompts, rules) for each in traits.values()]
     if len(due) == len(judged) and sum(sizes.values()) <= min(each.for_the_whole for each in rooms):
         return None
     room = min(each.for_a_part for each in rooms)
     if room < LEAST_BYTES and len(due) == len(judged):
         return None
     room = max(room, LEAST_BYTES)
-    parts = _Parts(room)
+    parts = _Parts(room, rules)
     for bundle in bundles_of(list(written.values()), sizes, room):
-        if sizes[bundle[0]] <= room:
-            parts.add([Piece(name=name) for name in bundle], sum(sizes[name] for name in bundle))
+        whole, size = [Piece(name=name) for name in bundle], sum(sizes[name] for name in bundle)
+        if size + rules.excess(whole) <= room:
+            parts.add(whole, size)
             continue
-        for piece in pieces_of(written[bundle[0]], room):
+        for piece in (piece for name in bundle for piece in pieces_of(written[name], room)):
             parts.add([piece], size_of(piece, written[piece.name]))
     parts.fill_up_with([each for each in due if each.role == "generated"])
     if len(parts.pieces) == 1 and len(due) == len(judged):
@@ -58,14 +60,16 @@ def split_of(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Sp
 class _Room:
     """How many bytes of the subject one seat has room for."""
 
-    def __init__(self, brief: Brief, traits: Traits, prompts: Prompts) -> None:
+    def __init__(self, brief: Brief, traits: Traits, prompts: Prompts, rules: RuleSizes) -> None:
         self.for_the_whole = self.for_a_part = MOST_BYTES
         self.for_objections = OBJECTION_BYTES
         if not (context := traits.context_tokens):
             return
         opening = prompts.opening(compact=traits.embedded)
-        background = {each.name for each in brief.evidence.documents if each.is_background}
-        to_consult = opening.measure(*(block.text for block in opening.evidence if block.name in background))
+        sizes = {block.name: opening.measure(block.text) for block in opening.evidence}
+        background = [each for each in brief.evidence.documents if each.is_background]
+        to_consult = sum(sizes[each.name] for each in background if not each.rules)
+        all_rules = sum(sizes[each.name] for each in background if each.rules)
         room = (context - output_limit(traits.output_tokens, context)) * BYTES_PER_TOKEN
         self.for_objections = min(OBJECTION_BYTES, room // 8)
         instructions = COMPACT_INSTRUCTION_BYTES if traits.embedded else INSTRUCTION_BYTES
@@ -76,16 +80,16 @@ class _Room:
         if traits.chats:  # What follows the opening has a room of its own.
             task = more = 0
         room -= opening.measure(opening.system, opening.question) + task
-        self.for_the_whole = min(MOST_BYTES, room - to_consult)
+        self.for_the_whole = min(MOST_BYTES, room - to_consult - all_rules)
         room -= more + PART_NOTE_BYTES
         room -= outline_room(room)
         # References that would leave too little are cut, as in any prompt, and the run is partial.
-        self.for_a_part = min(MOST_BYTES, max(room - to_consult, room // 5))
+        self.for_a_part = min(MOST_BYTES, max(room - to_consult - rules.reserved, room // 5))
 
 
 class _Parts:
-    def __init__(self, room: int) -> None:
-        self._room = room
+    def __init__(self, room: int, rules: RuleSizes) -> None:
+        self._room, self._rules = room, rules
         self.pieces: list[list[Piece]] = []
         self._sizes: list[int] = []
 
@@ -114,7 +118,9 @@ class _Parts:
     def _added_where_there_is_room(self, pieces: list[Piece], size: int) -> bool:
         """The latest part that has room, since it holds the nearest files."""
         for at in reversed(range(len(self._sizes))):
-            if self._sizes[at] + size <= self._room and self.pieces[at][-1].name != pieces[0].name:
+            left = self._room - self._sizes[at] - size
+            is_same_file = self.pieces[at][-1].name == pieces[0].name
+            if left >= 0 and not is_same_file and self._rules.excess([*self.pieces[at], *pieces]) <= left:
                 self.pieces[at] += pieces
                 self._sizes[at] += size
                 return True

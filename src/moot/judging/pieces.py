@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from moot.judging.quotes.patches import split_patch
 from moot.judging.quotes.sources import Source
-from moot.records.evidence import Document
+from moot.records.evidence import Document, Evidence
 from moot.records.parts import Piece
 
 FRAME_BYTES = 60
@@ -35,6 +35,28 @@ def size_of(piece: Piece, document: Document) -> int:
     """The bytes that it takes in a prompt."""
     said = 0 if piece.end is None else HEAD_BYTES // 2 + _bytes(piece.label)
     return _bytes(piece.of(document.text)) + _bytes(piece.name) + FRAME_BYTES + said
+
+
+class RuleSizes:
+    """A prompt shows the house rules of its own files alone."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        rules = (each for each in evidence.documents if each.rules)
+        self._sizes = {each.name: size_of(Piece(name=each.name), each) + HEAD_BYTES for each in rules}
+        scopes = [(each.name, each.rules) for each in evidence.documents if each.rules]
+        self._governing = {
+            each.name: {name for name, scope in scopes if scope.governs(each.name)}
+            for each in evidence.subject
+        }
+        self.reserved = max((self._of([name]) for name in self._governing), default=0)
+        """The bytes that every prompt keeps free: as many as the rules of any one file take."""
+
+    def excess(self, pieces: Iterable[Piece]) -> int:
+        """What the rules of all these take beyond that, from the room for the subject."""
+        return max(0, self._of(each.name for each in pieces) - self.reserved) if self._sizes else 0
+
+    def _of(self, names: Iterable[str]) -> int:
+        return sum(self._sizes[rule] for rule in {rule for name in names for rule in self._governing[name]})
 
 
 def pieces_of(document: Document, room: int) -> list[Piece]:
@@ -66,7 +88,7 @@ def _piece(document: Document, rows: list[_Row], start: int, end: int) -> Piece:
     elif place := document.place_of(first.line):
         span = f"{place} to {document.place_of(last.line)}"
     else:
-        span = f"lines {first.line} to {max(first.line, last.line)}"
+        span = f"lines {first.line} to {last.line}" if last.line > first.line else f"line {first.line}"
     end = min(end, len(document.text))
     return Piece(name=document.name, start=start, end=end, head=first.head, lines=lines, span=span)
 

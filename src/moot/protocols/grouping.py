@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from moot.judging.pieces import pieces_of, size_of
+from moot.judging.pieces import RuleSizes, pieces_of, size_of
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
 from moot.records.parts import Piece
@@ -62,6 +62,8 @@ def by_file(brief: Brief, objections: Sequence[Objection]) -> list[Group]:
 
     Of a file that is too large, that is the piece with the objection's place. References go with every group.
     """
+    if not objections:
+        return []
     documents = {each.name: each for each in brief.evidence.documents if not each.is_background}
     texts = {name: each.text for name, each in documents.items()}
     room = brief.split.room if brief.split else None
@@ -75,14 +77,15 @@ def by_file(brief: Brief, objections: Sequence[Objection]) -> list[Group]:
         name = next((name for name in (each.against, each.path) if name in documents), None)
         about[max(pieces(name), key=lambda at: _holds(at, texts, each)) if name else None].append(each)
     groups: list[Group] = []
-    left = 0
+    left, rules = 0, RuleSizes(brief.evidence)
     for piece in sorted(about, key=lambda each: (each.name, each.start) if each else ("", 0)):
         size = size_of(piece, documents[piece.name]) if piece else 0
-        if not groups or (room and size > left):
+        new = [piece] if piece else []
+        if not groups or (room and size + rules.excess([*(groups[-1].shows or ()), *new]) > left):
             groups.append(Group([], [], tag=f"files {len(groups) + 1}"))
             left = room or 0
         last = groups[-1]
-        shows = [*(last.shows or ()), *filter(None, [piece])]
+        shows = [*(last.shows or ()), *new]
         groups[-1], left = replace(last, objections=last.objections + about[piece], shows=shows), left - size
     return [batch for group in groups for batch in _batches(brief, group)]
 

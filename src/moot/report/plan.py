@@ -1,13 +1,15 @@
 """A dry run as Markdown."""
 
+from moot.records.parts import Part
 from moot.records.result import Estimate, Plan
-from moot.records.text import count
+from moot.records.text import count, some_of
 from moot.report.footer import evidence_section, usage_table
 from moot.report.markup import section
 from moot.report.request import title_of
 from moot.report.text import money
 
-FILES_NAMED = 30
+PARTS_SHOWN = 30
+FILES_NAMED = 8
 
 
 def render_plan(plan: Plan) -> str:
@@ -18,10 +20,18 @@ def render_plan(plan: Plan) -> str:
         f"About {count(plan.usage.calls, 'call')}{every_round}. "
         f"Estimated cost: {money(plan.usage.cost_usd)}. No model was called.",
         chat_sites_section(plan.seats),
+        _parts_section(plan.parts),
         evidence_section(plan.evidence),
         section("Warnings", plan.warnings),
     ]
     return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _parts_section(parts: list[Part]) -> str:
+    lines = [f"Part {each.number}: {some_of(each.files, FILES_NAMED)}" for each in parts[:PARTS_SHOWN]]
+    if len(parts) > PARTS_SHOWN:
+        lines.append(f"and {len(parts) - PARTS_SHOWN} more, which --json lists")
+    return section("Parts", lines)
 
 
 def chat_sites_section(seats: list[Estimate]) -> str:
