@@ -10,6 +10,8 @@ import pytest
 import moot
 from moot.api.launch import Launcher
 from moot.api.material import Sources
+from moot.cli.live import LiveView
+from moot.records.events import TurnStarted
 from moot.records.stop import Stop
 from moot.report.plan import render_plan
 from tests.support.cast import respond, step_of, task_of
@@ -289,7 +291,8 @@ async def test_the_default_time_limit_grows_with_the_parts_that_must_wait(stage)
     assert (await limits(timeout=60))[0] < 60
 
 
-async def test_the_map_says_what_was_added_deleted_and_renamed(stage, seats):
+@pytest.mark.parametrize("given", [{"staged": True}, {"files": ["change.patch"]}])
+async def test_the_map_says_what_was_added_deleted_and_renamed(stage, seats, given):
     git("init")
     write(2)
     git("add", "src")
@@ -297,6 +300,29 @@ async def test_the_map_says_what_was_added_deleted_and_renamed(stage, seats):
     write(8)
     git("mv", "src/m0.py", "src/moved.py")
     Path("src/m1.py").unlink()
-    await moot.review(diff=True, models=seats)
-    for said in ("m1.py: deleted; +0 -60; part", "m7.py: new; +60 -0;", "moved.py: renamed from src/m0.py;"):
+    git("add", "src")
+    git("diff", "--cached", "--output=change.patch")
+    await moot.review(models=seats, **given)
+    (last,) = (each.user for each in calls_of(stage, "inspect", "a") if line(7, 60) in each.user)
+    part = re.search(r"You are shown part (\d+)", last)[1]
+    assert re.search(rf"^src/m7.py: new; \+60 -0; parts? (\d, )?{part}$", last, re.MULTILINE)
+    for said in ("m1.py: deleted; +0 -60; part", "moved.py: renamed from src/m0.py;"):
         assert all(said in each.user for each in stage.calls)
+
+
+async def test_parts_that_fail_alike_share_a_warning(stage, seats):
+    stage.play({"a": lambda call: Fail(400, f"No. Request {len(stage.calls)}.")})
+    result = await moot.review(files=write(), models=seats)
+    (warning,) = (each for each in result.warnings if "a failed at" in each)
+    assert "the inspect step of parts 1, 2, 3, with src/m0.py" in warning
+
+
+def test_the_terminal_counts_the_turns_that_it_has_no_room_for(monkeypatch, capsys):
+    for name, value in (("FORCE_COLOR", "1"), ("TERM", "xterm"), ("LINES", "12")):
+        monkeypatch.setenv(name, value)
+    view = LiveView()
+    for part in range(1, 31):
+        view.show(TurnStarted(name=str(part), step="inspect", round=1, seat="a", part=part))
+    with view:
+        pass
+    assert "and 21 more" in capsys.readouterr().err

@@ -5,18 +5,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from moot.judging.quotes.patches import split_patch
+from moot.judging.quotes.sources import Source
 from moot.records.brief import Brief
 from moot.records.evidence import Document
+from moot.records.parts import Piece
 from moot.records.text import count, some_of
 
 MOST_BYTES = 8000
 PARTS_NAMED = 6
 
 _FATE = re.compile(r"^(?:(new|deleted) file|rename from (.*))", re.MULTILINE)
+_RENAMED_TO = re.compile(r"\Adiff --git .*\nsimilarity .*\nrename from .*\nrename to (.*)")
 
 
 class _Entry(NamedTuple):
     name: str
+    is_diff: bool
     added: int
     removed: int
     fate: str
@@ -33,7 +38,7 @@ def outline_of(brief: Brief) -> str:
     """A line for each file; where that is too long, for each folder, as deep as fits."""
     entries = list(_entries(brief))
     room = outline_room(brief.split.room) if brief.split else MOST_BYTES
-    changes = any(each.kind == "diff" for each in brief.evidence.documents)
+    changes = any(each.is_diff for each in entries)
     lines: list[str] = []
     for depth in range(max((each.name.count("/") for each in entries), default=0) + 1, -1, -1):
         groups: dict[str, list[_Entry]] = defaultdict(list)
@@ -47,17 +52,35 @@ def outline_of(brief: Brief) -> str:
 
 
 def _entries(brief: Brief) -> Iterator[_Entry]:
-    where: dict[str, list[int | str]] = defaultdict(list)
+    shown: dict[str, list[tuple[int | None, Piece]]] = defaultdict(list)
     for number, pieces in brief.split.numbered.items() if brief.split else ():
         for piece in pieces:
-            where[piece.name] += [number] if number else []
-    for name in brief.unchanged:
-        where[name].append("as at the last review")
-    for document in brief.evidence.documents:
-        if not document.is_background:
-            left_out = brief.split and document.name not in where
-            places = ["generated"] if left_out else where[document.name]
-            yield _Entry(document.name, *_lines_of(document), _fate_of(document), places)
+            shown[piece.name].append((number, piece))
+    unchanged = set(brief.unchanged)
+    for document in (each for each in brief.evidence.documents if not each.is_background):
+        for start, file in _files_in(document):
+            end = start + len(file.text)
+            where: list[int | str] = [
+                number
+                for number, piece in shown[document.name]
+                if number and (piece.end is None or (piece.start < end and start < piece.end))
+            ]
+            if document.name in unchanged:
+                where.append("as at the last review")
+            elif brief.split and not shown[document.name]:
+                where.append("generated")
+            yield _Entry(file.name, file.kind == "diff", *_lines_of(file), _fate_of(file), where)
+
+
+def _files_in(document: Document) -> list[tuple[int, Document]]:
+    """Itself; or of a patch that was piped in or saved, each file's diff, with the offset where it starts."""
+    files, start = [], 0
+    for source in split_patch(Source.of(document)):
+        text = "\n".join(source.lines)
+        if name := source.path if source.is_diff else next(iter(_RENAMED_TO.findall(text)), None):
+            files.append((start, Document(name=name, text=text, kind="diff")))
+        start += len(text) + 1
+    return files or [(0, document)]
 
 
 def _lines_of(document: Document) -> tuple[int, int]:

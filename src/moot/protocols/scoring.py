@@ -13,7 +13,6 @@ from moot.judging.transcript import Transcript
 from moot.judging.verdict import earned
 from moot.protocols import protocol_named, step_named
 from moot.records.brief import Brief, Member
-from moot.records.errors import Fault
 from moot.records.evidence import Receipt
 from moot.records.parts import parts_of
 from moot.records.result import Provider, Result, Status
@@ -126,17 +125,20 @@ def _provider(member: Member, turns: list[Turn], spent: Sequence[Turn]) -> Provi
 def _warnings(brief: Brief, turns: list[Turn]) -> list[str]:
     changes = changes_of_model(brief, turns, roles_only=protocol_named(brief.kind).roles_only)
     warnings = [*brief.warnings, *brief.evidence.warnings, *changes]
-    told = set()
-    in_parts: dict[tuple[str, Fault | None], dict[int, None]] = defaultdict(dict)
+    alike: dict[object, list[Turn]] = defaultdict(list)
     for turn in turns:
-        if turn.error and turn.part:
-            in_parts[turn.seat, turn.error][turn.part] = None
+        alike[_failure_of(turn)].append(turn)
     for turn in turns:
         warnings += [f"{turn.seat}: {warning}" for warning in turn.warnings]
-        if turn.error and (turn.seat, turn.error) not in told:
-            told.add((turn.seat, turn.error))
-            where = f"the {turn.step} step{in_which(brief, list(in_parts[turn.seat, turn.error]))}"
+        if turn.error and (failed := alike.pop(_failure_of(turn), None)):
+            parts = sorted({each.part for each in failed if each.part})
+            where = f"the {turn.step} step{in_which(brief, parts)}"
             warnings.append(f"{turn.seat} failed at {where} ({turn.error.code}): {turn.error.message}")
     if brief.project:
         warnings += advice_on((run for _, run in scripts_in(turns)), brief.project.path)
     return list(dict.fromkeys(warnings))
+
+
+def _failure_of(turn: Turn) -> object:
+    """Parts that failed alike share a warning, though each message may have its own sum or request id."""
+    return (turn.seat, turn.step, turn.error.code) if turn.error and turn.part else (turn.seat, turn.error)
