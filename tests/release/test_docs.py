@@ -24,12 +24,13 @@ PAGES = {
 NEED_MORE = {
     "docs/agent-clis.md",
     "docs/browser.md",
+    "docs/embedded.md",
     "docs/mcp.md",
     "docs/seats.md",
     "docs/teams.md",
     "docs/web.md",
 }
-"""A signed-in browser, another program, a database, or a server that stays up."""
+"""A signed-in browser, another program, a large model, a database, or a server that stays up."""
 RUNNABLE = [page for page, text in sorted(PAGES.items()) if "```sh" in text and page not in NEED_MORE]
 
 
