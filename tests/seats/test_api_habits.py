@@ -47,6 +47,7 @@ HABITS = {
     "no route for a schema": lambda call: (
         "response_format" in call.body and Fail(404, "None has that feature")
     ),
+    "a schema leaves no keys": lambda call: "response_format" in call.body and "{}",
     "a schema loops in blanks": lambda call: (
         "response_format" in call.body and Say('{"reasoning": "So"' + "\n" * 999, finish="length")
     ),

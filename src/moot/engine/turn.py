@@ -240,7 +240,9 @@ class TurnTaker:
             message = (
                 f"The reply could not be read: {str(reason).rstrip('.')}. Resume, or try a stronger model."
             )
-            raise SeatError(Code.UNREADABLE, message, retryable=True) from None
+            raise SeatError(
+                Code.UNREADABLE, message, retryable=True, next_form=completion.next_form
+            ) from None
 
     def _cut_off(self, request: Request, completion: Completion) -> SeatError:
         cure = "`output_tokens` for this seat in the config."
