@@ -6,11 +6,9 @@ from moot.api.chat_estimate import messages_and_chats
 from moot.engine.budget import cost_of
 from moot.engine.foresight import (
     foreseen_receipts,
-    notice_of_context,
-    notice_of_parts,
     notice_of_project,
+    notices_of_size,
     openings_of,
-    warning_of,
 )
 from moot.engine.looking import allowance_of
 from moot.engine.ports import Completion, Price, Traits
@@ -78,15 +76,8 @@ def estimate(
         warnings=[
             *brief.warnings,
             *brief.evidence.warnings,
-            *filter(
-                None,
-                [
-                    warning_of(receipts),
-                    notice_of_context(brief, traits, prompts),
-                    notice_of_parts(brief, traits),
-                    _of_lookups(brief, traits, is_open),
-                ],
-            ),
+            *notices_of_size(brief, traits, prompts, receipts),
+            *filter(None, [_of_lookups(brief, traits, is_open)]),
             *protocol.procedure.notices(brief),
         ],
         repo=brief.project.path if brief.project and is_open else None,

@@ -13,6 +13,7 @@ from moot.evidence.items import EXCLUDED, SECRET, Omission
 from moot.evidence.packing import NOT_SHOWN
 from moot.evidence.secrets import is_secret_file
 from moot.judging.dissent import own_words, would_settle
+from moot.judging.sentences import risks_besides
 from moot.judging.verdict import is_unanswered
 from moot.protocols.options import EXCLUDE, FILES, FOLLOW, MODELS
 from moot.protocols.spec import ProtocolSpec
@@ -140,7 +141,7 @@ def _account(brief: Brief, result: Result, since: Summary, follower: Brief) -> I
         "Dissent": own_words(result),
         "What would settle it": would_settle(result),
         "Reservation": result.reservations,
-        "Risk": [each for each in result.remaining_risks if each.partition(" ")[0] not in ids],
+        "Risk": risks_besides(result, ids),
         "Next step": result.next_actions,
         "Question to the person": result.open_questions,
         "Audit finding": result.audit.findings,

@@ -147,7 +147,7 @@ def _why_all_is_read_again(then: Brief, earlier: Result, now: Brief) -> str:
         }
 
     def runs_scripts(brief: Brief) -> bool:
-        return bool(brief.project and brief.project.runs)
+        return brief.began_with_scripts
 
     def models(brief: Brief) -> set[str]:
         return {each.model for each in brief.members}

@@ -40,7 +40,7 @@ def with_scripts_again(
     brief: Brief, permission: Permission, asked: bool | None, settings: Settings
 ) -> Permission:
     """Blocks. For a resume."""
-    began_so = bool(brief.project and brief.project.runs)
+    began_so = brief.began_with_scripts
     if asked and not began_so:
         raise UsageError(f"Run {brief.id} began without ", RUN.named, ". Leave it out, or start a new run.")
     if asked and not permission.folder:

@@ -84,7 +84,7 @@ def _further(brief: Brief) -> list[object]:
         further.append([REFERENCE.name, consulted])
     if brief.project and brief.project.given:
         further.append([REPO.name, brief.project.path])
-    if brief.project and brief.project.runs:
+    if brief.began_with_scripts:
         further.append([RUN.name, True])
     if brief.checks:
         further.append([CHECK.name, brief.checks.commands])

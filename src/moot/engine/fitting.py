@@ -9,14 +9,14 @@ where that alone is too long.
 """
 
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from itertools import chain
 from typing import NamedTuple
 
 from moot.engine.ports import Traits
 from moot.engine.quoted import with_quoted_texts_cut
+from moot.engine.reuse import digest_of
 from moot.records.errors import Code, SeatError
-from moot.records.text import some_of
+from moot.records.text import byte_size, some_of
 from moot.support.tokens import BYTES_PER_TOKEN, editor_length
 
 CUT_MARK = "[The rest was cut to fit your context.]"
@@ -92,7 +92,7 @@ class Prompt:
 
     @property
     def digest(self) -> str:
-        return sha256("\0".join(self.blocks).encode(errors="replace")).hexdigest()[:16]
+        return digest_of(self.blocks)
 
     @property
     def warnings(self) -> list[str]:
@@ -200,12 +200,13 @@ def _what_is_left(prompt: Prompt, lost: tuple[Block, ...], room: int) -> tuple[B
 
 
 def _size(block: str) -> int:
-    return (len(block) if block.isascii() else len(block.encode(errors="replace"))) + 2
+    return byte_size(block) + 2
 
 
 def _cut(prompt: Prompt, block: str, size: int) -> str:
     """The start of a block, with its last line kept, since that closes the fence."""
-    ending = f"\n{block[block.rfind(chr(10)) + 1 :][:80]}\n{CUT_MARK}"
+    last_line = block.rpartition("\n")[2]
+    ending = f"\n{last_line[:80]}\n{CUT_MARK}"
     keep = size - prompt.measure(ending) - 2
     if keep <= 200:
         return ""

@@ -5,14 +5,13 @@ import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from hashlib import sha256
 from typing import Any
 
 from moot.engine.clock import OutOfTime
 from moot.engine.context import RunContext
 from moot.engine.lanes import Lanes
 from moot.engine.ports import Seat
-from moot.engine.reuse import as_read_today
+from moot.engine.reuse import as_read_today, digest_of
 from moot.engine.turn import TurnTaker
 from moot.protocols.floor import Ask, Memory, Referee
 from moot.protocols.scoring import score, transcript_of
@@ -88,9 +87,7 @@ class LiveFloor:
     ) -> Reply | None:
         clock = self._context.clock
         if given:
-            blank = replace(
-                blank, prompt_hash=sha256("\0".join(given).encode(errors="replace")).hexdigest()[:16]
-            )
+            blank = replace(blank, prompt_hash=digest_of(given))
 
         async def take() -> Turn:
             self._context.emit(

@@ -27,6 +27,14 @@ def foreseen_receipts(brief: Brief, traits: Mapping[str, Traits], prompts: Promp
     return receipts_of(brief, cuts)
 
 
+def notices_of_size(
+    brief: Brief, traits: Mapping[str, Traits], prompts: Prompts, receipts: list[Receipt]
+) -> list[str]:
+    """What will not be seen, or not in one prompt. `receipts` are the foreseen ones."""
+    notices = _of_missing(receipts), _of_context(brief, traits, prompts), _of_parts(brief, traits)
+    return list(filter(None, notices))
+
+
 def openings_of(brief: Brief, prompts: Prompts, *, compact: bool) -> list[Prompt]:
     """One for each part."""
     if not brief.split:
@@ -35,7 +43,7 @@ def openings_of(brief: Brief, prompts: Prompts, *, compact: bool) -> list[Prompt
     return [prompts.opening(compact=compact, shows=pieces, part=number) for number, pieces in numbered]
 
 
-def notice_of_parts(brief: Brief, traits: Mapping[str, Traits]) -> str | None:
+def _of_parts(brief: Brief, traits: Mapping[str, Traits]) -> str | None:
     if not brief.split or (parts := len(brief.split.parts)) < 2:
         return None
     slow = [
@@ -49,7 +57,7 @@ def notice_of_parts(brief: Brief, traits: Mapping[str, Traits]) -> str | None:
     )
 
 
-def notice_of_context(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> str | None:
+def _of_context(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> str | None:
     if not (brief.context and any(each.chats for each in traits.values())):
         return None
     opening = openings_of(brief, prompts, compact=False)[0]
@@ -61,7 +69,7 @@ def notice_of_context(brief: Brief, traits: Mapping[str, Traits], prompts: Promp
     return None
 
 
-def warning_of(receipts: list[Receipt]) -> str | None:
+def _of_missing(receipts: list[Receipt]) -> str | None:
     if not (missing := [each for each in receipts if each.missing]):
         return None
     reasons = some_of([f"{each.name} ({each.reason})" for each in missing], MOST_REASONS)

@@ -6,11 +6,17 @@ after an upgrade or an edited override: that is, if every turn that it rests on 
 
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha256
 
 from moot.judging.reading import Unreadable
 from moot.protocols.floor import Ask
 from moot.records.reply import Reply
 from moot.records.turn import Turn
+
+
+def digest_of(texts: Sequence[str]) -> str:
+    """Of all that a turn is given."""
+    return sha256("\0".join(texts).encode(errors="replace")).hexdigest()[:16]
 
 
 def prompt_hash(digest: str, context_tokens: int | None) -> str:

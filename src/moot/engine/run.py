@@ -13,10 +13,8 @@ from moot.engine.context import RunContext
 from moot.engine.floor import LiveFloor
 from moot.engine.foresight import (
     foreseen_receipts,
-    notice_of_context,
-    notice_of_parts,
     notice_of_project,
-    warning_of,
+    notices_of_size,
 )
 from moot.engine.journal import Journal
 from moot.engine.ports import Lease, Seat, Workspace
@@ -108,21 +106,10 @@ class Run:
         return result
 
     async def _work(self, journal: Journal) -> Result:
-        traits = {name: seat.traits for name, seat in self.seats.items()}
-        if warning := warning_of(foreseen_receipts(self.brief, traits, self.prompts)):
-            self.emit(Notice(text=warning))
-        if notice := notice_of_context(self.brief, traits, self.prompts):
+        for notice in filter(None, self._notices()):
             self.emit(Notice(text=notice))
-        if notice := notice_of_parts(self.brief, traits):
-            self.emit(Notice(text=notice))
-        if notice := notice_of_project(self.brief, is_open=bool(self.workspace), may_run=bool(self.sandbox)):
-            self.emit(Notice(text=notice))
-        for notice in protocol_named(self.brief.kind).procedure.notices(self.brief):
-            self.emit(Notice(text=notice))
-        unready, sandbox = (
-            await self._prepare(),
-            await self._prepare_sandbox(self.sandbox, "No script can be run."),
-        )
+        unready = await self._prepare()
+        sandbox = await self._prepare_sandbox(self.sandbox, "No script can be run.")
         checker = await self._prepare_sandbox(self.checker, "No check can be run.")
         context = RunContext(
             run_id=self.brief.id,
@@ -143,6 +130,15 @@ class Run:
         stop = await (self.protocol or protocol_named(self.brief.kind).procedure.run)(floor)
         await asyncio.gather(*floor.tasks.values())
         return floor.result(stop)
+
+    def _notices(self) -> list[str | None]:
+        """What the user is told before the first call."""
+        brief, traits = self.brief, {name: seat.traits for name, seat in self.seats.items()}
+        return [
+            *notices_of_size(brief, traits, self.prompts, foreseen_receipts(brief, traits, self.prompts)),
+            notice_of_project(brief, is_open=bool(self.workspace), may_run=bool(self.sandbox)),
+            *protocol_named(brief.kind).procedure.notices(brief),
+        ]
 
     async def _prepare(self) -> dict[str, SeatError]:
         """Downloads and imports come before the clock starts. A seat that fails here fails its turns."""

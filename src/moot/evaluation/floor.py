@@ -9,7 +9,7 @@ from moot.protocols.spec import StepSpec
 from moot.records.reply import Reply
 from moot.records.result import Result
 from moot.records.stop import Stop
-from moot.records.turn import Turn
+from moot.records.turn import Turn, lost_in
 
 
 class FairFloor:
@@ -27,7 +27,7 @@ class FairFloor:
 
     def present(self, seats: Iterable[str]) -> list[str]:
         turns = self.transcript.turns
-        lost = {turn.seat for turn in turns if turn.lost}
+        lost = lost_in(turns)
         return [] if unscorable_turns(turns) else [seat for seat in seats if seat not in lost]
 
     def holders(self, role: str) -> list[str]:

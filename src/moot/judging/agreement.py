@@ -101,3 +101,19 @@ class Agreement:
         if verdicts := [sorting.verdict(one, other) for orders in whole for sorting in orders.values()]:
             return set(verdicts)
         return {self._pairs.get((first, second)), self._pairs.get((second, first))}
+
+
+class CourseList:
+    """The courses met so far, each under the first position that was given for it."""
+
+    def __init__(self, agreement: Agreement) -> None:
+        self._agreement = agreement
+        self.labels: list[str] = []
+
+    def place(self, position: str, other_than: int | None = None) -> int:
+        """The index of its course, which is added if it is new. Only the same words join `other_than`."""
+        for index, label in enumerate(self.labels):
+            if label == position or (index != other_than and self._agreement.same(label, position)):
+                return index
+        self.labels.append(position)
+        return len(self.labels) - 1

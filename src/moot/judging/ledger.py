@@ -145,6 +145,11 @@ def opposes(remark: Remark, objection: Objection) -> bool:
     return bool(remark.checked and remark.severity and not at_least(remark.severity, objection.severity))
 
 
+def is_most(seats: int, *, of: int) -> bool:
+    """One seat never overrules one: it takes two or more, who are a majority."""
+    return seats >= 2 and seats > of / 2
+
+
 def basis_of(objection: Objection) -> Basis:
     if objection.is_proved:
         return "proved"

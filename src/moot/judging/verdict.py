@@ -12,6 +12,7 @@ The first two make a run complete.
 
 from dataclasses import replace
 
+from moot.judging.sentences import objection_id_of, open_risk
 from moot.records.result import Objection, Result, Status
 from moot.records.severity import Severity, at_least
 
@@ -22,11 +23,8 @@ def earned(result: Result, *, complete: bool, gate: Severity) -> Result:
     if result.status == "failed":
         return result
     if left := [each for each in result.objections if is_unanswered(each, gate)]:
-        named = {risk.partition(" ")[0] for risk in result.remaining_risks}
-        risks = [
-            *result.remaining_risks,
-            *(f"{each.id} is open: {each.text}" for each in left if each.id not in named),
-        ]
+        named = set(map(objection_id_of, result.remaining_risks))
+        risks = [*result.remaining_risks, *(open_risk(each) for each in left if each.id not in named)]
         result = replace(
             result, status=_IF_UNANSWERED.get(result.status, result.status), remaining_risks=risks
         )
@@ -39,5 +37,5 @@ def is_unanswered(objection: Objection, gate: Severity) -> bool:
         return False
     if objection.state == "open" and at_least(objection.severity, gate):
         return objection.blocks
-    could_block = at_least(objection.raised_as or objection.severity, gate)
+    could_block = at_least(objection.first_severity, gate)
     return could_block and not any(remark.checked for remark in objection.remarks)

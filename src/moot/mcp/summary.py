@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from moot.judging.dissent import own_words, would_settle
+from moot.judging.sentences import risks_besides, without_seat_faults
 from moot.mcp.findings import ending
 from moot.mcp.shortening import (
     weight_of,
@@ -74,8 +75,7 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
         yield section("Why", result.rationale, REASON_TOKENS)
     if with_objections:
         yield _open_objections(result.objections)
-    told = [p.error.message for _, p in seats if p.error]
-    yield section("Warnings", [each for each in warnings_of(result) if not each.endswith(tuple(told))])
+    yield section("Warnings", without_seat_faults(warnings_of(result), result))
     yield section("Next", result.next_actions)
     yield section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
     yield section("Conversations", [f"{n}: {p.conversation_url}" for n, p in seats if p.conversation_url])
@@ -87,9 +87,7 @@ def _of_a_decision(result: Result) -> Iterator[str]:
     yield section("What would settle it", would_settle(result))
     yield section("Reservations", result.reservations)
     listed_below = {each.id for each in result.objections if each.state == "open"}
-    yield section(
-        "Risks", [each for each in result.remaining_risks if each.partition(" ")[0] not in listed_below]
-    )
+    yield section("Risks", risks_besides(result, listed_below))
 
 
 def _text_or_its_file(result: Result) -> Iterator[str]:

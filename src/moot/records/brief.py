@@ -169,6 +169,11 @@ class Brief(Record):
         return self.format < 3
 
     @property
+    def began_with_scripts(self) -> bool:
+        """With --run. That is no permission to run them now."""
+        return bool(self.project and self.project.runs)
+
+    @property
     def check_commands(self) -> list[str]:
         return self.checks.commands if self.checks else []
 

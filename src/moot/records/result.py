@@ -179,6 +179,10 @@ class Objection(Record):
         )
 
     @property
+    def first_severity(self) -> Severity:
+        return self.raised_as or self.severity
+
+    @property
     def is_proved(self) -> bool:
         return self.proof is not None and self.proof.proves
 

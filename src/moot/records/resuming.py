@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Sequence
 
 from moot.records.result import Result
+from moot.records.turn import lost_in
 
 
 def resume_command(result: Result, output: str | None = None) -> str:
@@ -12,7 +13,7 @@ def resume_command(result: Result, output: str | None = None) -> str:
 
 
 def lost_seats(result: Result) -> list[str]:
-    lost = {turn.seat for turn in result.rounds if turn.lost}
+    lost = lost_in(result.rounds)
     return [name for name in result.providers if name in lost]
 
 

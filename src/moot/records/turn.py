@@ -114,6 +114,11 @@ def turn_name(
     return "/".join(filter(None, [f"{step}/{round}/{seat}{suffix}", f"part {part}" if part else None, batch]))
 
 
+def lost_in(turns: Iterable[Turn]) -> set[str]:
+    """The seats that a failure took out of the run."""
+    return {turn.seat for turn in turns if turn.lost}
+
+
 def busy_ms(turns: Iterable[Turn]) -> int:
     """For how long at least one of them was under way. The pause before a resume does not count."""
     total = end = 0.0

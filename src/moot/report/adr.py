@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
+from moot.judging.sentences import objection_id_of
 from moot.protocols import protocol_named, step_named
 from moot.records.result import Course, Objection, Result
 from moot.report import checks, contest, decision, decision_markdown, drafts, proofs
@@ -10,7 +11,7 @@ from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, how_it_held, linked_runs, signature
 from moot.report.lookups import by_seat
 from moot.report.markup import bullets, inline, paragraphs, titled
-from moot.report.movement import camps_of
+from moot.report.movement import position_groups
 from moot.report.objections import claim_of, in_full, place_of
 from moot.report.request import SHORT_TITLE_CHARS, earlier_tasks, title_of
 from moot.report.status import meaning_of
@@ -114,7 +115,7 @@ def _of_any_run(dossier: Dossier) -> Iterator[str]:
     options, unplaced = _options(dossier)
     # A result from 0.1.0 has no basis, and shows as it did.
     others = {each.id: _in_full(each.id, each) for each in unplaced if each.basis}
-    risks = [others.pop(each.partition(" ")[0], each) for each in result.remaining_risks]
+    risks = [others.pop(objection_id_of(each), each) for each in result.remaining_risks]
     yield _section("## Considered Options", options) or "## Considered Options\n\nNone were compared."
     yield "## Decision Outcome"
     yield from _decision(result)
@@ -184,18 +185,20 @@ def _confirmation(result: Result) -> Iterator[str]:
 
 def _options(dossier: Dossier) -> tuple[dict[str, list[str]], list[Objection]]:
     """What was said for and against each option or position, and the objections that are against none."""
-    camps, result = camps_of(dossier), dossier.result
-    arguments: dict[str, dict[str, None]] = {option: {} for option in [*dossier.brief.options, *camps.labels]}
+    groups, result = position_groups(dossier), dossier.result
+    arguments: dict[str, dict[str, None]] = {
+        option: {} for option in [*dossier.brief.options, *groups.labels]
+    }
     for turn in result.rounds:
-        camp = camps.of.get((turn.seat, turn.round))
-        if camp is not None and turn.reply and turn.reply.reasoning and step_named(turn.step).argues:
-            arguments[camps.labels[camp]][
+        group = groups.of.get((turn.seat, turn.round))
+        if group is not None and turn.reply and turn.reply.reasoning and step_named(turn.step).argues:
+            arguments[groups.labels[group]][
                 after(f"Good, says {turn.seat}:", gist_of(turn.reply.reasoning, 600))
             ] = None
     unplaced = []
     for objection in result.objections:
-        if (camp := camps.of.get((objection.against or "", objection.round - 1))) is not None:
-            arguments[camps.labels[camp]][_against(objection)] = None
+        if (group := groups.of.get((objection.against or "", objection.round - 1))) is not None:
+            arguments[groups.labels[group]][_against(objection)] = None
         else:
             unplaced.append(objection)
     return {option: list(said) for option, said in arguments.items()}, unplaced

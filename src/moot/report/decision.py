@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from moot.judging.dissent import dissent_of, would_settle
 from moot.judging.independence import SAME_MODEL
+from moot.judging.sentences import risks_besides
 from moot.judging.verdict import is_unanswered
 from moot.protocols import step_named
 from moot.records.result import Course, Objection, Result
@@ -120,7 +121,7 @@ def still_standing(result: Result) -> list[Objection]:
 def other_risks(result: Result) -> list[str]:
     """Without those that only repeat an objection that still stands."""
     ids = {each.id for each in still_standing(result)}
-    return [each for each in result.remaining_risks if each.partition(" ")[0] not in ids]
+    return risks_besides(result, ids)
 
 
 def other_warnings(result: Result) -> list[str]:

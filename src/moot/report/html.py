@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from moot.judging.sentences import without_seat_faults
 from moot.protocols import protocol_named
 from moot.records.errors import Fault
 from moot.records.result import Result
@@ -144,11 +145,8 @@ def _seats_by_fault(result: Result) -> dict[Fault, list[str]]:
 
 def _warnings_besides_faults(result: Result) -> list[str]:
     """A seat's fault has a more prominent place of its own."""
-    faults = tuple(
-        f"({each.error.code}): {each.error.message}" for each in result.providers.values() if each.error
-    )
     warnings = decision.other_warnings(result) if result.courses else coverage.warnings_of(result)
-    return [warning for warning in warnings if not warning.endswith(faults)]
+    return without_seat_faults(warnings, result)
 
 
 def stylesheet() -> str:

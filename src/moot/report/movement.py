@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from moot.judging.agreement import CourseList
 from moot.protocols import protocol_named
 from moot.protocols.scoring import transcript_of
 from moot.records.result import Position
@@ -70,27 +71,18 @@ class Picture:
     height: int
 
 
-def camps_of(dossier: Dossier) -> PositionGroups:
-    """Positions share a camp only where the score counts them as the same."""
-    same = transcript_of(dossier.brief, dossier.result.rounds).same
-    labels: list[str] = []
+def position_groups(dossier: Dossier) -> PositionGroups:
+    """Which course each seat held in each round. Unlike `Result.courses`, any protocol's run has these."""
+    courses = CourseList(transcript_of(dossier.brief, dossier.result.rounds).agreement)
     of: dict[tuple[str, int], int] = {}
-
-    def camp(position: str, other_than: int | None = None) -> int:
-        for index, label in enumerate(labels):
-            if label == position or (index != other_than and same(label, position)):
-                return index
-        labels.append(position)
-        return len(labels) - 1
-
     positions = dossier.result.positions
     for each in sorted(positions, key=lambda each: not each.counted):
-        of[each.seat, each.history[-1].round] = camp(each.final)
+        of[each.seat, each.history[-1].round] = courses.place(each.final)
     for each in positions:
         for later, move in pairwise(reversed(each.history)):
             then = of[each.seat, later.round]
-            of[each.seat, move.round] = camp(move.position, then) if later.changed else then
-    return PositionGroups(labels, of)
+            of[each.seat, move.round] = courses.place(move.position, then) if later.changed else then
+    return PositionGroups(courses.labels, of)
 
 
 def picture_of(dossier: Dossier) -> Picture | None:
@@ -102,19 +94,19 @@ def picture_of(dossier: Dossier) -> Picture | None:
         positions = _in_step(positions)
     elif not result.conclusion:  # A seat that is still revising has not dropped out.
         positions = [replace(each, counted=True) for each in positions]
-    camps = camps_of(replace(dossier, result=replace(result, positions=positions)))
-    rounds = sorted({number for _, number in camps.of})
+    groups = position_groups(replace(dossier, result=replace(result, positions=positions)))
+    rounds = sorted({number for _, number in groups.of})
     step = (RIGHT - LEFT) / max(len(rounds) - 1, 1)
     columns = {number: round(LEFT + index * step, 1) for index, number in enumerate(rounds)}
 
     bands, lanes, top = [], {}, HEADING
-    for index, label in enumerate(camps.labels):
+    for index, label in enumerate(groups.labels):
         visitors = [
-            each for each in positions if any(camps.of[each.seat, m.round] == index for m in each.history)
+            each for each in positions if any(groups.of[each.seat, m.round] == index for m in each.history)
         ]
         for lane, visitor in enumerate(visitors):
             lanes[visitor.seat, index] = top + LABEL + LANE * lane + LANE // 2
-        stayers = [each for each in visitors if camps.of[each.seat, each.history[-1].round] == index]
+        stayers = [each for each in visitors if groups.of[each.seat, each.history[-1].round] == index]
         height = LABEL + LANE * len(visitors) + PADDING
         bands.append(Band(label, top, height, sum(each.counted for each in stayers), not stayers))
         top += bands[-1].height + GAP
@@ -124,7 +116,7 @@ def picture_of(dossier: Dossier) -> Picture | None:
         stops = [
             Stop(
                 columns[m.round],
-                lanes[seat, camps.of[seat, m.round]],
+                lanes[seat, groups.of[seat, m.round]],
                 m.round,
                 m.position,
                 m.changed,

@@ -1,25 +1,26 @@
 """The courses of a debate: who held each one blind, and who at the end."""
 
+from moot.judging.agreement import CourseList
 from moot.judging.transcript import Transcript
 from moot.records.result import Course, Position
 
 
 def courses_of(transcript: Transcript, positions: list[Position], recommended: str | None) -> list[Course]:
     """The recommended one first, then the others that are still held, then those that were given up."""
-    courses = [Course(position=recommended, recommended=True)] if recommended else []
-
-    def course_of(position: str) -> Course:
-        for course in courses:
-            if transcript.same(course.position, position):
-                return course
-        unsure = bool(courses) and transcript.agreement.in_doubt(courses[0].position, position)
-        courses.append(Course(position=position, unsure=unsure))
-        return courses[-1]
-
-    final = {
-        each.seat: course_of(each.final) for each in sorted(positions, key=lambda each: not each.counted)
-    }
-    for each in positions:
-        (final[each.seat].seats if each.counted else final[each.seat].unfinished).append(each.seat)
-        (course_of(each.first) if each.changed else final[each.seat]).blind.append(each.seat)
-    return courses
+    courses = CourseList(transcript.agreement)
+    if recommended:
+        courses.place(recommended)
+    votes_first = sorted(positions, key=lambda each: not each.counted)
+    final = {each.seat: courses.place(each.final) for each in votes_first}
+    blind = {each.seat: courses.place(each.first) if each.changed else final[each.seat] for each in positions}
+    return [
+        Course(
+            position=label,
+            seats=[each.seat for each in positions if final[each.seat] == index and each.counted],
+            unfinished=[each.seat for each in positions if final[each.seat] == index and not each.counted],
+            blind=[seat for seat in blind if blind[seat] == index],
+            recommended=bool(recommended) and index == 0,
+            unsure=transcript.agreement.in_doubt(courses.labels[0], label),
+        )
+        for index, label in enumerate(courses.labels)
+    ]

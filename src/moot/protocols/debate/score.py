@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from moot.judging.independence import as_answered
 from moot.judging.ledger import blocking
+from moot.judging.sentences import open_risk
 from moot.judging.transcript import Transcript
 from moot.protocols.debate.conditions import distinct, held_conditions, not_taken_up, reservations, taken_up
 from moot.protocols.debate.confidence import ConfidenceInputs, confidence_of
@@ -13,6 +14,7 @@ from moot.protocols.debate.standing import Standing, standing_of
 from moot.protocols.scoring import lacks_only_seats
 from moot.records.reply import Reply
 from moot.records.result import Audit, Position, Result, Status
+from moot.records.turn import lost_in
 
 
 def score_debate(transcript: Transcript, result: Result, complete: bool) -> Result:
@@ -44,7 +46,7 @@ def score_debate(transcript: Transcript, result: Result, complete: bool) -> Resu
         [each.text for each in dropped],
     )
     questions = _open_questions(chair, standing)
-    lost = {turn.seat for turn in transcript.turns if turn.lost}
+    lost = lost_in(transcript.turns)
     confidence, basis = confidence_of(
         ConfidenceInputs(
             panel=panel,
@@ -89,7 +91,7 @@ def score_debate(transcript: Transcript, result: Result, complete: bool) -> Resu
         remaining_risks=[
             *chair.remaining_risks,
             *doubts,
-            *(f"{each.id} is open: {each.text}" for each in open_high),
+            *map(open_risk, open_high),
             *(f"{each.id} was accepted, but the answer stayed the same: {each.text}" for each in unmet),
             *(
                 f"{each.id} was accepted, and the conclusion does not meet it: {each.title}"

@@ -27,7 +27,7 @@ def inspections(transcript: Transcript) -> Iterator[Ask]:
     for part, shows in brief.split.numbered.items() if brief.split else [(None, None)]:
         allowed = Allowed(
             quotable=quotable_in(brief, shows),
-            proofs=bool(brief.project and brief.project.runs),
+            proofs=brief.began_with_scripts,
             rules=brief.evidence.has_rules,
         )
         for seat in brief.panel:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from moot.judging.excerpts import as_diff, as_written, fits, length_of, lines_of
-from moot.judging.ledger import Ledger, as_shown, has_reason, words_of
+from moot.judging.ledger import Ledger, as_shown, has_reason, is_most, words_of
 from moot.judging.reading import Allowed
 from moot.judging.transcript import Transcript
 from moot.protocols.floor import Ask
@@ -37,7 +37,7 @@ def with_dismissals(objections: Sequence[Objection], transcript: Transcript) -> 
         if alike := [each for each in near.values() if words_of(each.objection) == words]:
             return _dismissed(objection, alike, in_other_words=False)
         same = [near[label] for label in said.get(objection.id, ()) if label and label in near]
-        if not _is_most(len(same), brief):
+        if not is_most(len(same), of=len(brief.panel)):
             same = [each for each in near.values() if each.objection == found_before.get(objection.id)]
         return _dismissed(objection, same, in_other_words=True) if same else objection
 
@@ -58,7 +58,7 @@ def recognitions(transcript: Transcript, raised: Sequence[Objection], seats: lis
     able = [member.name for member in brief.members if member.name in seats and not member.embedded]
     settled = {each.objection.id: each.differs_from for each in brief.carried or ()}
     due = [each for each in objections if {*compared_with(each, brief)}.difference(settled.get(each.id, ()))]
-    due = due if _is_most(len(able), brief) else []
+    due = due if is_most(len(able), of=len(brief.panel)) else []
     for at in range(0, len(due), AT_ONCE):
         near = {each.id: _on_its_code(each, brief) for each in due[at : at + AT_ONCE]}
         earlier = {label: each for found in near.values() for label, each in found.items()}
@@ -79,10 +79,6 @@ def dismissals_told(objections: Sequence[Objection]) -> str:
     own = [each.id for each in dismissed if each.dismissal and each.dismissal.by_this_change]
     added = f"; this change itself dismisses {', '.join(own)}" if own else ""
     return f"{len(dismissed):,} dismissed{added}." if dismissed else ""
-
-
-def _is_most(seats: int, brief: Brief) -> bool:
-    return seats >= 2 and seats > len(brief.panel) / 2
 
 
 def _dismissed(objection: Objection, entries: list[DismissedCode], *, in_other_words: bool) -> Objection:

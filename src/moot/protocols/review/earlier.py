@@ -23,7 +23,7 @@ async def rerun_proofs(floor: Floor) -> None:
 
     A file that is set aside is not in the sandbox, and a script might pass for that alone.
     """
-    if floor.brief.project and floor.brief.project.runs:
+    if floor.brief.began_with_scripts:
         shown = [each.objection for each in _still_open(floor.transcript) if not each.set_aside]
         await run_again(floor, [each for each in shown if _failed(each.proof)])
 

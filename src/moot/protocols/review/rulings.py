@@ -6,7 +6,7 @@ who are most of the others. A lost seat rules on nothing, so it still counts amo
 
 from dataclasses import replace
 
-from moot.judging.ledger import Ledger, has_reason, is_backed, opposes
+from moot.judging.ledger import Ledger, has_reason, is_backed, is_most, opposes
 from moot.judging.transcript import Transcript
 from moot.protocols.review.house_rules import grounds_to_close
 from moot.protocols.review.raised import raised_in
@@ -93,7 +93,7 @@ def _is_checked(transcript: Transcript, turn: Turn, response: Response, objectio
 
 def _ruled(objection: Objection, others: int) -> Objection:
     def enough(seats: int) -> bool:
-        return seats >= 2 and seats > others / 2
+        return is_most(seats, of=others)
 
     if objection.is_proved or any(each.decision == "confirm" for each in objection.remarks):
         objection = replace(objection, predates=False)  # A script or an examiner lays it on this change.
@@ -127,7 +127,7 @@ def _without_its_proof(objection: Objection) -> Objection:
 
 
 def _weighed(objection: Objection, severity: Severity) -> Objection:
-    return replace(objection, severity=severity, raised_as=objection.raised_as or objection.severity)
+    return replace(objection, severity=severity, raised_as=objection.first_severity)
 
 
 def _lowers(proposed: Severity | None, objection: Objection) -> bool:

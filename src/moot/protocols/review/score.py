@@ -38,7 +38,7 @@ def findings_of(transcript: Transcript) -> list[Objection]:
 def awaits_a_proof(transcript: Transcript) -> bool:
     """It would pass, but a script that might have made it block was never run."""
     gate, objections = transcript.brief.fail_on, ruled_in(transcript)
-    unrun = any(is_unrun(each) and at_least(each.raised_as or each.severity, gate) for each in objections)
+    unrun = any(is_unrun(each) and at_least(each.first_severity, gate) for each in objections)
     failed = any(turn.error for turn in transcript.turns_of(PROVE.name, PROVE_AGAIN.name))
     return unrun and failed and not blocking(objections, gate)
 
@@ -123,7 +123,7 @@ def _grounds(brief: Brief, result: Result) -> Iterator[str]:
         yield f"No seat saw {count(unseen, 'changed file')}."
     if in_part := sum(each.state == "cut" for each in changed):
         yield f"Of {count(in_part, 'generated file')}, some or all was left out for size."
-    grave = [each for each in result.objections if at_least(each.raised_as or each.severity, brief.fail_on)]
+    grave = [each for each in result.objections if at_least(each.first_severity, brief.fail_on)]
     grave = [
         each for each in grave if each.state != "accepted" and not (each.predates and each.state == "open")
     ]
