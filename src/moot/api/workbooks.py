@@ -10,7 +10,7 @@ from moot.evidence.formats.extracted import opening
 from moot.evidence.formats.grids import Grid, Unsaved, grids_of
 from moot.records.errors import UsageError
 from moot.records.text import some_of
-from moot.support.table_headers import Columns, Header, Record
+from moot.support.table_headers import Columns, Header, SplitRow
 from moot.support.tables import FAULTS_SHOWN, NOTHING_TO_READ, Table, TableRow, error_in, no_header
 
 MAX_CELLS = 5_000_000
@@ -61,7 +61,7 @@ def _places(grid: Grid) -> list[int]:
     return sorted({column for cells in grid.rows.values() for column in cells})
 
 
-def _records(grid: Grid) -> Iterator[Record]:
+def _records(grid: Grid) -> Iterator[SplitRow]:
     places = _places(grid)
     for line in sorted(grid.rows):
         yield line, [grid.rows[line].get(column, "") for column in places]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from moot.evidence import git
+from moot.evidence.paths import name_below
 from moot.evidence.scratch import MAX_RULES_BYTES, ScratchRepository, read_rules
 from moot.records.errors import OptionName, UsageError
 
@@ -68,7 +69,7 @@ def attributes_of(paths: Iterable[Path], base: str | None, *, of_secrets: bool) 
     for path in paths:
         if (folder := path.parent) not in tops:
             tops[folder] = git.repository_top(folder) or Path(path.anchor)
-        grouped[tops[folder]]["/".join(path.parts[len(tops[folder].parts) :])] = path
+        grouped[tops[folder]][name_below(tops[folder], path)] = path
     found: dict[Path, Attributes] = {}
     for top, named in grouped.items():
         repository = git.open_repository(git.repository_top(top))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 
 from moot.evidence import git
+from moot.evidence.paths import name_below
 from moot.evidence.scratch import ScratchRepository, read_rules
 
 _VERSION_CONTROL = {".git", ".hg", ".svn", ".jj"}
@@ -52,17 +53,16 @@ class _IgnoreRules:
 
     def enter(self, folder: Path) -> None:
         if data := read_rules(folder / ".gitignore"):
-            self._scratch.add_rules(self._name(folder / ".gitignore"), data)
+            self._scratch.add_rules(name_below(self._top, folder / ".gitignore"), data)
 
     def ignored(self, is_folder: dict[Path, bool]) -> set[Path]:
         if not is_folder or not (self._scratch.has_rules or self._repository):
             return set()
-        paths = {name: path for path in is_folder if (name := self._name(path)) not in self._tracked}
+        paths = {
+            name: path for path in is_folder if (name := name_below(self._top, path)) not in self._tracked
+        }
         folders = (name for name, path in paths.items() if is_folder[path])
         return {paths[name] for name in self._scratch.ignored(list(paths), folders)} if paths else set()
-
-    def _name(self, path: Path) -> str:
-        return "/".join(path.parts[len(self._top.parts) :])
 
 
 def _walk(folder: Path, rules: _IgnoreRules, skip: Callable[[Path], bool]) -> Iterator[Path]:

@@ -75,11 +75,9 @@ def _is_dismissals(item: Item) -> bool:
     return bool(item.path and item.path.match(DISMISSALS_FILE)) and not item.named
 
 
-def read_document(
-    path: str | Path, *, within: Sequence[Path] | None = None, allow_secrets: bool = False
-) -> Extracted:
+def read_document(path: str | Path, *, within: Sequence[Path] | None = None) -> Extracted:
     """The whole of one file, or of stdin for "-". Nothing is masked or cut; `within` is as in gather."""
-    return read_with_bytes(path, within=within, allow_secrets=allow_secrets)[0]
+    return read_with_bytes(path, within=within)[0]
 
 
 def read_with_bytes(

@@ -28,6 +28,8 @@ class Omission:
     cure: str | None = None
     """None where a rule sets it aside. Otherwise it is missing, and the user is told this."""
     for_size: bool = False
+    marked_in_text: bool = False
+    """The text shows where it was cut, and so needs no remark."""
     binary: bool = False
     """It is set aside as an image, an archive or the like."""
 

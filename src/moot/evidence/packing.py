@@ -19,14 +19,12 @@ _LONGEST_SECRET = 20_000
 _LEAST_SHARE = 200
 """In characters. Less than this of a file tells a seat nothing."""
 
-_IN_ALL = "characters in all"
-
 
 def pack(items: Sequence[Item], allow_secrets: bool, most_chars: int = MAX_CHARS) -> Evidence:
     """Each role gets the room that those before it have left: subject, reference, generated."""
     items, room, fitted = list(_distinctly_named(items)), most_chars, []
     cure = "Give less, or set files aside with --exclude."
-    no_room = Omission(f"past the limit of {most_chars:,} {_IN_ALL}", cure, for_size=True)
+    no_room = Omission(f"past the limit of {most_chars:,} characters in all", cure, for_size=True)
     for role in get_args(Role):
         group = [item for item in items if item.role == role]
         share = _share([len(item.text) for item in group], room)
@@ -69,7 +67,8 @@ def _fitted(item: Item, share: int, no_room: Omission, allow_secrets: bool) -> I
     kept = kept if allow_secrets else with_secrets_masked(kept)
     if not cut:
         return kept
-    gap = replace(no_room, reason=f"{kept.gap.reason}; {no_room.reason}") if kept.gap else no_room
+    reason = f"{kept.gap.reason}; {no_room.reason}" if kept.gap else no_room.reason
+    gap = replace(no_room, reason=reason, marked_in_text=True)
     return replace(kept, text=_head(kept.text, share) + CUT_MARK, gap=gap)
 
 
@@ -99,7 +98,9 @@ def _head(text: str, limit: int) -> str:
 
 def _by_rule_if_generated(item: Item) -> Item:
     def excused(omission: Omission | None) -> Omission | None:
-        return Omission(f"generated, and {omission.reason}") if omission and omission.cure else omission
+        if not (omission and omission.cure):
+            return omission
+        return replace(omission, reason=f"generated, and {omission.reason}", cure=None, for_size=False)
 
     if item.role != "generated":
         return item
@@ -109,7 +110,7 @@ def _by_rule_if_generated(item: Item) -> Item:
 def _document(item: Item) -> Document:
     """Remarks follow a file's text and come before a diff's, so that no line changes its number."""
     remarks = [f"[note: {note}]" for note in item.notes]
-    if item.gap and not item.gap.reason.endswith(_IN_ALL):
+    if item.gap and not item.gap.marked_in_text:
         remarks.append(f"[not shown: {item.gap.reason}]")
     text = item.text
     if remarks and item.kind == "diff":

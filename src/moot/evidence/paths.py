@@ -43,3 +43,13 @@ def outside(name: str, within: Sequence[Path], cure: str = _GIVE_ANOTHER) -> Usa
 def on_another_machine(path: PurePath, known: Sequence[PurePath]) -> bool:
     """Told from the name alone: merely resolving a Windows share's path signs in to its host."""
     return path.drive.startswith("\\") and all(path.drive.lower() != each.drive.lower() for each in known)
+
+
+def is_behind_link(path: Path) -> bool:
+    """Whether it, or a folder on the way to it, is a symbolic link."""
+    return os.path.realpath(path) != str(path)
+
+
+def name_below(folder: Path, path: Path) -> str:
+    """With forward slashes. `relative_to` is too slow for every file of a large project."""
+    return "/".join(path.parts[len(folder.parts) :])

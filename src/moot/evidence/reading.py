@@ -40,9 +40,9 @@ def read_content(path: Path, *, follow: bool = False) -> Content:
         if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
             return Content(file.read(HEAD_BYTES), whole=False)
         data = file.read(size + 1)
-        return content_of(
-            data + file.read(MAX_FILE_BYTES) if len(data) > size else data
-        )  # A pipe has no size.
+        if len(data) > size:  # A pipe has no size.
+            data += file.read(MAX_FILE_BYTES)
+        return content_of(data)
 
 
 def content_of(data: bytes) -> Content:

@@ -13,6 +13,7 @@ from moot.evidence.binaries import HEAD_BYTES
 from moot.evidence.changes import ABSENT, LINK, SUBMODULE, Change
 from moot.evidence.git import Repository
 from moot.evidence.items import MAX_FILE_BYTES, Item, Meter, Omission, missing, shown
+from moot.evidence.paths import is_behind_link
 from moot.evidence.reading import Content, from_content, link_target, read_content, size_of, unreadable
 from moot.records.errors import UsageError
 
@@ -35,7 +36,7 @@ class VersionReader:
 
     def __init__(self, repository: Repository, changes: Sequence[Change], meter: Meter) -> None:
         self._repository = repository
-        self._is_behind_link = cache(lambda folder: os.path.realpath(folder) != str(folder))
+        self._is_behind_link = cache(is_behind_link)
         self._large_files = filters.LargeFileStore(repository)
         sides = [
             side for each in changes for side in ((each.old_mode, each.old_blob), (each.mode, each.blob))

@@ -12,7 +12,7 @@ from moot.memory.notes import Shelf, titled
 from moot.records.errors import SeatError
 from moot.records.events import Notice, Notify
 from moot.records.text import storable
-from moot.store.database import Database
+from moot.store.database import Database, placeholders
 
 CATCH_UP_SECONDS = 20
 """How long a search spends on missing vectors before it goes on without them."""
@@ -89,7 +89,7 @@ def _related_passages(
         return {}
     rows = database.execute(
         "SELECT p.seq, p.note_id, n.title, p.text FROM passages p JOIN notes n ON n.id = p.note_id "
-        f"WHERE p.seq IN ({', '.join('?' * len(positions))}) ORDER BY p.seq DESC",
+        f"WHERE p.seq IN ({placeholders(list(positions))}) ORDER BY p.seq DESC",
         list(positions),
     )
     if len(rows) < len(positions):

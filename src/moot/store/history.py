@@ -56,9 +56,8 @@ class History:
         tables = "runs"
         if wanted.words or wanted.folder:
             listings.catch_up(self._database)
-            tables = (
-                "runs CROSS JOIN listings"  # SQLite then reads no words of a run that a filter rules out.
-            )
+            # With CROSS, SQLite reads no words of a run that a filter rules out.
+            tables = "runs CROSS JOIN listings"
             tests.append("id = run_id")
         rows = self._database.execute(
             f"SELECT created_at, id FROM {tables} WHERE {' AND '.join(tests) or '1 = 1'} ORDER BY 1, 2",

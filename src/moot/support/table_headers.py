@@ -9,7 +9,7 @@ from itertools import islice
 HEADER_WITHIN = 30
 """How many rows are searched for the header."""
 
-Record = tuple[int, list[str] | str]
+SplitRow = tuple[int, list[str] | str]
 """A row's line, and its cells or what is wrong with it."""
 
 
@@ -61,7 +61,7 @@ class Columns:
             or f"any of the columns {', '.join(self.keys)}"
         )
 
-    def header_among(self, readings: Mapping[str | None, Iterable[Record]]) -> Header | None:
+    def header_among(self, readings: Mapping[str | None, Iterable[SplitRow]]) -> Header | None:
         """The first row that names the required columns, unless a later one shows it to be a title.
 
         `readings` holds the file's rows by the delimiter that they were split at.
@@ -73,7 +73,7 @@ class Columns:
                 header = candidate
         return header
 
-    def _candidates(self, records: Iterable[Record], delimiter: str | None) -> Iterator[Header]:
+    def _candidates(self, records: Iterable[SplitRow], delimiter: str | None) -> Iterator[Header]:
         for line, cells in islice((row for row in records if "".join(row[1]).strip()), HEADER_WITHIN):
             if isinstance(cells, str):
                 continue

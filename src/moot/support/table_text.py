@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 
-from moot.support.table_headers import Record
+from moot.support.table_headers import SplitRow
 
 MAX_BYTES = 50_000_000
 MOST_BROKEN_LINES = 100
@@ -58,13 +58,13 @@ def _json_values(text: str, at: int, closer: str | None) -> Iterator[RawRow]:
         yield line, "the JSON array is cut off after this row"
 
 
-def csv_readings(text: str) -> dict[str | None, Iterator[Record]]:
+def csv_readings(text: str) -> dict[str | None, Iterator[SplitRow]]:
     """The first rows, split at each delimiter that the file may have."""
     declared = re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.I)
     return {mark: csv_records(text[:200_000], mark) for mark in (declared[1] if declared else _DELIMITERS)}
 
 
-def csv_records(text: str, delimiter: str | None) -> Iterator[Record]:
+def csv_records(text: str, delimiter: str | None) -> Iterator[SplitRow]:
     """With no delimiter there is one column, whose text needs no quotes round its commas."""
     line = 1
     if delimiter is None:

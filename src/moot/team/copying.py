@@ -8,7 +8,7 @@ from pathlib import Path
 from moot.memory.notes import begin_change
 from moot.records.codec import Record, record
 from moot.records.errors import UsageError
-from moot.store.database import Database, Row, Session
+from moot.store.database import Database, Row, Session, placeholders
 from moot.store.runs import Runs
 from moot.store.sqlite import SqliteDatabase
 
@@ -102,4 +102,4 @@ def _added(session: Session, table: str, columns: str, found: list[Row]) -> bool
 
 
 def _insert(table: str, columns: str) -> str:
-    return f"INSERT INTO {table} ({columns}) VALUES ({', '.join('?' for _ in columns.split(','))})"
+    return f"INSERT INTO {table} ({columns}) VALUES ({placeholders(columns.split(','))})"

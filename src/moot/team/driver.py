@@ -45,7 +45,7 @@ class Driver:
         """Whatever cannot be written here is put right by a sweep, once the claim has expired."""
         with suppress(StoreError):
             if claim := await self._blocking(partial(self._jobs.claim, run_id, job_id)):
-                await self._see_out(claim)
+                await self._drive_or_hand_back(claim)
 
     def let_go(self) -> None:
         """Ends every call and run now. Each run goes back to the queue, unless another worker has it."""
@@ -54,7 +54,7 @@ class Driver:
             for task in (driving, *lease.calls):
                 task.cancel()
 
-    async def _see_out(self, claim: Claim) -> None:
+    async def _drive_or_hand_back(self, claim: Claim) -> None:
         run_id, lease = claim.lease.run_id, WorkerLease(claim.lease, self._throttle, self.stopping)
         driving = self._driving[lease] = asyncio.create_task(self._drive(claim, lease))
         if self.stopping.is_set():

@@ -33,7 +33,7 @@ class Version(NamedTuple):
 Kind = Literal["file", "program", "link", "folder"]
 
 
-class Member(NamedTuple):
+class CopiedFile(NamedTuple):
     """One file of a copy. A link's data is what it points to."""
 
     name: str
@@ -69,7 +69,7 @@ class Files(Protocol):
     def size(self, names: Iterable[str]) -> int:
         """In bytes, of them all."""
 
-    def members(self, names: Iterable[str]) -> Iterator[Member]:
+    def members(self, names: Iterable[str]) -> Iterator[CopiedFile]:
         """Raises Refusal if one can no longer be had as it was."""
 
 

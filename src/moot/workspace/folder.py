@@ -10,10 +10,11 @@ from pathlib import Path
 
 from moot.evidence.attributes import attributes_of
 from moot.evidence.folders import walk
+from moot.evidence.paths import is_behind_link, name_below
 from moot.evidence.reading import read_content
 from moot.records.errors import OptionName, UsageError
 from moot.records.lookups import Project
-from moot.workspace.files import Kept, Member, Refusal, Version, changed_since, holds
+from moot.workspace.files import CopiedFile, Kept, Refusal, Version, changed_since, holds
 
 MAX_FILES = 100_000
 
@@ -34,7 +35,7 @@ class FolderFiles:
                 " a smaller one, or add a .gitignore.",
             )
         regular = (path for path in found if not path.is_symlink() and os.path.isfile(path))  # noqa: PTH113
-        return {"/".join(path.parts[len(self.root.parts) :]): path for path in regular}
+        return {name_below(self.root, path): path for path in regular}
 
     def names(self) -> Collection[str]:
         return self._paths
@@ -47,7 +48,7 @@ class FolderFiles:
         path = self._paths[name]
         try:
             # A folder on the way may have been replaced by a link.
-            content = read_content(path) if os.path.realpath(path) == str(path) else None
+            content = None if is_behind_link(path) else read_content(path)
             if not content or edited_since(path, self._began_ns):
                 raise changed_since()
         except FileNotFoundError:
@@ -75,11 +76,11 @@ class FolderFiles:
     def size(self, names: Iterable[str]) -> int:
         return sum(self._paths[name].lstat().st_size for name in names if self._paths[name].exists())
 
-    def members(self, names: Iterable[str]) -> Iterator[Member]:
+    def members(self, names: Iterable[str]) -> Iterator[CopiedFile]:
         for name in names:
             content, path = self.version(name).content, self._paths[name]
             data = content.data if content.whole else path.read_bytes()
-            yield Member(name, "program" if os.access(path, os.X_OK) else "file", data)
+            yield CopiedFile(name, "program" if os.access(path, os.X_OK) else "file", data)
 
 
 def edited_since(path: Path, began_ns: int) -> bool:

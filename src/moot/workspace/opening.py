@@ -18,6 +18,7 @@ from moot.evidence.changes import (
     working_changes,
 )
 from moot.evidence.items import MAX_TOTAL_BYTES, SECRET, shown
+from moot.evidence.paths import is_behind_link
 from moot.evidence.reading import Content, read_content
 from moot.evidence.secrets import is_secret_file
 from moot.records.errors import UsageError
@@ -144,7 +145,7 @@ def _target_of(link: Change, repository: git.Repository) -> str | None:
 def _copy_of(path: Path, began_ns: int) -> Content | None:
     """None for one that was edited while the evidence was being gathered."""
     with suppress(OSError):
-        if os.path.realpath(path) == str(path) and path.is_file():
+        if not is_behind_link(path) and path.is_file():
             content = read_content(path)
             return None if edited_since(path, began_ns) else content
     return None

@@ -13,10 +13,11 @@ from moot.evidence.binaries import HEAD_BYTES
 from moot.evidence.changes import FILE, LINK, PROGRAM, SUBMODULE
 from moot.evidence.filters import without_ident
 from moot.evidence.items import MAX_FILE_BYTES
+from moot.evidence.paths import is_behind_link
 from moot.evidence.reading import Content, read_content
 from moot.evidence.versions import same_text
 from moot.records.lookups import Difference, Project
-from moot.workspace.files import Kept, Kind, Member, Refusal, Version, changed_since, holds
+from moot.workspace.files import CopiedFile, Kept, Kind, Refusal, Version, changed_since, holds
 from moot.workspace.folder import edited_since
 
 MOST_FROM_STORE = 1000
@@ -106,7 +107,7 @@ class TrackedFiles:
     def _working(self, name: str) -> Content | None:
         path = self.root / name
         with suppress(OSError):
-            return read_content(path) if os.path.realpath(path) == str(path) else None
+            return None if is_behind_link(path) else read_content(path)
         return None
 
     def holding(self, text: bytes, *, any_case: bool) -> tuple[Iterable[str], int]:
@@ -169,7 +170,7 @@ class TrackedFiles:
             len(each.data) for each in self._copies.values()
         )
 
-    def members(self, names: Iterable[str]) -> Iterator[Member]:
+    def members(self, names: Iterable[str]) -> Iterator[CopiedFile]:
         """A blob that a partial clone lacks is left out."""
         waiting = iter(names)
         while entries := {name: self._entries[name] for name in islice(waiting, FILES_A_BATCH)}:
@@ -178,12 +179,12 @@ class TrackedFiles:
             for name, (mode, blob) in entries.items():
                 kind = _KINDS.get(mode, "file")
                 if mode == SUBMODULE:
-                    yield Member(name, "folder", b"")
+                    yield CopiedFile(name, "folder", b"")
                 elif blob in stored:
-                    yield Member(name, kind, stored[blob])
+                    yield CopiedFile(name, kind, stored[blob])
                 elif not blob:
                     link = self._differences[name].link
-                    yield Member(name, kind, os.fsencode(link) if link else self._as_stored(name) or b"")
+                    yield CopiedFile(name, kind, os.fsencode(link) if link else self._as_stored(name) or b"")
 
     @cached_property
     def _not_checked_out(self) -> set[str]:

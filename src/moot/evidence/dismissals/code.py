@@ -1,12 +1,12 @@
 """A file's lines of code, and where among them an entry's code is."""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from moot.evidence.dismissals.entries import Entry
 from moot.evidence.git import Repository
 from moot.evidence.items import MAX_FILE_BYTES
+from moot.evidence.paths import is_behind_link
 from moot.evidence.reading import Content, from_content, from_tree
 from moot.evidence.secrets import mask_secrets
 from moot.judging.excerpts import bare, starts_of
@@ -16,7 +16,7 @@ CHECKSUM_DIGITS = 4
 """Enough to notice that a secret changed, and far too few to tell what it is."""
 
 
-class Code:
+class CodeLines:
     """Indexes count the lines that are not blank."""
 
     def __init__(self, text: str) -> None:
@@ -62,7 +62,7 @@ class Code:
         return _digest(self.lines[start : start + size])[:CHECKSUM_DIGITS]
 
 
-def digest_of(files: Iterable[Code]) -> str:
+def digest_of(files: Iterable[CodeLines]) -> str:
     return _digest([line for each in files for line in (*each.masked, "")])[:16]
 
 
@@ -75,9 +75,9 @@ class Files:
 
     def __init__(self, repository: Repository, *, staged: bool) -> None:
         self._repository, self._staged = repository, staged
-        self._read: dict[str, Code] = {}
+        self._read: dict[str, CodeLines] = {}
 
-    def __getitem__(self, path: str) -> Code:
+    def __getitem__(self, path: str) -> CodeLines:
         self.fetch([path])
         return self._read[path]
 
@@ -89,6 +89,6 @@ class Files:
             file, text = self._repository.top / path, ""
             if data := blobs.get(f":0:{path}"):
                 text = from_content(path, Content(data), named=False, to_review=True).text
-            elif not self._staged and os.path.realpath(file.parent) == str(file.parent):
+            elif not (self._staged or is_behind_link(file.parent)):
                 text = from_tree(path, file, to_review=True).text
-            self._read[path] = Code(text)
+            self._read[path] = CodeLines(text)

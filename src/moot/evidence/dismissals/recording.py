@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from moot.evidence.dismissals.code import Code, Files, digest_of
+from moot.evidence.dismissals.code import CodeLines, Files, digest_of
 from moot.evidence.dismissals.entries import Entry, add, entries_in, on_disk
 from moot.evidence.files import STDIN
 from moot.evidence.git import Repository, fields
@@ -97,7 +97,7 @@ class Checkout:
         return ending[0] if len(ending) == 1 else None
 
 
-def _at(code: Code, starts: list[int], size: int, wording: Wording, path: str, id: str) -> list[Entry]:
+def _at(code: CodeLines, starts: list[int], size: int, wording: Wording, path: str, id: str) -> list[Entry]:
     """An entry for each place that the finding gives."""
     if starts[1:] and wording.lines:
         starts = [each for each in starts if code.numbers[each] in wording.lines]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 
-from moot.evidence.formats.extracted import Extracted, Transcript
+from moot.evidence.formats.extracted import Extracted, TextBuilder
 from moot.evidence.formats.recognition import (
     DOCUMENT_SUFFIXES,
     binary_kind,
@@ -36,7 +36,7 @@ _MODULES = {
     "epub": "other_documents",
     "ppt": "other_documents",
 }
-"""For each kind of binary document, the module that has its `read_<kind>(data, transcript)`."""
+"""For each kind of binary document, the module that has its `read_<kind>(data, out)`."""
 
 
 def extract(data: bytes, name: str, *, as_source: bool = False) -> Extracted:
@@ -49,10 +49,14 @@ def extract(data: bytes, name: str, *, as_source: bool = False) -> Extracted:
     return _extract(data, name, as_source=as_source, depth=0)
 
 
+def reader_of(kind: str) -> Callable[..., None]:
+    reader: Callable[..., None] = getattr(import_module(f"{__name__}.{_MODULES[kind]}"), f"read_{kind}")
+    return reader
+
+
 def _extract(data: bytes, name: str, *, as_source: bool, depth: int) -> Extracted:
     if kind := binary_kind(data, name):
-        reader = getattr(import_module(f"{__name__}.{_MODULES[kind]}"), f"read_{kind}")
-        return _transcribed(name, partial(reader, data))
+        return _built_by(name, partial(reader_of(kind), data))
     try:
         text = decode_text(data, name)
     except NotText:
@@ -62,7 +66,7 @@ def _extract(data: bytes, name: str, *, as_source: bool, depth: int) -> Extracte
         case "ipynb":
             from moot.evidence.formats.notebook import read_notebook
 
-            return _transcribed(name, partial(read_notebook, text))
+            return _built_by(name, partial(read_notebook, text))
         case "eml":
             from moot.evidence.formats.mail import read_mail
 
@@ -72,7 +76,7 @@ def _extract(data: bytes, name: str, *, as_source: bool, depth: int) -> Extracte
                 )
             attachment = partial(_extract, as_source=False, depth=depth + 1)
             message = text.encode() if b"\0" in data[:100] else data  # An editor may have saved it as UTF-16.
-            return _transcribed(name, partial(read_mail, message, extract=attachment))
+            return _built_by(name, partial(read_mail, message, extract=attachment))
         case "html":
             from moot.evidence.formats.webpage import read_page
 
@@ -80,8 +84,8 @@ def _extract(data: bytes, name: str, *, as_source: bool, depth: int) -> Extracte
     return Extracted(text)
 
 
-def _transcribed(name: str, read: Callable[[Transcript], None]) -> Extracted:
-    out = Transcript(name)
+def _built_by(name: str, read: Callable[[TextBuilder], None]) -> Extracted:
+    out = TextBuilder(name)
     with failures_as_damage(name):
         read(out)
     return out.finish()

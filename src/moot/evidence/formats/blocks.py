@@ -10,7 +10,7 @@ from itertools import groupby
 
 import anydoc
 
-from moot.evidence.formats.extracted import Transcript, has_words, heading_label, one_line, picture, struck
+from moot.evidence.formats.extracted import TextBuilder, has_words, heading_label, one_line, picture, struck
 from moot.evidence.formats.refusals import encrypted
 from moot.records.errors import UsageError
 
@@ -23,9 +23,9 @@ _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
 
 class Converted:
-    """One document, parsed by anydoc and ready to be written to a transcript."""
+    """One document, parsed by anydoc and ready to be written out as text."""
 
-    def __init__(self, data: bytes, kind: anydoc.Format, out: Transcript) -> None:
+    def __init__(self, data: bytes, kind: anydoc.Format, out: TextBuilder) -> None:
         try:
             document = anydoc.to_document(data, kind)
         except anydoc.EncryptedError:
@@ -189,6 +189,6 @@ def _marker(style: str, number: int) -> str:
     return f"{letters.upper() if style.startswith('upper') else letters}."
 
 
-def miss_embedded(out: Transcript, count: int) -> None:
+def miss_embedded(out: TextBuilder, count: int) -> None:
     if count:
         out.miss(f"embedded files or objects ({count}) are not read. Give them as files of their own.")

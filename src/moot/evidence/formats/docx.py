@@ -7,7 +7,7 @@ and footers, and shows hidden text as live, so those are first turned into marke
 from collections.abc import Iterator
 
 from moot.evidence.formats.blocks import Converted, miss_embedded
-from moot.evidence.formats.extracted import Transcript, marked, opening, struck
+from moot.evidence.formats.extracted import TextBuilder, marked, opening, struck
 from moot.evidence.formats.glyphs import in_font, raised
 from moot.evidence.formats.package import (
     Element,
@@ -25,7 +25,7 @@ _ADDITIONS = {"ins": "inserted", "moveTo": "moved here"}
 _SPACES = ("{*}tab", "{*}br", "{*}cr", "{*}p")
 
 
-def read_docx(data: bytes, out: Transcript) -> None:
+def read_docx(data: bytes, out: TextBuilder) -> None:
     package = Package(data, out.name)
     package.check_markup()
     main = package.main_part()

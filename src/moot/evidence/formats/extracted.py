@@ -27,7 +27,7 @@ class Extracted:
     """The text is not the file's own, so it must never be written back over it."""
 
 
-class Transcript:
+class TextBuilder:
     """Collects a document's text, keeping count of the line at which each place begins."""
 
     def __init__(self, name: str) -> None:

@@ -1,9 +1,9 @@
 """A workbook's sheets as cells, for a command that works through their rows."""
 
 import re
-from importlib import import_module
 
-from moot.evidence.formats.extracted import Transcript
+from moot.evidence.formats import reader_of
+from moot.evidence.formats.extracted import TextBuilder
 from moot.evidence.formats.number_formats import general
 from moot.evidence.formats.recognition import binary_kind
 from moot.evidence.formats.refusals import failures_as_damage
@@ -21,7 +21,7 @@ class Unsaved(str):
 class Grid(Sheet):
     """Keeps the cells that a `Sheet` would write out, without their comments and formulas."""
 
-    def __init__(self, out: Transcript) -> None:
+    def __init__(self, out: TextBuilder) -> None:
         super().__init__(out)
         self.name, self.hidden = "", False
         self.rows: dict[int, dict[int, str]] = {}
@@ -62,13 +62,12 @@ def grids_of(data: bytes, name: str) -> list[Grid]:
         raise UsageError(f"{name} is a .{kind} document, not a sheet. Give its rows as .xlsx or CSV.")
     grids: list[Grid] = []
 
-    def new_grid(out: Transcript) -> Grid:
+    def new_grid(out: TextBuilder) -> Grid:
         grids.append(Grid(out))
         return grids[-1]
 
-    read = getattr(import_module(f"moot.evidence.formats.{kind}"), f"read_{kind}")
     with failures_as_damage(name):
-        read(data, Transcript(name), new_grid)
+        reader_of(kind)(data, TextBuilder(name), new_grid)
     if filled := [grid for grid in grids if grid.rows]:
         return filled
     raise UsageError(f"{name} has no rows: every sheet is empty. Add a header row, and rows below it.")

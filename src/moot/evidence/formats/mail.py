@@ -7,7 +7,7 @@ from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefec
 from email.message import EmailMessage
 from typing import cast
 
-from moot.evidence.formats.extracted import Extracted, Transcript, has_words, one_line
+from moot.evidence.formats.extracted import Extracted, TextBuilder, has_words, one_line
 from moot.evidence.formats.refusals import encrypted
 from moot.evidence.formats.webpage import html_text
 from moot.evidence.secrets import is_secret_file
@@ -21,7 +21,7 @@ _BODIES = ("text/html", "text/plain")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
-def read_mail(data: bytes, out: Transcript, extract: Callable[[bytes, str], Extracted]) -> None:
+def read_mail(data: bytes, out: TextBuilder, extract: Callable[[bytes, str], Extracted]) -> None:
     message = email.message_from_bytes(
         data.removeprefix(b"\xef\xbb\xbf").lstrip(), policy=email.policy.default
     )
@@ -29,7 +29,7 @@ def read_mail(data: bytes, out: Transcript, extract: Callable[[bytes, str], Extr
 
 
 class _Reader:
-    def __init__(self, out: Transcript, extract: Callable[[bytes, str], Extracted]) -> None:
+    def __init__(self, out: TextBuilder, extract: Callable[[bytes, str], Extracted]) -> None:
         self._out, self._extract = out, extract
         self._attachments = 0
 
@@ -77,7 +77,7 @@ class _Reader:
             out.include(label, inner)
 
 
-def _parts(message: EmailMessage, out: Transcript) -> Iterator[EmailMessage]:
+def _parts(message: EmailMessage, out: TextBuilder) -> Iterator[EmailMessage]:
     """The leaves in order, with one of each set of alternatives: HTML if it has words, for its tables."""
     if any(
         isinstance(flaw, CloseBoundaryNotFoundDefect | StartBoundaryNotFoundDefect)
@@ -90,7 +90,7 @@ def _parts(message: EmailMessage, out: Transcript) -> Iterator[EmailMessage]:
     parts = [leaf for part in message.iter_parts() for leaf in _parts(cast(EmailMessage, part), out)]
     if message.get_content_subtype() == "alternative":
         pages = (part for part in parts if part.get_content_type() == "text/html")
-        readable = any(has_words(_body(page, Transcript(out.name))) for page in pages)
+        readable = any(has_words(_body(page, TextBuilder(out.name))) for page in pages)
         spare = "text/plain" if readable else "text/html"
         parts = [part for part in parts if part.get_content_type() != spare or part.get_filename()]
     yield from parts
@@ -108,7 +108,7 @@ def _content(part: EmailMessage) -> bytes:
     return cast(bytes, part.get_payload(decode=True))
 
 
-def _body(part: EmailMessage, out: Transcript) -> str:
+def _body(part: EmailMessage, out: TextBuilder) -> str:
     data = _content(part)
     if (text := read_as_labelled(data, part.get_content_charset("utf-8"))) is None:
         text = decode_text(data, out.name)

@@ -4,12 +4,12 @@ import json
 import re
 from typing import Any
 
-from moot.evidence.formats.extracted import Transcript
+from moot.evidence.formats.extracted import TextBuilder
 
 _INLINE_DATA = re.compile(r"(data:[\w/+.-]{1,80};base64,)[A-Za-z0-9+/=]{200,}")
 
 
-def read_notebook(text: str, out: Transcript) -> None:
+def read_notebook(text: str, out: TextBuilder) -> None:
     notebook = json.loads(text)
     if "worksheets" in notebook:  # The layout before nbformat 4.
         cells = [cell for sheet in notebook["worksheets"] for cell in sheet["cells"]]

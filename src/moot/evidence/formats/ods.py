@@ -2,7 +2,7 @@
 
 import re
 
-from moot.evidence.formats.extracted import Transcript, marked, picture, struck
+from moot.evidence.formats.extracted import TextBuilder, marked, picture, struck
 from moot.evidence.formats.number_formats import with_unrounded
 from moot.evidence.formats.odf import TEXT, comment_of, styles_with, text_of
 from moot.evidence.formats.package import Element, Package, attribute, local_name
@@ -14,7 +14,7 @@ _LINES = ("solid", "dotted", "dash", "wave")
 _VALUES = ("value", "date-value", "time-value", "boolean-value", "string-value")
 
 
-def read_ods(data: bytes, out: Transcript, new_sheet: NewSheet = Sheet) -> None:
+def read_ods(data: bytes, out: TextBuilder, new_sheet: NewSheet = Sheet) -> None:
     package = Package(data, out.name)
     named_styles = [package.tree("styles.xml")] if "styles.xml" in package else []
     struck_styles = styles_with(named_styles, "text-line-through-style", *_LINES)
@@ -61,7 +61,7 @@ def _cells(
     sheet: Sheet,
     struck_styles: set[str],
     struck_columns: list[range],
-    out: Transcript,
+    out: TextBuilder,
 ) -> dict[int, str]:
     cells, column = {}, 1
     for cell in row:
@@ -107,7 +107,7 @@ def _as_typed(formula: str) -> str:
     return re.sub(r"\[\.([$\w]+)(?:(:)\.([$\w]+))?\]", r"\1\2\3", formula.partition("=")[2])
 
 
-def _drawing(shape: Element, out: Transcript) -> str:
+def _drawing(shape: Element, out: TextBuilder) -> str:
     if shape.find("{*}object") is not None or shape.find("{*}object-ole") is not None:
         out.note("charts and embedded objects are left out; the cells are shown.")
     elif shape.find("{*}image") is not None:

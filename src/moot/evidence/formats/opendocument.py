@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from lxml import etree
 
 from moot.evidence.formats.blocks import SLIDE_BREAK, Converted, miss_embedded
-from moot.evidence.formats.extracted import Transcript, marked, opening
+from moot.evidence.formats.extracted import TextBuilder, marked, opening
 from moot.evidence.formats.glyphs import in_font, raised
 from moot.evidence.formats.odf import TEXT, comment_of, styles_with, text_of
 from moot.evidence.formats.package import Element, Package, attribute, local_name, new_like, parent_of
@@ -18,7 +18,7 @@ _CHANGES = {"deletion": "deleted", "insertion": "inserted"}
 _PARAGRAPHS = (f"{TEXT}p", f"{TEXT}h")
 
 
-def read_odt(data: bytes, out: Transcript) -> None:
+def read_odt(data: bytes, out: TextBuilder) -> None:
     package = Package(data, out.name)
     package.check_markup()
     content = package.tree("content.xml")
@@ -49,7 +49,7 @@ def read_odt(data: bytes, out: Transcript) -> None:
     miss_embedded(out, _embedded(package, content))
 
 
-def read_odp(data: bytes, out: Transcript) -> None:
+def read_odp(data: bytes, out: TextBuilder) -> None:
     package = Package(data, out.name)
     package.check_markup()
     content = package.tree("content.xml")

@@ -3,12 +3,12 @@
 import re
 
 from moot.evidence.formats.blocks import Converted, miss_embedded
-from moot.evidence.formats.extracted import Transcript
+from moot.evidence.formats.extracted import TextBuilder
 from moot.evidence.formats.package import Package
 from moot.evidence.formats.refusals import unreadable
 
 
-def read_rtf(data: bytes, out: Transcript) -> None:
+def read_rtf(data: bytes, out: TextBuilder) -> None:
     commands = re.sub(rb"\\[\\{}]", b"", data)
     if re.search(rb"\\(deleted|mvf)(?![a-z0])", commands):
         # anydoc would give them as live text.
@@ -24,13 +24,13 @@ def read_rtf(data: bytes, out: Transcript) -> None:
     miss_embedded(out, commands.count(b"\\objdata"))
 
 
-def read_epub(data: bytes, out: Transcript) -> None:
+def read_epub(data: bytes, out: TextBuilder) -> None:
     package = Package(data, out.name)
     package.check_markup()
     Converted(package.repacked(), "epub", out).write_prose()
 
 
-def read_ppt(data: bytes, out: Transcript) -> None:
+def read_ppt(data: bytes, out: TextBuilder) -> None:
     Converted(data, "ppt", out).write_prose()
     out.note(
         "this old format is read without slide numbers, comments, charts or lines through text. "

@@ -10,7 +10,7 @@ from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, FileNotDecryptedError
 from pypdf.generic import DictionaryObject
 
-from moot.evidence.formats.extracted import Transcript, marked
+from moot.evidence.formats.extracted import TextBuilder, marked
 from moot.evidence.formats.pdf_drawing import Drawing
 from moot.records.errors import UsageError
 from moot.records.text import some_of
@@ -23,7 +23,7 @@ _QUIET = logging.NullHandler()
 _REMARKS = ("/Text", "/FreeText", "/Highlight", "/Underline", "/Squiggly", "/StrikeOut", "/Caret", "/Stamp")
 
 
-def read_pdf(data: bytes, out: Transcript) -> None:
+def read_pdf(data: bytes, out: TextBuilder) -> None:
     # Without a handler, each flaw that pypdf works round is printed to stderr.
     logging.getLogger("pypdf").addHandler(_QUIET)
     try:
@@ -38,7 +38,7 @@ def read_pdf(data: bytes, out: Transcript) -> None:
         ) from None
 
 
-def _write(reader: PdfReader, out: Transcript) -> None:
+def _write(reader: PdfReader, out: TextBuilder) -> None:
     pages = len(reader.pages)
     if pages > MAX_PAGES:
         raise UsageError(f"{out.name} has over {MAX_PAGES:,} pages. Give the pages that matter.")
@@ -82,7 +82,7 @@ def _without_text(texts: list[str], pictured: set[int]) -> int:
     return sum(not text or (index + 1 in pictured and is_stamp(index)) for index, text in enumerate(texts))
 
 
-def _annotations(page: PageObject, out: Transcript) -> Iterator[str]:
+def _annotations(page: PageObject, out: TextBuilder) -> Iterator[str]:
     listed = page.annotations
     for reference in listed if isinstance(listed, list) else ():
         annotation = reference.get_object()

@@ -24,9 +24,8 @@ class Drawing:
 
     def see(self, operator: bytes, operands: Any, page: Sequence[float], text: Sequence[float]) -> None:
         """`page` and `text` are the matrices in force."""
-        with suppress(
-            TypeError, ValueError, IndexError, OverflowError
-        ):  # pypdf, too, passes over bad operands.
+        # pypdf, too, passes over bad operands.
+        with suppress(TypeError, ValueError, IndexError, OverflowError):
             match operator:
                 case b"Tf":
                     self._font_size = float(operands[1])

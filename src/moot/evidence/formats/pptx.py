@@ -3,7 +3,7 @@
 from lxml import etree
 
 from moot.evidence.formats.blocks import SLIDE_BREAK, Converted, miss_embedded
-from moot.evidence.formats.extracted import Transcript, marked
+from moot.evidence.formats.extracted import TextBuilder, marked
 from moot.evidence.formats.glyphs import raised
 from moot.evidence.formats.package import Element, Package, link_id, local_name, parent_of
 
@@ -14,7 +14,7 @@ _BREAK_SHAPE = (
 )
 
 
-def read_pptx(data: bytes, out: Transcript) -> None:
+def read_pptx(data: bytes, out: TextBuilder) -> None:
     package = Package(data, out.name)
     package.check_markup()
     main = package.main_part()

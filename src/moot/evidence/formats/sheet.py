@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from openpyxl.utils.cell import get_column_letter
 
-from moot.evidence.formats.extracted import Transcript, one_line
+from moot.evidence.formats.extracted import TextBuilder, one_line
 
 MAX_COLUMNS = 16_384
 
@@ -12,7 +12,7 @@ MAX_COLUMNS = 16_384
 class Sheet:
     """Rows and columns count from 1. Each line starts with its row's number, so that a seat can cite it."""
 
-    def __init__(self, out: Transcript) -> None:
+    def __init__(self, out: TextBuilder) -> None:
         self.hidden_columns: list[range] = []
         self.merged: list[tuple[range, range]] = []
         """The rows and the columns of each merged cell."""
@@ -64,4 +64,4 @@ class Sheet:
         return get_column_letter(column) + (" (hidden)" if hidden else "")
 
 
-NewSheet = Callable[[Transcript], Sheet]
+NewSheet = Callable[[TextBuilder], Sheet]

@@ -8,7 +8,7 @@ from markdownify import MarkdownConverter
 
 from moot.evidence.formats.extracted import (
     Extracted,
-    Transcript,
+    TextBuilder,
     has_words,
     heading_label,
     one_line,
@@ -30,7 +30,7 @@ def read_page(html: str, name: str) -> Extracted | None:
     soup = _parsed(html)
     if not _SAVED_BY_A_PROGRAM.search(html[:20_000]) and _is_source(html, soup):
         return None
-    out = Transcript(name)
+    out = TextBuilder(name)
     try:
         text = _markdown(soup, out)
     except RecursionError:
@@ -48,7 +48,7 @@ def read_page(html: str, name: str) -> Extracted | None:
     return out.finish()
 
 
-def html_text(html: str, out: Transcript) -> str:
+def html_text(html: str, out: TextBuilder) -> str:
     """The text of an e-mail's body. Its pictures are counted in `out`."""
     return _markdown(_parsed(html), out)
 
@@ -66,7 +66,7 @@ def _is_source(html: str, soup: BeautifulSoup) -> bool:
     return bool(_TEMPLATE_SYNTAX.search(markup)) or scripts > len(one_line(soup.get_text()))
 
 
-def _markdown(soup: BeautifulSoup, out: Transcript) -> str:
+def _markdown(soup: BeautifulSoup, out: TextBuilder) -> str:
     rules = " ".join(style.string or "" for style in soup.find_all("style")).split("}")
     struck_classes = {
         name

@@ -4,13 +4,13 @@ import io
 
 import xlrd
 
-from moot.evidence.formats.extracted import Transcript, marked, struck
+from moot.evidence.formats.extracted import TextBuilder, marked, struck
 from moot.evidence.formats.number_formats import builtin_code, display_for
 from moot.evidence.formats.refusals import encrypted
 from moot.evidence.formats.sheet import NewSheet, Sheet
 
 
-def read_xls(data: bytes, out: Transcript, new_sheet: NewSheet = Sheet) -> None:
+def read_xls(data: bytes, out: TextBuilder, new_sheet: NewSheet = Sheet) -> None:
     try:
         # xlrd prints its warnings to stdout unless it is given somewhere else.
         book = xlrd.open_workbook(

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple, range_boundaries
 
 from moot.evidence.formats.blocks import miss_embedded
-from moot.evidence.formats.extracted import Transcript, marked, picture, struck
+from moot.evidence.formats.extracted import TextBuilder, marked, picture, struck
 from moot.evidence.formats.glyphs import raised
 from moot.evidence.formats.number_formats import Display, builtin_code, display_for, general
 from moot.evidence.formats.package import Element, Package, is_on, link_id, local_name, namespace_of
@@ -24,7 +24,7 @@ _MARGINS = [f"{pages}{edge}" for pages in ("odd", "even", "first") for edge in (
 _MARGIN_CODE = re.compile(r'&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])')
 
 
-def read_xlsx(data: bytes, out: Transcript, new_sheet: NewSheet = Sheet) -> None:
+def read_xlsx(data: bytes, out: TextBuilder, new_sheet: NewSheet = Sheet) -> None:
     package = Package(data, out.name)
     main = package.main_part()
     if main.endswith(".bin"):
@@ -46,7 +46,7 @@ def read_xlsx(data: bytes, out: Transcript, new_sheet: NewSheet = Sheet) -> None
 
 
 class _Workbook:
-    def __init__(self, package: Package, main: str, out: Transcript) -> None:
+    def __init__(self, package: Package, main: str, out: TextBuilder) -> None:
         self._package, self._out = package, out
         self._ns = namespace_of(package.tree(main))
         self._strings = [

@@ -1,7 +1,7 @@
 """Recalling from Open Brain and writing to it, whichever kind of server it is."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from dataclasses import replace
 
 from moot.memory import decisions, outcomes, ranking
@@ -19,6 +19,7 @@ from moot.records.result import Result
 from moot.store.database import Database
 from moot.support.background import in_background
 
+_CANNOT_READ = "Cannot read thoughts from"
 _READ_CURE = "Check the server and the OPENBRAIN_* variables with `moot doctor`"
 
 
@@ -48,19 +49,16 @@ class OpenBrain:
         )
 
     async def search(self, queries: Sequence[str], limit: int) -> list[Recalled]:
-        async with connect(self._address) as connection:
-            with self._reading():
-                server = await _identify(connection, await connection.schemas())
-                fetched = await server.fetch_each(queries, limit, self._embed)
+        async with self._server() as server:
+            fetched = await server.fetch_each(queries, limit, self._embed)
         return [
             decisions.only_notes(await self._ranked(query, each), limit)
             for query, each in zip(queries, fetched, strict=True)
         ]
 
     async def newest(self, limit: int) -> Recalled | None:
-        async with connect(self._address) as connection:
-            with self._reading():
-                found = await (await _identify(connection, await connection.schemas())).newest(limit)
+        async with self._server() as server:
+            found = await server.newest(limit)
         if found is None:
             return None
         return Recalled(thoughts=[replace(each, text=ranking.opening(each.text)) for each in found])
@@ -72,20 +70,25 @@ class OpenBrain:
 
     async def remember(self, result: Result, decision: Decision) -> None:
         cure = f"It is kept here: once the server takes writes, `moot resume {result.id}` sends it"
-        async with connect(self._address) as connection:
-            with _failing_as(Code.WRITE_FAILED, "Cannot store the outcome in", self._address, cure):
-                server = await _identify(connection, await connection.schemas())
-                await server.store(result, decision)
+        async with self._server(Code.WRITE_FAILED, "Cannot store the outcome in", cure) as server:
+            await server.store(result, decision)
 
     async def amend(self, result: Result, decision: Decision) -> None:
         cure = "Mark the run again once the server takes writes"
+        async with self._server(Code.WRITE_FAILED, "Cannot store the mark in", cure) as server:
+            await server.amend(result, decision)
+
+    @asynccontextmanager
+    async def _server(
+        self, code: Code = Code.UNAVAILABLE, what: str = _CANNOT_READ, cure: str = _READ_CURE
+    ) -> AsyncIterator[SqlServer | ThoughtServer]:
+        """A session in which a tool's failure is a SeatError with these words."""
         async with connect(self._address) as connection:
-            with _failing_as(Code.WRITE_FAILED, "Cannot store the mark in", self._address, cure):
-                server = await _identify(connection, await connection.schemas())
-                await server.amend(result, decision)
+            with _failing_as(code, what, self._address, cure):
+                yield await _identify(connection, await connection.schemas())
 
     def _reading(self) -> AbstractContextManager[None]:
-        return _failing_as(Code.UNAVAILABLE, "Cannot read thoughts from", self._address, _READ_CURE)
+        return _failing_as(Code.UNAVAILABLE, _CANNOT_READ, self._address, _READ_CURE)
 
     async def _ranked(self, query: str, fetched: Fetched) -> Recalled:
         ranked = await in_background(lambda: self._ranker.related(query, fetched.candidates))
@@ -96,13 +99,11 @@ class OpenBrain:
 
 async def describe(address: Address) -> str:
     async with connect(address) as connection:
-        with _failing_as(Code.UNAVAILABLE, "Cannot read thoughts from", address, "Check the server"):
+        with _failing_as(Code.UNAVAILABLE, _CANNOT_READ, address, "Check the server"):
             schemas = await connection.schemas()
             found = await (await _identify(connection, schemas)).describe()
-    asks_supabase = "graphql_query" in (schemas or {}).get(address.context_tool or "", {}).get(
-        "properties", {}
-    )
-    return f"{found}. {DISCLOSURE}" if asks_supabase else found
+    context_arguments = (schemas or {}).get(address.context_tool or "", {}).get("properties", {})
+    return f"{found}. {DISCLOSURE}" if "graphql_query" in context_arguments else found
 
 
 async def _identify(connection: Connection, schemas: Schemas | None) -> SqlServer | ThoughtServer:

@@ -71,25 +71,20 @@ class SqlServer:
 
     async def fetch_each(self, queries: Sequence[str], limit: int, embed: Embed | None) -> list[Fetched]:
         """Only thoughts. The newest are fetched once, and what one query fetched, all may find."""
-        each = [
-            (
-                await self._candidates(
-                    query, limit, embed, sql.BY_KEYWORD_IN_A_SERIES, 0 if at else sql.NEWEST
-                )
-            )[0]
-            for at, query in enumerate(queries)
-        ]
-        shared = {one.thought.id: one for some in each for one in some.candidates if one.cosine is None}
-        if shared and not any(one.cosine is not None for some in each for one in some.candidates):
+        found = []
+        for at, query in enumerate(queries):
+            newest = 0 if at else sql.NEWEST
+            found.append((await self._candidates(query, limit, embed, sql.BY_KEYWORD_IN_A_SERIES, newest))[0])
+        candidates = [each for fetched in found for each in fetched.candidates]
+        shared = {each.thought.id: each for each in candidates if each.cosine is None}
+        if shared and all(each.cosine is None for each in candidates):
             # With no vectors to go by, an old rule that shares no word with a search would never be fetched.
             rules = await self._run(sql.newest_thoughts(self._thoughts, sql.NEWEST_RULES, only_rules=True))
             shared |= {row["id"]: _thought(row) for row in rules}
-        return [
-            replace(
-                some, candidates=list((shared | {one.thought.id: one for one in some.candidates}).values())
-            )
-            for some in each
-        ]
+        for fetched in found:
+            own = {each.thought.id: each for each in fetched.candidates}
+            fetched.candidates = list((shared | own).values())
+        return found
 
     async def newest(self, limit: int) -> list[Thought]:
         self._require_thoughts()

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from moot.evidence import git
 from moot.evidence.items import shown
 from moot.evidence.secrets import is_secret_file
 from moot.records.lookups import Project
@@ -58,7 +59,7 @@ class Site:
         self._rightly_missed = {name for names in self.copies.names.values() for name in names}
         if repository and project.staged:  # A commit that forgets a new file is at fault.
             new = repository.git("-C", project.path, "ls-files", "-z", "--others", "--exclude-standard")
-            self._rightly_missed.update(os.fsdecode(new).split("\0"))
+            self._rightly_missed.update(git.fields(new))
 
     @property
     def faults(self) -> list[str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from moot.evidence.folders import walk
 from moot.records.errors import OptionName, UsageError
-from moot.workspace.files import Member
+from moot.workspace.files import CopiedFile
 from moot.workspace.folder import MAX_FILES, FolderFiles
 
 
@@ -41,14 +41,16 @@ class WorkingFiles(FolderFiles):
     def size(self, names: Iterable[str]) -> int:
         return super().size(name for name in names if name in self._paths)
 
-    def members(self, names: Iterable[str]) -> Iterator[Member]:
+    def members(self, names: Iterable[str]) -> Iterator[CopiedFile]:
         for name in names:
             path = self._found[name]
             with suppress(FileNotFoundError):
                 if path.is_symlink():
-                    yield Member(name, "link", os.fsencode(path.readlink()))
+                    yield CopiedFile(name, "link", os.fsencode(path.readlink()))
                 else:
-                    yield Member(name, "program" if os.access(path, os.X_OK) else "file", path.read_bytes())
+                    yield CopiedFile(
+                        name, "program" if os.access(path, os.X_OK) else "file", path.read_bytes()
+                    )
 
 
 def _is_not_copied(path: Path) -> bool:
