@@ -72,7 +72,7 @@ def batch(
     ] = None,
     **options: Any,
 ) -> None:
-    """One run for each row of a file. Running it again continues it."""
+    """Start one run for each row of a file. Run it again to resume."""
     from moot.batch.dry_run import plan_batch
     from moot.batch.plan import Batch
     from moot.batch.printing import SheetWriter, check_output

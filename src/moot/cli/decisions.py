@@ -51,7 +51,7 @@ def outcome(
 
 
 def stats(as_json: JsonFlag = False) -> None:
-    """Show each seat's record, and confidence against outcomes."""
+    """Show each model's record. Also compares the confidence with the outcomes that you marked."""
     from moot.report.stats import render_stats, stats_of
 
     found = stats_of(open_runs())

@@ -28,10 +28,10 @@ def dismiss(
             metavar="ID", help="A review's id, a file with its JSON result, or the code in a CI summary."
         ),
     ],
-    objection: Annotated[str, typer.Argument(metavar="OBJECTION", help="Such as O2.")],
+    objection: Annotated[str, typer.Argument(metavar="OBJECTION", help="The finding's id, such as O2.")],
     why: Annotated[str, typer.Option(metavar="TEXT", help="Your reason. Later reviews show it.")],
 ) -> None:
-    """Stop a review's finding from blocking, until the code that it quotes changes."""
+    """Stop a review's finding from blocking. This lasts until the code that it quotes changes."""
     from moot.api import dismissing
     from moot.report.dismissing import PREFIX, finding_in, finding_of
 

@@ -41,7 +41,7 @@ def evaluate(
     sheet: SheetFlag = None,
     dry_run: DryRunFlag = False,
     arms: Annotated[
-        str, typer.Option(metavar="LIST", help="What to compare.")
+        str, typer.Option(metavar="LIST", help="The methods to compare.")
     ] = "single,vote,equal-vote,debate,quick",
     limit: Annotated[int | None, typer.Option(metavar="N", help="Use only the first N questions.")] = None,
     minutes: Annotated[
@@ -60,7 +60,10 @@ def evaluate(
     as_json: JsonFlag = False,
     **debate: Any,
 ) -> None:
-    """Measure single seats, votes and debate on questions with known answers. Run it again to resume."""
+    """Measure whether debate helps on your questions.
+
+    Compares single models, votes and debate on questions with known answers. Run it again to resume.
+    """
     from moot.evaluation.options import EvalOptions
     from moot.evaluation.summary import EXIT_CODES
     from moot.evaluation.wording import render_markdown

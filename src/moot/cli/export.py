@@ -20,7 +20,7 @@ def export(
         Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write there instead of to stdout.")
     ] = None,
 ) -> None:
-    """Write a run as Markdown, a decision record, one HTML file, JSON or another format."""
+    """Write a run as one file. It can be Markdown, a decision record, HTML, JSON or another format."""
     from moot.cli.delivery import file_of, send
     from moot.report.dossier import dossier_of
     from moot.report.exports import format_for

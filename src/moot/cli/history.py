@@ -114,7 +114,7 @@ def _say_row(row: "Row") -> None:
 
 
 def show(id: RunId, as_json: JsonFlag = False) -> None:
-    """Show a run's result, or what it has so far, and whether its files have changed since."""
+    """Show a run's result, or what it has so far. Also says whether its files have changed since."""
     from moot.report.dossier import dossier_of, render_dossier
 
     runs = open_runs()

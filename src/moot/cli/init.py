@@ -15,7 +15,7 @@ def init(
         typer.Option("--yes", "-y", help="Ask nothing. A default panel that you have stays the default."),
     ] = False,
 ) -> None:
-    """Find what you can seat, check a panel of different makers, and save it in the config."""
+    """Find the models that you can use. Tests up to three, and saves them as your default panel."""
     from moot.cli.init_dialogue import set_up
 
     set_up(asking=not yes)

@@ -23,7 +23,7 @@ def login(
         typer.Option(min=1, max=65535, help="The port for --debug.", show_default=str(DEFAULT_PORT)),
     ] = None,
 ) -> None:
-    """Open moot's own Chrome profile, to sign in to ChatGPT and Gemini."""
+    """Sign in to the ChatGPT and Gemini sites. This opens a Chrome profile of moot's own."""
     from moot.cli.signals import run_until_stopped
     from moot.seats.browser.signin import leave_running, sign_in
     from moot.settings import Settings

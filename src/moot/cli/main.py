@@ -29,7 +29,10 @@ def _root(
         bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Make AI models argue before you act, and learn how far to trust the result."""
+    """Make AI models argue before you act, and learn how far to trust the result.
+
+    Each model in a run is a seat. Start with `moot init` to choose them, then try `moot debate "QUESTION"`.
+    """
 
 
 def build_app() -> typer.Typer:

@@ -24,7 +24,7 @@ Limit = Annotated[int, typer.Option("--limit", "-n", help="The most results to s
 
 
 def register(app: typer.Typer) -> None:
-    notes = typer.Typer(help="Keep the thoughts that `challenge` and --recall draw on.", no_args_is_help=True)
+    notes = typer.Typer(help="Manage the notes that `challenge` and --recall use.", no_args_is_help=True)
     notes.command("add")(add)
     notes.command("import")(import_)
     notes.command("search")(search_notes)

@@ -91,7 +91,7 @@ def resume(
     as_json: JsonFlag = False,
     **limits: Any,
 ) -> None:
-    """Continue a run that was interrupted, cut short or lost a seat. No finished call is made again."""
+    """Continue an interrupted or partial run. No finished call is made again."""
     from moot.cli.delivery import delivery_for
     from moot.cli.driving import drive
     from moot.cli.history import open_runs

@@ -32,7 +32,7 @@ def worker(
         int, typer.Option(min=1, metavar="N", help="Calls at once to one provider.")
     ] = CALLS_AT_ONCE,
 ) -> None:
-    """Drive a team's queued runs with this machine's keys. SIGTERM or Ctrl-C hands them back."""
+    """Work on a team's queued runs. Uses this machine's keys. SIGTERM or Ctrl-C hands the runs back."""
     from moot.cli.signals import run_until_stopped
     from moot.settings import Settings
     from moot.store import need_team_store

@@ -101,8 +101,8 @@ MODELS = Option(
     flags=("-m", "--model"),
     metavar="SPEC",
     label="Seats",
-    help="A seat; repeat for up to eight. VENDOR:MODEL, MODEL@URL, local, cli:NAME, web:SITE, or a name "
-    "from the config.",
+    help="A model to take part (a seat); repeat for up to eight. VENDOR[:MODEL], MODEL@URL, local, "
+    "cli:NAME, web:SITE, or a name from the config.",
     in_brief=False,
 )
 CHOICES = Option(
@@ -112,20 +112,20 @@ CHOICES = Option(
     most=20,
     check=_check_choices,
     flags=("--option",),
-    help="A closed answer; give two or more.",
+    help="An answer to choose from; give two or more.",
     hint="One a line; none for an open question.",
     aliases=("option", "choices"),
 )
 REFEREE = seat_option(
     "referee",
-    "Who compares open positions; 'local' is the entailment model. Default: the last seat.",
+    "The model that says which answers mean the same; 'local' is a small one on this machine. "
+    "Default: the last seat.",
     besides=("local",),
 )
 CONTEXT = Option(
     name="context",
     type="text",
-    help="Background.",
-    hint="Background that every seat should know.",
+    help="Background that every seat should know.",
     adds_up=True,
     aliases=("background",),
 )
@@ -170,14 +170,14 @@ BASE = Option(
 STAGED = Option(
     name="staged",
     type="flag",
-    help="Exactly what `git commit` would record.",
+    help="Review exactly what `git commit` would record.",
     set_by="local",
     in_brief=False,
 )
 BASE_DISMISSALS = Option(
     name="base_dismissals",
     type="flag",
-    help="Count only the base's dismissals, and none that the change adds.",
+    help="Ignore any `moot dismiss` entries that the change under review adds.",
     set_by="local",
     in_brief=False,
 )
@@ -197,7 +197,7 @@ EXCLUDE = Option(
     repeated=True,
     most=200,
     metavar="GLOB",
-    help="Set aside the files that match, as in a .gitignore; repeat for more.",
+    help="Leave out the files that match, as in a .gitignore; repeat for more.",
     set_by="local",
     in_brief=False,
     adds_up=True,
@@ -213,7 +213,7 @@ REPO = Option(
 NO_REPO = Option(
     name="no_repo",
     type="flag",
-    help="Do not open a diff's repository to the seats.",
+    help="Do not let seats read and search the diff's repository.",
     set_by="local",
     in_brief=False,
 )
@@ -247,7 +247,7 @@ FAIL_ON = Option(
     type="choice",
     choices=SEVERITIES,
     default="high",
-    help="Exit 4 if an objection this grave, or graver, stays open.",
+    help="high, medium or low: exit 4 if an objection of at least this severity stays open.",
     hint="It does not pass while an objection this grave, or graver, stays open.",
 )
 RECALL = Option(
@@ -262,14 +262,14 @@ FOLLOW = Option(
     metavar="ID",
     label="Follows",
     unit="a run's id",
-    help="Start from an earlier run: what was asked, decided and objected.",
+    help="Follow up an earlier run, carrying over its question, conclusion and objections.",
     in_brief=False,
 )
 EFFORT = Option(
     name="effort",
     type="choice",
     choices=EFFORTS,
-    help="How hard models think, where they can be told. Default: each seat's own.",
+    help="How hard models think: low, medium or high. Default: each seat's own setting.",
 )
 
 ROUNDS = Option(
@@ -277,7 +277,7 @@ ROUNDS = Option(
     type="integer",
     least=1,
     most=10,
-    help="Most rounds, 1 to 10. Default: 3; 1 for a debate among embedded seats.",
+    help="The most rounds to run, 1 to 10. Default: 3; 1 for a debate among embedded seats.",
     in_brief=False,
 )
 
@@ -301,12 +301,13 @@ TIMEOUT = _seconds("timeout", "Time limit", "Seconds for the whole run. Default:
 TURN_TIMEOUT = _seconds(
     "turn_timeout",
     "Turn limit",
-    "Seconds for one turn. Default: a quarter of --timeout; half for a busy seat.",
+    "Seconds for one model's reply. Default: a quarter of --timeout; half for one that is still at work.",
 )
 GRACE = _seconds(
     "grace",
     "Grace",
-    "Seconds to await a silent seat once two others are done. Default: 60, or 3x the slowest.",
+    "Seconds to wait for a silent seat once two others have answered. "
+    "Default: 60, or three times the slowest of them if longer.",
     may_be_zero=True,
 )
 BUDGET = Option(

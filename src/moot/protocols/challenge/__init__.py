@@ -25,7 +25,8 @@ def _procedure() -> Procedure:
 
 CHALLENGE = ProtocolSpec(
     name="challenge",
-    summary="A challenger argues a question against what you yourself wrote earlier.",
+    summary="Test a question against your own earlier notes. One model answers it, and another argues "
+    "from your notes.",
     tagline="Argue against your own earlier thoughts.",
     for_agents="Tests a plan on the user's notes or `thoughts`; stores the outcome. 1-14 paid calls.",
     own_options=OPTIONS,

@@ -8,7 +8,7 @@ OPTIONS = (
         name="thoughts",
         type="text",
         label="Your thoughts",
-        help="Your earlier thoughts, instead of recalling them.",
+        help="Your earlier thoughts, to use instead of your saved notes.",
         hint="Leave it empty to recall them from your notes.",
     ),
     Option(
@@ -16,7 +16,7 @@ OPTIONS = (
         type="number",
         least=-1,
         most=1,
-        help="Agreement also needs this cosine similarity with the thoughts.",
+        help="Count agreement only if the answer also has this cosine similarity to your thoughts.",
     ),
     CHOICES,
     REFEREE,

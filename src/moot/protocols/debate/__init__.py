@@ -30,7 +30,8 @@ def _procedure() -> Procedure:
 
 DEBATE = ProtocolSpec(
     name="debate",
-    summary="Seats answer blind, critique each other and revise; a chair concludes and another seat audits.",
+    summary="Have models argue out a decision. Each answers alone, then they critique each other and "
+    "revise. One writes the conclusion, and another audits it.",
     tagline="Answer blind, critique, revise and conclude.",
     for_agents="Models argue; a chair concludes. 6-25 paid calls: for costly decisions.",
     own_options=OPTIONS,

@@ -3,9 +3,9 @@
 from moot.protocols.options import CHOICES, REFEREE, Option, seat_option
 from moot.protocols.spec import REFEREE_ROLE, Role
 
-CHAIR = seat_option("chair", "Who concludes. Default: the first seat.")
-AUDITOR = seat_option("auditor", "Who audits the conclusion. Default: the second seat.")
-QUICK = Option(name="quick", type="flag", default=False, help="Skip critique when the blind answers agree.")
+CHAIR = seat_option("chair", "The model that writes the conclusion. Default: the first seat.")
+AUDITOR = seat_option("auditor", "The model that checks the conclusion. Default: the second seat.")
+QUICK = Option(name="quick", type="flag", default=False, help="Skip the critique if the first answers agree.")
 
 OPTIONS = (CHOICES, QUICK, CHAIR, AUDITOR, REFEREE)
 ROLES = (

@@ -26,7 +26,8 @@ def _procedure() -> Procedure:
 
 REFINE = ProtocolSpec(
     name="refine",
-    summary="An author drafts, a critic objects and a reviser mends, until the critic passes the text.",
+    summary="Write or improve a text. One model criticises it and another revises it, until the "
+    "critic passes it.",
     tagline="Draft, critique and fix, until it passes.",
     for_agents="Critiques and mends a draft, or writes one. 1-6 paid calls.",
     subject=Subject(keyword="task", heading="Task", label="Task", help="What the text should do."),

@@ -17,11 +17,12 @@ OPTIONS = (
         or_one=True,
         most=8,
         metavar="SPEC",
-        help="Who critiques; repeat for several, who must all pass the draft. Default: the second seat.",
+        help="The model that criticises; repeat for several, which must all pass the draft. "
+        "Default: the second seat.",
         hint="All that you tick must pass the draft. Default: the second seat.",
         in_brief=False,
     ),
-    seat_option("reviser", "Who revises. Default: the author."),
+    seat_option("reviser", "The model that revises. Default: the first seat."),
     CHECK,
     FAIL_ON,
 )

@@ -33,7 +33,7 @@ def _procedure() -> Procedure:
 
 REVIEW = ProtocolSpec(
     name="review",
-    summary="Seats raise objections to files or a diff, then try to refute each other's.",
+    summary="Find faults in files or a diff. Models raise objections, then check each other's.",
     tagline="Find faults in files, then try to refute them.",
     for_agents="Finds faults in code or text. Fix, then `follow` its id. 2+ paid calls a model.",
     subject=Subject(heading="Review request", label="What to look for", help="Files or folders; - is stdin."),
