@@ -1,5 +1,6 @@
 """A run together with what has happened since: follow-ups, changed files and the outcome."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -68,11 +69,16 @@ def dossier_of(runs: Runs, id: str) -> Dossier:
     )
 
 
-def render_dossier(dossier: Dossier) -> str:
+def render_dossier(dossier: Dossier, asked: Iterable[str] = ()) -> str:
     """What happened since comes under the title, since it says whether the rest still holds."""
     since = [*how_it_held(dossier), *linked_runs(dossier)]
-    report = render_result(dossier.result, since, request.as_markdown(dossier.brief))
+    report = render_result(dossier.result, since, asked)
     return f"{report}\n{signature(dossier)}\n"
+
+
+def render_whole(dossier: Dossier) -> str:
+    """With all that was asked, for a reader who was not there."""
+    return render_dossier(dossier, request.as_markdown(dossier.brief))
 
 
 def signature(dossier: Dossier) -> str:

@@ -10,7 +10,7 @@ from moot.protocols import PROTOCOLS, protocol_named
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
 from moot.report.adr import render_adr
-from moot.report.dossier import Dossier, render_dossier
+from moot.report.dossier import Dossier, render_whole
 from moot.report.github import render_annotations, write_summary
 from moot.report.gitlab import code_quality_of
 from moot.report.html import render_html
@@ -47,7 +47,7 @@ def _text(dossier: Dossier) -> str:
     return result.conclusion.removesuffix("\n") + "\n"
 
 
-MARKDOWN = Format("Markdown", ".md", "text/markdown", render_dossier)
+MARKDOWN = Format("Markdown", ".md", "text/markdown", render_whole)
 JSON = Format("JSON", ".json", "application/json", lambda dossier: _json(dossier.to_dict()))
 TEXT = Format(
     "Text", ".txt", "text/plain", _text, fits=lambda protocol: protocol.concludes_with_draft, by_suffix=False
