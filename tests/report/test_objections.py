@@ -11,12 +11,14 @@ import moot
 from moot.batch.sheet import sheet_row
 from moot.mcp.answers import of_result
 from moot.records.reply import RawObjection
+from moot.records.scripts import Execution, Proof
 from moot.report.exports import FORMATS
 from moot.report.html import render_html
 from moot.report.markdown import render_result
 from moot.report.markup import inline
 from moot.report.objections import claim_of
 from moot.report.progress import step_label
+from moot.report.proofs import sides_of
 from tests.report.reviews import (
     BANNED,
     CONFIRM,
@@ -45,6 +47,14 @@ async def test_an_objection_has_its_title_remedy_and_basis_once(stage, ruling, b
     for name, text in reports(result).items():
         assert [text.count(SESSION[key]) for key in ("title", "text", "fix")] == [1, 1, 1], name
         assert re.findall(r"(?<!seat )\b(confirmed|disputed|unverified)\b", text) == [basis], name
+
+
+def test_a_script_that_ends_alike_on_both_sides_shows_its_output_once():
+    crash, other = Execution(exit_code=1, output="No module."), Execution(exit_code=1, output="Wrong sum.")
+    assert sides_of(Proof(script="x", before=crash, after=crash)) == [
+        ("Before and after the change: exits 1", crash)
+    ]
+    assert [run for _, run in sides_of(Proof(script="x", before=crash, after=other))] == [crash, other]
 
 
 async def test_several_findings_are_listed_before_they_are_told(stage):

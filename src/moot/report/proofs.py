@@ -16,10 +16,16 @@ def proved_in(result: Result) -> list[Objection]:
 
 def sides_of(proof: Proof) -> list[tuple[str, Execution]]:
     """Each with a caption, such as "Before the change: exits 0"."""
+    if proof.before and proof.after and _ended_alike(proof.before, proof.after):
+        return [(f"Before and after the change: {proof.after.outcome}", proof.after)]
     after = "After the change" if proof.before else "On the code under review"
     after = "On the draft" if proof.is_check else after
     runs = [("Before the change", proof.before), (after, proof.after)]
     return [(f"{when}: {run.outcome}", run) for when, run in runs if run]
+
+
+def _ended_alike(before: Execution, after: Execution) -> bool:
+    return bool(after.output) and (before.outcome, before.output) == (after.outcome, after.output)
 
 
 def as_markdown(proof: Proof) -> Iterator[str]:
