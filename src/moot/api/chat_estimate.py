@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from moot.engine.fitting import Prompt, fit, output_limit
+from moot.engine.fitting import Prompt, fit, tokens_for_prompt
 from moot.engine.ports import Traits
 from moot.protocols.spec import StepSpec
 from moot.records.errors import SeatError
@@ -17,9 +17,8 @@ def messages_and_chats(
     traits: Traits, opening: Prompt, calls: Sequence[tuple[StepSpec, int]]
 ) -> tuple[int, int] | tuple[None, None]:
     """Each call comes with the tokens of its whole prompt, of which a chat is sent the opening only once."""
-    if not (traits.message_chars and (context := traits.context_tokens)):
+    if not (traits.message_chars and (tokens := tokens_for_prompt(traits))):
         return None, None
-    tokens = context - output_limit(traits.output_tokens, context)
     sent = opening.for_seat(traits)
     with suppress(SeatError):
         sent = fit(sent, tokens)

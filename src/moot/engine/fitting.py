@@ -113,22 +113,28 @@ def output_limit(wanted: int, context_tokens: int | None) -> int:
     return min(wanted, context_tokens // 2) if context_tokens else wanted
 
 
+def tokens_for_prompt(traits: Traits) -> int | None:
+    """What a seat's context leaves for the prompt of a first attempt. None if the context is not known."""
+    context = traits.context_tokens
+    return context - output_limit(traits.output_tokens, context) if context else None
+
+
 def never_fits(prompt: Prompt, traits: Traits) -> tuple[str, ...]:
     """The documents that a seat cannot be shown whole, however short the rest of its prompt."""
-    if not (context := traits.context_tokens):
+    if not (tokens := tokens_for_prompt(traits)):
         return ()
     try:
-        return fit(prompt.for_seat(traits), context - output_limit(traits.output_tokens, context)).unseen
+        return fit(prompt.for_seat(traits), tokens).unseen
     except SeatError:
         return tuple(block.name for block in prompt.evidence)
 
 
 def cuts_the_context(prompt: Prompt, traits: Traits) -> bool:
     """Whether a chat site has no room for the whole of the question and its context."""
-    if not (traits.chats and (context := traits.context_tokens)):
+    if not (traits.chats and (tokens := tokens_for_prompt(traits))):
         return False
     bare = replace(prompt, evidence=()).for_seat(traits)
-    return bare.exceeds(context - output_limit(traits.output_tokens, context))
+    return bare.exceeds(tokens)
 
 
 def fit(prompt: Prompt, tokens: int) -> Prompt:

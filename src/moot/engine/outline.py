@@ -10,7 +10,7 @@ from moot.judging.quotes.sources import Source
 from moot.records.brief import Brief
 from moot.records.evidence import Document
 from moot.records.parts import Piece
-from moot.records.text import count, some_of
+from moot.records.text import byte_size, count, numbered
 
 MOST_BYTES = 8000
 PARTS_NAMED = 6
@@ -46,14 +46,14 @@ def outline_of(brief: Brief) -> str:
             *folders, _ = entry.name.split("/")
             groups[entry.name if len(folders) < depth else "/".join(folders[:depth]) + "/"].append(entry)
         lines = [_line(name, group, changes) for name, group in sorted(groups.items())]
-        if len("\n".join(lines).encode(errors="replace")) <= room:
+        if byte_size("\n".join(lines)) <= room:
             break
     return "\n".join(lines)
 
 
 def _entries(brief: Brief) -> Iterator[_Entry]:
     shown: dict[str, list[tuple[int | None, Piece]]] = defaultdict(list)
-    for number, pieces in brief.split.numbered.items() if brief.split else ():
+    for number, pieces in brief.parts.items():
         for piece in pieces:
             shown[piece.name].append((number, piece))
     unchanged = set(brief.unchanged)
@@ -102,7 +102,7 @@ def _line(name: str, group: list[_Entry], changes: bool) -> str:
     facts = [
         _files(group) if name.endswith("/") else group[0].fate,
         f"+{added} -{removed}" if changes else count(added, "line"),
-        f"part{'s' * (len(numbers) > 1)} {some_of(numbers, PARTS_NAMED)}" if numbers else "",
+        numbered("part", numbers, PARTS_NAMED) if numbers else "",
         *sorted(each for each in where if isinstance(each, str)),
     ]
     return f"{'./' if name == '/' else name}: {'; '.join(filter(None, facts))}"

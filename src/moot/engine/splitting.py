@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from moot.engine.fitting import output_limit
+from moot.engine.fitting import tokens_for_prompt
 from moot.engine.outline import outline_room
 from moot.engine.ports import Traits
 from moot.engine.prompts import Prompts
@@ -63,17 +63,17 @@ class _Room:
     def __init__(self, brief: Brief, traits: Traits, prompts: Prompts, rules: RuleSizes) -> None:
         self.for_the_whole = self.for_a_part = MOST_BYTES
         self.for_objections = OBJECTION_BYTES
-        if not (context := traits.context_tokens):
+        if not (tokens := tokens_for_prompt(traits)):
             return
         opening = prompts.opening(compact=traits.embedded)
         sizes = {block.name: opening.measure(block.text) for block in opening.evidence}
         background = [each for each in brief.evidence.documents if each.is_background]
         to_consult = sum(sizes[each.name] for each in background if not each.rules)
         all_rules = sum(sizes[each.name] for each in background if each.rules)
-        room = (context - output_limit(traits.output_tokens, context)) * BYTES_PER_TOKEN
+        room = tokens * BYTES_PER_TOKEN
         self.for_objections = min(OBJECTION_BYTES, room // 8)
         instructions = COMPACT_INSTRUCTION_BYTES if traits.embedded else INSTRUCTION_BYTES
-        instructions *= 2 if brief.project and brief.project.runs else 1
+        instructions *= 2 if brief.began_with_scripts else 1
         task = instructions + self.for_objections
         # Other parts' objections are listed in a task. Look-ups may also take what a task does not.
         more = self.for_objections // 2 + min(LOOKUP_BYTES, room // 8) * traits.looks_up

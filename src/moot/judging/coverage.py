@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from moot.records.brief import Brief
 from moot.records.evidence import Receipt
-from moot.records.parts import Piece
 from moot.records.text import numbered, some_of
 from moot.records.turn import Turn
 
@@ -17,9 +16,7 @@ def cuts_in(brief: Brief, turns: Iterable[Turn]) -> dict[str, list[str]]:
     """By document, the seats that answered without having been shown all of it."""
     every = [document.name for document in brief.evidence.documents]
     background = [document.name for document in brief.evidence.documents if document.is_background]
-    shown = {
-        number: [*(each.name for each in pieces), *background] for number, pieces in _parts(brief).items()
-    }
+    shown = {number: [*(each.name for each in pieces), *background] for number, pieces in brief.parts.items()}
     cuts: dict[str, dict[str, None]] = {}
     for turn in (turn for turn in turns if turn.reply):
         # A server does not say what it cut, and nor did release 0.1.0.
@@ -33,7 +30,7 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
     """`sent` is only for what every seat got whole."""
     generated = {document.name for document in brief.evidence.documents if document.role == "generated"}
     left_out = (
-        generated - {each.name for pieces in _parts(brief).values() for each in pieces} if brief.split else ()
+        generated - {each.name for pieces in brief.parts.values() for each in pieces} if brief.split else ()
     )
     receipts = []
     for receipt in brief.evidence.receipts:
@@ -57,7 +54,7 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
 
 def with_failed_parts(receipts: list[Receipt], brief: Brief, failed: Iterable[Turn]) -> list[Receipt]:
     """`failed` are the turns in which seats were to read their parts, and did not."""
-    parts, unread = _parts(brief), defaultdict(list)
+    parts, unread = brief.parts, defaultdict(list)
     for turn in (turn for turn in failed if turn.part):
         for piece in parts[turn.part]:
             unread[piece.name].append(f"{turn.seat} on part {turn.part}")
@@ -71,12 +68,8 @@ def with_failed_parts(receipts: list[Receipt], brief: Brief, failed: Iterable[Tu
 
 def in_which(brief: Brief, numbers: Sequence[int]) -> str:
     """Such as " of part 2, with a.py, b.py". Empty without any."""
-    files = [each.label for number in numbers for each in _parts(brief)[number]]
+    files = [each.label for number in numbers for each in brief.parts[number]]
     return f" of {numbered('part', numbers, 8)}, with {some_of(files, 8)}" if numbers else ""
-
-
-def _parts(brief: Brief) -> dict[int | None, list[Piece]]:
-    return brief.split.numbered if brief.split else {}
 
 
 def cure_for_cuts(cuts: Mapping[str, Sequence[str]], receipts: Iterable[Receipt]) -> str | None:

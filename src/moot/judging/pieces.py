@@ -1,22 +1,21 @@
 """Cuts a document that is too large for a prompt into pieces whose lines keep their places."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
 from moot.judging.quotes.patches import split_patch
-from moot.judging.quotes.sources import Source
+from moot.judging.quotes.sources import HUNK, Source
 from moot.records.evidence import Document, Evidence
 from moot.records.parts import Piece
+from moot.records.text import byte_size
 
 FRAME_BYTES = 60
 """A document's heading and fence in a prompt, without its name."""
 HEAD_BYTES = 300
 """What is said of a piece and the headers that it repeats, without the names in them."""
 
-_HUNK = re.compile(r"@@ -(\d{1,18})(?:,(\d{1,18}))? \+(\d{1,18})(?:,(\d{1,18}))? @@")
 _WORST, _BLANK_LINE, _HUNK_OR_BLOCK, _FILE = range(4)
 
 
@@ -33,8 +32,8 @@ class _Row(NamedTuple):
 
 def size_of(piece: Piece, document: Document) -> int:
     """The bytes that it takes in a prompt."""
-    said = 0 if piece.end is None else HEAD_BYTES // 2 + _bytes(piece.label)
-    return _bytes(piece.of(document.text)) + _bytes(piece.name) + FRAME_BYTES + said
+    said = 0 if piece.end is None else HEAD_BYTES // 2 + byte_size(piece.label)
+    return byte_size(piece.of(document.text)) + byte_size(piece.name) + FRAME_BYTES + said
 
 
 class RuleSizes:
@@ -64,11 +63,11 @@ def pieces_of(document: Document, room: int) -> list[Piece]:
     if size_of(whole := Piece(name=document.name), document) <= room:
         return [whole]
     sources = split_patch(Source.of(document))
-    names = max(_bytes(each.path) for each in sources) + _bytes(document.name)
+    names = max(byte_size(each.path) for each in sources) + byte_size(document.name)
     room = max(room - FRAME_BYTES - HEAD_BYTES - 4 * names, room // 2)
     rows = [part for source in sources for row in _rows_of(source) for part in _within(row, room)]
     offsets = list(accumulate((len(row.text) for row in rows), initial=0))
-    sizes = list(accumulate((_bytes(row.text) for row in rows), initial=0))
+    sizes = list(accumulate((byte_size(row.text) for row in rows), initial=0))
     pieces, start = [], 0
     while offsets[start] < len(document.text):
         end = bisect_right(sizes, sizes[start] + room) - 1
@@ -106,7 +105,7 @@ def _rows_of(source: Source) -> Iterator[_Row]:
 def _rows_of_diff(source: Source) -> Iterator[_Row]:
     header, old, old_end, new, new_end = "", 0, 0, 0, 0
     for at, (text, row) in enumerate(zip(source.lines, source.diff, strict=True)):
-        if hunk := _HUNK.match(text):
+        if hunk := HUNK.match(text):
             old, new = int(hunk[1]) + (hunk[2] == "0"), int(hunk[3]) + (hunk[4] == "0")
             old_end, new_end = old + int(hunk[2] or 1), new + int(hunk[4] or 1)
             head, as_start = header, _HUNK_OR_BLOCK
@@ -133,7 +132,7 @@ def _as_start(text: str, after_blank: bool) -> int:
 
 def _within(row: _Row, room: int) -> Iterator[_Row]:
     """Only a line that no piece could hold is cut in the middle."""
-    if _bytes(row.text) <= room:
+    if byte_size(row.text) <= room:
         yield row
         return
     step = room // 4  # A character has at most four bytes.
@@ -141,7 +140,3 @@ def _within(row: _Row, room: int) -> Iterator[_Row]:
     head = row.head + row.text[0] * ("\n@@ " in row.head)  # The rest of a diff's line keeps its marker.
     for start in range(step, len(row.text), step):
         yield row._replace(text=row.text[start : start + step], head=head, as_start=_WORST)
-
-
-def _bytes(text: str) -> int:
-    return len(text.encode(errors="replace"))

@@ -1,9 +1,10 @@
-"""A result stores its risks and warnings as plain sentences. Those that other code must tell from the rest
-are recognised here and nowhere else: a risk by the objection's id that opens it, a warning by its fault."""
+"""A result stores its risks and warnings as plain sentences, with no code. Those that other modules must
+tell from the rest are recognised here: a risk by the objection's id that opens it, a warning by its words."""
 
 from collections.abc import Container, Iterable
 
 from moot.records.errors import Fault
+from moot.records.evidence import Thought
 from moot.records.result import Objection, Result
 
 
@@ -29,3 +30,7 @@ def without_seat_faults(warnings: Iterable[str], result: Result) -> list[str]:
     """For a report that shows each seat's fault in a place of its own."""
     endings = tuple(fault_ending(each.error) for each in result.providers.values() if each.error)
     return [each for each in warnings if not each.endswith(endings)]
+
+
+def masked_warning(thought: Thought) -> str:
+    return f"A secret was masked in the {thought.kind} {thought.id}."

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from moot.evidence.secrets import MASK, mask_secrets
+from moot.judging.sentences import masked_warning
 from moot.memory import embedded, outcomes
 from moot.memory.chunks import chunks
 from moot.memory.openbrain.address import Address
@@ -118,5 +119,5 @@ class UserMemory:
 
 def _masked(found: Recalled) -> Recalled:
     thoughts = [replace(item, text=mask_secrets(storable(item.text))[0]) for item in found.thoughts]
-    masked = [f"A secret was masked in the {item.kind} {item.id}." for item in thoughts if MASK in item.text]
+    masked = [masked_warning(item) for item in thoughts if MASK in item.text]
     return Recalled(thoughts=thoughts, warnings=found.warnings + masked)

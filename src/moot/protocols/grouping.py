@@ -10,6 +10,7 @@ from moot.protocols.floor import Ask
 from moot.records.brief import Brief
 from moot.records.parts import Piece
 from moot.records.result import Objection
+from moot.records.text import byte_size
 
 OBJECTION_FRAME_BYTES = 150
 
@@ -120,7 +121,7 @@ def _batches(brief: Brief, group: Group) -> Iterator[Group]:
     left = 0
     for each in group.objections:
         said = [each.title, each.text, each.quote, each.fix, *(remark.text for remark in each.remarks)]
-        size = OBJECTION_FRAME_BYTES + sum(len(text.encode(errors="replace")) for text in said if text)
+        size = OBJECTION_FRAME_BYTES + sum(byte_size(text) for text in said if text)
         if size > left:
             batches.append([])
             left = brief.split.objection_room

@@ -9,6 +9,7 @@ from moot.judging.drift import described
 from moot.judging.independence import changes_of_model
 from moot.judging.lookups import receipts_for
 from moot.judging.scripts import advice_on, scripts_in
+from moot.judging.sentences import fault_ending
 from moot.judging.transcript import Transcript
 from moot.judging.verdict import earned
 from moot.protocols import protocol_named, step_named
@@ -17,7 +18,7 @@ from moot.records.evidence import Receipt
 from moot.records.parts import parts_of
 from moot.records.result import Provider, Result, Status
 from moot.records.stop import CUT_SHORT, Stop
-from moot.records.turn import Turn, Usage
+from moot.records.turn import Turn, Usage, lost_in
 
 _UNFINISHED = {
     "running": "The run is not finished.",
@@ -35,6 +36,7 @@ def transcript_of(
 
 def score(transcript: Transcript, stop: str) -> Result:
     brief, turns, spent = transcript.brief, transcript.turns, transcript.spent
+    protocol = protocol_named(brief.kind)
     cuts = cuts_in(brief, turns)
     unread = (turn for turn in turns if turn.error and step_named(turn.step).per_part == "reads")
     receipts = with_failed_parts(receipts_of(brief, cuts), brief, unread)
@@ -55,12 +57,12 @@ def score(transcript: Transcript, stop: str) -> Result:
         ],
         follows=brief.follows,
         repo=brief.project.path if brief.project else None,
-        scripts_allowed=bool(brief.project and brief.project.runs),
+        scripts_allowed=brief.began_with_scripts,
         created_at=brief.created_at,
     )
     complete = _is_complete(transcript, stop, receipts)
-    result = protocol_named(brief.kind).procedure.score(transcript, shared, complete)
-    if protocol_named(brief.kind).concludes_with_draft:
+    result = protocol.procedure.score(transcript, shared, complete)
+    if protocol.concludes_with_draft:
         result = described(result, brief)
     return earned(result, complete=complete, gate=brief.fail_on)
 
@@ -91,8 +93,7 @@ def score_unfinished(transcript: Transcript, status: Status) -> Result:
 
 def lacks_only_seats(transcript: Transcript, result: Result) -> bool:
     """Whether the run would be complete, but for the turns of seats that were lost."""
-    lost = {turn.seat for turn in transcript.turns if turn.lost}
-    return _is_complete(transcript, result.stop_reason, result.evidence, without=lost)
+    return _is_complete(transcript, result.stop_reason, result.evidence, without=lost_in(transcript.turns))
 
 
 def _is_complete(
@@ -133,7 +134,7 @@ def _warnings(brief: Brief, turns: list[Turn]) -> list[str]:
         if turn.error and (failed := alike.pop(_failure_of(turn), None)):
             parts = sorted({each.part for each in failed if each.part})
             where = f"the {turn.step} step{in_which(brief, parts)}"
-            warnings.append(f"{turn.seat} failed at {where} ({turn.error.code}): {turn.error.message}")
+            warnings.append(f"{turn.seat} failed at {where} {fault_ending(turn.error)}")
     if brief.project:
         warnings += advice_on((run for _, run in scripts_in(turns)), brief.project.path)
     return list(dict.fromkeys(warnings))

@@ -7,7 +7,7 @@ from moot.records.codec import Record, record
 from moot.records.dismissals import DismissedCode
 from moot.records.evidence import Evidence
 from moot.records.lookups import Project
-from moot.records.parts import Split
+from moot.records.parts import Piece, Split
 from moot.records.result import Objection
 from moot.records.scripts import Checks
 from moot.records.severity import Severity
@@ -167,6 +167,11 @@ class Brief(Record):
         """It began when every seat took every turn of a round, the referee compared only pairs, and a
         challenge took typed thoughts as one text and searched memory by the question alone."""
         return self.format < 3
+
+    @property
+    def parts(self) -> dict[int | None, list[Piece]]:
+        """By number. Empty where the subject is not split."""
+        return self.split.numbered if self.split else {}
 
     @property
     def began_with_scripts(self) -> bool:

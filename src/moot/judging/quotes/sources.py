@@ -12,7 +12,8 @@ from moot.judging.quotes.phrase import Span
 from moot.judging.quotes.wording import tokenized_lines
 from moot.records.evidence import Document
 
-HUNK = re.compile(r"@@ -\d+(?:,\d+)? \+(\d{1,18})(?:,(\d+))? @@")
+HUNK = re.compile(r"@@ -(\d{1,18})(?:,(\d{1,18}))? \+(\d{1,18})(?:,(\d{1,18}))? @@")
+"""The first line and the number of lines, before the change and then after it."""
 
 
 class DiffRow(NamedTuple):
@@ -71,7 +72,7 @@ class Source:
         for line in self.lines:
             if hunk := HUNK.match(line):
                 # An empty range names the line before it.
-                number, hunks = int(hunk[1]) + (hunk[2] == "0"), hunks + 1
+                number, hunks = int(hunk[3]) + (hunk[4] == "0"), hunks + 1
             marker = line[:1] or " "
             marker = marker if hunks and marker in "+- " else "@"
             rows.append(DiffRow(marker, number or 1, hunks))

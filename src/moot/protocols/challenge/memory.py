@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from moot.judging.sentences import masked_warning
 from moot.protocols.challenge import leads
 from moot.protocols.challenge.contest import is_small
 from moot.protocols.challenge.steps import (
@@ -96,10 +97,10 @@ async def _widen(
 
 
 def _warnings(found: list[Recalled], chosen: list[Thought]) -> list[str]:
-    """Without those about a note that no seat is shown, such as that a secret was masked in it."""
-    left_out = {each.id for some in found for each in some.thoughts} - {each.id for each in chosen}
-    endings = tuple(f" {id}." for id in left_out)
-    return [warning for some in found for warning in some.warnings if not warning.endswith(endings)]
+    """Without word that a secret was masked in a note that no seat is shown."""
+    shown = {each.id for each in chosen}
+    unwanted = {masked_warning(each) for some in found for each in some.thoughts if each.id not in shown}
+    return [warning for some in found for warning in some.warnings if warning not in unwanted]
 
 
 async def _background(floor: Floor, memory: WideMemory) -> None:
