@@ -142,6 +142,7 @@ async def test_python_exports_as_the_command_does(stage):
     Path("plan.md").write_text("The plan.")
     id = (await debate(stage, files=["plan.md"])).id
     assert await moot.export(id[:6]) == cli("export", id).stdout
+    assert await moot.export(id, output="-") == await moot.export(id) and not Path("-").exists()
     adr = await moot.export(id, output="0001.adr.md")
     assert adr == Path("0001.adr.md").read_text() == cli("export", id, "--format", "adr").stdout
     for bad in ({"format": "sarif"}, {"format": 1}, {"output": "plan.md"}, {"output": ""}):

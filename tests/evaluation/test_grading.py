@@ -4,10 +4,21 @@ from itertools import permutations
 
 import pytest
 
+from moot.api.sheets import SEE_ALL
 from moot.evaluation.grading import answer_in, says, vote
-from moot.evaluation.questions import read_questions
+from moot.evaluation.questions import questions_and_table
 from moot.records.errors import UsageError
+from moot.support.tables import bad_rows
 from tests.support import needs
+
+
+def read_questions(path, warnings=None):
+    questions, table = questions_and_table(path)
+    if table.faults:
+        raise bad_rows(path, table.faults, SEE_ALL)
+    if warnings is not None:
+        warnings += table.warnings
+    return questions
 
 
 @pytest.mark.parametrize(

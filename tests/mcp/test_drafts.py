@@ -95,7 +95,7 @@ async def test_what_may_not_be_written_is_refused_before_any_call(connect, stage
         "secret file": [".env", "docs/id_rsa", "vault.md"],
         "moot's own": [str(home / "config.toml")],
         "not a plain file": ["docs"],
-        "not a file name": ["a\0b", "new/"],
+        "not a file name": ["a\0b", "new/", "-"],
         "folder that exists": ["none/a.md"],
         "writes plain text": ["a.docx"],
     }

@@ -56,8 +56,8 @@ def with_checks(
     _refuse_masked(commands, earlier)
     for command in commands:
         _refuse_bad_syntax(command, settings)
-    here, files = Path.cwd().resolve(), _files_of(brief, () if DRAFT in options else earlier)
-    folder = permission.folder or _project_round(files, here)
+    here, files = Path.cwd().resolve(), _files_the_draft_replaces(brief, () if DRAFT in options else earlier)
+    folder = permission.folder or _folder_to_copy(files, here)
     place = next((file for file in files if folder and file.is_relative_to(folder)), None)
     checks = Checks(
         commands=list(map(_masked, commands)),
@@ -170,8 +170,8 @@ def _masked(command: str) -> str:
     return mask_secrets(command)[0]
 
 
-def _files_of(brief: Brief, earlier: Sequence[Brief]) -> list[Path]:
-    """Those that the draft could stand in for, the likeliest first. A Word file, say, is none."""
+def _files_the_draft_replaces(brief: Brief, earlier: Sequence[Brief]) -> list[Path]:
+    """The candidates, the likeliest first. A converted document, such as a Word file, is never one."""
     if not (source := brief.draft_source) or not source.name:
         return []
     is_text = source.path and not is_document(b"", source.path)
@@ -180,7 +180,7 @@ def _files_of(brief: Brief, earlier: Sequence[Brief]) -> list[Path]:
     return [Path(each) for each in files if each]
 
 
-def _project_round(files: Sequence[Path], here: Path) -> Path | None:
+def _folder_to_copy(files: Sequence[Path], here: Path) -> Path | None:
     """A file's repository; else the working folder, if that holds it; else its own folder."""
     folders = [
         *(repository_top(file.parent) for file in files),

@@ -93,7 +93,7 @@ class Destination:
         note = f"It is saved as UTF-8, since the draft's encoding has no {lacking!r}." * bool(lacking)
         if old == data or (is_source and _text_of(old) == text):
             return Output(state="unchanged", path=str(path))
-        why = (loss or self._objection(old, text, brief, result)) if old else self._edit(old)
+        why = (loss or self._why_not_replace(old, text, brief, result)) if old else self._edit(old)
         if lacking and old and _NAMES_ITS_ENCODING.search(text[:_HEAD_CHARS]):
             why = why or "It names its encoding, which the text no longer has."
         if why:
@@ -110,11 +110,10 @@ class Destination:
         return kind_of(self.path.name).form == "code" and kind_of(brief.draft_name).form != "code"
 
     def _edit(self, old: bytes) -> str | None:
-        """Emptying it is one too."""
+        """Says so if the file was edited, or emptied, since the run began."""
         return "It was edited during the run." if old != self._before and os.path.isfile(self.path) else None
 
-    def _objection(self, old: bytes, text: str, brief: Brief, result: Result) -> str | None:
-        """Why the text must not replace what the file holds."""
+    def _why_not_replace(self, old: bytes, text: str, brief: Brief, result: Result) -> str | None:
         old_text, source = _text_of(old), brief.draft_source
         # Without a source the run is from 0.1.0, whose draft may hold marks that nothing can undo.
         own = result.drafts[0] if source and brief.draft is not None else ""
@@ -175,8 +174,11 @@ class Destination:
 
 
 def path_of(output: object) -> Path | None:
-    """Absolute, since the program may change its folder while the run goes on."""
-    if output is None:
+    """Absolute, since the program may change its folder while the run goes on.
+
+    "-" is no file, as on the command line: the caller has the text from the function.
+    """
+    if output is None or str(output) == "-":
         return None
     if not isinstance(output, str | Path) or not str(output).strip() or "\0" in str(output):
         raise UsageError("Bad value for output. Give a file's path.")

@@ -17,7 +17,7 @@ from moot.engine.run import Replay, Run
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.events import OnEvent
-from moot.records.result import Result
+from moot.records.result import Plan, Result
 from moot.settings import Settings
 from moot.store import need_team_store, open_database
 from moot.store.database import Outage
@@ -63,6 +63,12 @@ class Host:
         """Blocks. Those that this server kept, or else those that the draft's file still has."""
         return self._values.get(brief.id) or values_of(self.runs, brief, within)
 
+    async def plan(
+        self, kind: str, question: str, options: Mapping[str, Any], sources: Sources, on_event: OnEvent
+    ) -> Plan:
+        launcher = Launcher(on_event, settings=self.settings, for_workers=self.settings.config.server.queue)
+        return await launcher.plan(kind, question, self._with_panel(options), sources)
+
     async def start(
         self,
         kind: str,
@@ -71,13 +77,15 @@ class Host:
         sources: Sources,
         on_event: OnEvent | None = None,
     ) -> str:
-        options = {**options, "models": options.get("models") or self.models}
+        options = self._with_panel(options)
         if self.settings.config.server.queue:
             launcher = Launcher(on_event, settings=self.settings, for_workers=True)
             brief = await launcher.brief(kind, question, options, sources)
-            self._keep(brief.id, launcher.values)
-            return await asyncio.to_thread(self._hand_over, brief, resumed=False)
-        return await self._adopt(lambda launcher: launcher.start(kind, question, options, sources), on_event)
+            self._keep_values(brief.id, launcher.values)
+            return await asyncio.to_thread(self._queue, brief, resumed=False)
+        return await self._drive_here(
+            lambda launcher: launcher.start(kind, question, options, sources), on_event
+        )
 
     async def resume(
         self, id: str, limits: Mapping[str, Any], on_event: OnEvent | None = None, within: Sequence[Path] = ()
@@ -87,8 +95,8 @@ class Host:
             if finished := launcher.replay(id, limits):
                 return finished.id
             brief = launcher.stored(id, limits)
-            return await asyncio.to_thread(self._hand_over, brief, resumed=True)
-        return await self._adopt(lambda launcher: launcher.resume(id, limits, within), on_event)
+            return await asyncio.to_thread(self._queue, brief, resumed=True)
+        return await self._drive_here(lambda launcher: launcher.resume(id, limits, within), on_event)
 
     async def wait(self, id: str, seconds: float) -> Result:
         """The result as soon as the run ends, whichever process drives it; else what it has so far."""
@@ -122,7 +130,10 @@ class Host:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    def _keep(self, id: str, values: DraftValues) -> None:
+    def _with_panel(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        return {**options, "models": options.get("models") or self.models}
+
+    def _keep_values(self, id: str, values: DraftValues) -> None:
         if values.masked or (values.gone and id not in self._values):
             self._values[id] = values
         if len(self._values) > MOST_DRAFTS_KEPT:
@@ -134,7 +145,7 @@ class Host:
         except Outage:
             return True
 
-    def _hand_over(self, brief: Brief, *, resumed: bool) -> str:
+    def _queue(self, brief: Brief, *, resumed: bool) -> str:
         from moot.store.jobs import Jobs
 
         jobs = Jobs(self.runs.database)
@@ -145,7 +156,7 @@ class Host:
         jobs.submit(brief, needs_of(brief, self.settings), resumed=resumed)
         return brief.id
 
-    async def _adopt(
+    async def _drive_here(
         self, open_run: Callable[[Launcher], Awaitable[Run | Replay]], on_event: OnEvent | None
     ) -> str:
         if len(self._active) + self._starting >= MOST_RUNS_AT_ONCE:
@@ -157,7 +168,7 @@ class Host:
             run = await open_run(launcher)
         finally:
             self._starting -= 1
-        self._keep(run.id, launcher.values)
+        self._keep_values(run.id, launcher.values)
         task = asyncio.create_task(run.drive())
         self._active[run.id] = run, task
         task.add_done_callback(lambda _: self._forget(run.id, task))

@@ -16,6 +16,7 @@ from moot.support.tables import (
     as_list,
     by_lines,
     error_in,
+    is_total,
     read_bytes,
     text_table,
 )
@@ -71,3 +72,8 @@ def paths_in(cell: object, folder: Path) -> list[Path]:
         ]
         paths += next((each for each in readings if all(map(os.path.lexists, each))), readings[0])
     return paths
+
+
+def refuse_total(question: str) -> None:
+    if is_total(question):
+        raise UsageError(f"{question!r} is a spreadsheet's total, not a question. Remove the row.")

@@ -14,6 +14,7 @@ from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.options import check_values
 from moot.api.panel import NO_KEY
+from moot.api.sheets import refuse_total
 from moot.batch.identity import batch_name, request_of, run_id
 from moot.batch.rows import Row, read_rows
 from moot.engine.budget import Budget
@@ -106,7 +107,7 @@ class Batch:
         for row in rows:
             await asyncio.sleep(0)  # Lets Ctrl-C in.
             try:
-                row.refuse_if_total()
+                refuse_total(row.question)
                 launcher = self.launcher()
                 brief = await self._brief(launcher, row)
             except UsageError as error:

@@ -12,7 +12,7 @@ from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options, protocol_na
 from moot.protocols.options import EFFORT, EXCLUDE, FILES, REFERENCE, Option
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
-from moot.support.tables import Table, WorkbookNumber, as_list, is_total, unused_warning
+from moot.support.tables import Table, WorkbookNumber, as_list, unused_warning
 
 _ALWAYS_READ = ("context", "options", "files", "exclude")
 """Those that release 0.1.0 read, and the one that keeps files from being sent. A sheet may use another
@@ -56,10 +56,6 @@ class Row:
     @property
     def files(self) -> list[str]:
         return as_list(self.cells.get(FILES.name))
-
-    def refuse_if_total(self) -> None:
-        if is_total(self.question):
-            raise UsageError(f"{self.question!r} is a spreadsheet's total, not a question. Remove the row.")
 
     def options(self, flags: Mapping[str, Any]) -> dict[str, Any]:
         """Its own, with those of the batch's flags that its protocol takes."""

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from moot.protocols import protocol_named
 from moot.records.result import Result
+from moot.records.text import shortened
 from moot.report.coverage import grounds_of, warnings_of
 from moot.report.objections import in_full, place_of
 from moot.report.text import one_line, plain
@@ -129,8 +130,4 @@ def csv_line(cells: Iterable[Cell], own: Iterable[str] = ()) -> str:
 
 
 def _inert(text: str) -> str:
-    return within_a_cell(_FORMULA.sub(r"\1'", text))
-
-
-def within_a_cell(text: str) -> str:
-    return text if len(text) <= CELL_CHARS else text[: CELL_CHARS - 1] + "…"
+    return shortened(_FORMULA.sub(r"\1'", text), CELL_CHARS)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from moot.api.history import result_of
 from moot.batch.plan import Batch, Entry
 from moot.records.errors import Code
-from moot.records.result import VERDICTS, Result
+from moot.records.result import EXIT_CODES, VERDICTS, Result
 from moot.records.text import count
 from moot.report.coverage import gap_of
 from moot.report.status import worth_resuming
@@ -109,10 +109,10 @@ class Tally:
     @property
     def exit_code(self) -> int:
         if self._counts["failed"]:
-            return 1
+            return EXIT_CODES["failed"]
         if set(self._counts) - set(VERDICTS):
-            return 3
-        return 4 if self._counts["unresolved"] else 0
+            return EXIT_CODES["partial"]
+        return EXIT_CODES["unresolved"] if self._counts["unresolved"] else 0
 
     def _enter(self, entry: Entry, status: str, result: Result | None) -> None:
         self._counts[status] += 1

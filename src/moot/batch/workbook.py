@@ -9,8 +9,8 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils.cell import get_column_letter
 
-from moot.batch.sheet import HEADINGS, Cell, SheetRow, within_a_cell
-from moot.records.text import storable
+from moot.batch.sheet import CELL_CHARS, HEADINGS, Cell, SheetRow
+from moot.records.text import shortened, storable
 from moot.report.text import plain
 
 WIDEST_COLUMN = 60
@@ -55,5 +55,5 @@ def workbook_of(own_headings: Sequence[str], rows: Sequence[SheetRow]) -> bytes:
 def _value(cell: Cell) -> str | float | None:
     joined = "\n".join(cell) if isinstance(cell, list) else cell
     if isinstance(joined, str):
-        return within_a_cell(_NOT_IN_XML.sub("", plain(storable(joined)))) or None
+        return shortened(_NOT_IN_XML.sub("", plain(storable(joined))), CELL_CHARS) or None
     return joined

@@ -36,7 +36,7 @@ _TAIL_CHARS = 1500
 
 
 @dataclass
-class _Flight:
+class _RunningTurn:
     turn: TurnStarted
     since: float = field(default_factory=time.monotonic)
     spinner: Spinner = field(default_factory=lambda: Spinner("dots"))
@@ -46,7 +46,7 @@ class _Flight:
 class LiveView:
     def __init__(self) -> None:
         self._console = Console(stderr=True, highlight=False)
-        self._flights: dict[str, _Flight] = {}
+        self._flights: dict[str, _RunningTurn] = {}
         self._downloads: dict[str, Notice] = {}
         self._colours: dict[str, str] = {}
         self._told: set[str] = set()
@@ -75,7 +75,7 @@ class LiveView:
             case RunStarted():
                 self._started(event)
             case TurnStarted():
-                self._flights[event.name] = _Flight(event)
+                self._flights[event.name] = _RunningTurn(event)
             case TextArrived() if event.name in self._flights:
                 self._flights[event.name].text += event.text
             case TurnEnded():

@@ -19,7 +19,7 @@ _INDEX = re.compile(r"(\d\d?)(?:\.0)?")
 
 
 @dataclass(frozen=True)
-class Habits:
+class Conventions:
     """What the file as a whole says about how its golds are written."""
 
     from_a_sheet: bool
@@ -30,10 +30,10 @@ class Habits:
     """Some gold is an option's text and cannot be its letter or number."""
 
 
-def habits_of(table: Table, options_by_row: Sequence[list[str]]) -> Habits:
+def conventions_of(table: Table, options_by_row: Sequence[list[str]]) -> Conventions:
     golds = [(str(row.values["gold"]), options) for row, options in zip(table, options_by_row, strict=True)]
     from_a_sheet = table.delimiter is not None or table.sheet is not None
-    return Habits(
+    return Conventions(
         from_a_sheet=from_a_sheet,
         semicolons=table.delimiter == ";",
         decimal_commas=from_a_sheet
@@ -46,10 +46,10 @@ def habits_of(table: Table, options_by_row: Sequence[list[str]]) -> Habits:
     )
 
 
-def gold_number(gold: str, cell: object, habits: Habits) -> Decimal | None:
+def gold_number(gold: str, cell: object, conventions: Conventions) -> Decimal | None:
     """`gold` is the cell's text, or the end of it. None if it is no number."""
     if not isinstance(cell, WorkbookNumber):
-        return as_number(_with_decimal_point(gold, habits) if gold == cell else gold)
+        return as_number(_with_decimal_point(gold, conventions) if gold == cell else gold)
     if cell.is_rounded:
         raise UsageError(
             f"The gold is ambiguous: its cell shows {cell.shown} and holds {cell.exact}. "
@@ -58,16 +58,18 @@ def gold_number(gold: str, cell: object, habits: Habits) -> Decimal | None:
     return as_number(cell.exact)
 
 
-def _with_decimal_point(gold: str, habits: Habits) -> str:
-    if (habits.semicolons or habits.decimal_commas) and (found := _THOUSANDS_OR_DECIMAL.fullmatch(gold)):
+def _with_decimal_point(gold: str, conventions: Conventions) -> str:
+    if (conventions.semicolons or conventions.decimal_commas) and (
+        found := _THOUSANDS_OR_DECIMAL.fullmatch(gold)
+    ):
         whole, mark, rest = found[1], found[2], found[3]
-        sign = "semicolons" if habits.semicolons else "decimal commas"
+        sign = "semicolons" if conventions.semicolons else "decimal commas"
         raise UsageError(
             f"The gold {gold!r} is ambiguous: in a file with {sign}, "
             f"{mark!r} may mark thousands or decimals. Write {whole}{rest} or {whole}.{rest}0."
         )
     is_below_one = gold.lstrip("-−$€£¥").startswith("0,")  # No number of thousands starts so.
-    if (habits.semicolons or is_below_one) and _DECIMAL_COMMA.fullmatch(gold):
+    if (conventions.semicolons or is_below_one) and _DECIMAL_COMMA.fullmatch(gold):
         return re.sub(r"[.\s€]", "", gold).replace(",", ".")
     return re.sub(r"['’\s]", "", gold) if _GROUPED.fullmatch(gold) else gold
 

@@ -5,7 +5,7 @@ from dataclasses import field
 from moot.evaluation.faults import unusable
 from moot.evaluation.grading import answer_in, says, vote
 from moot.evaluation.questions import Question
-from moot.evaluation.trial import Played
+from moot.evaluation.trial import ArmResults
 from moot.records.brief import Brief
 from moot.records.codec import Record, record
 from moot.records.result import Result
@@ -38,7 +38,7 @@ def single(seat: str) -> str:
     return f"{seat} alone"
 
 
-def mark(question: Question, brief: Brief, played: Played, *, equal_vote: bool) -> Marked:
+def mark(question: Question, brief: Brief, results: ArmResults, *, equal_vote: bool) -> Marked:
     form = question.form
     # The brief's options are the ones that the seats saw, with any secret masked.
     gold = brief.options[question.options.index(question.gold)] if question.options else question.gold
@@ -68,10 +68,10 @@ def mark(question: Question, brief: Brief, played: Played, *, equal_vote: bool) 
             usage=Usage.total(turn.usage for turn in result.rounds),
         )
 
-    marks = {single(turn.seat): of_vote([turn]) for turn in played.blind} | {"vote": of_vote(played.blind)}
+    marks = {single(turn.seat): of_vote([turn]) for turn in results.blind} | {"vote": of_vote(results.blind)}
     if equal_vote:
-        marks["equal-vote"] = of_vote(played.samples)
-    marks |= {arm: of_debate(result) for arm, result in played.debates.items()}
+        marks["equal-vote"] = of_vote(results.samples)
+    marks |= {arm: of_debate(result) for arm, result in results.debates.items()}
     return Marked(
         line=question.line, question=brief.question.removesuffix(question.hint), gold=gold, marks=marks
     )

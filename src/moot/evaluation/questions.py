@@ -10,14 +10,14 @@ from pathlib import Path
 from string import ascii_uppercase
 
 from moot.api.options import check_options, check_question
-from moot.api.sheets import SEE_ALL, paths_in, read_sheet
-from moot.evaluation.golds import Habits, gold_number, habits_of, option_for
+from moot.api.sheets import paths_in, read_sheet, refuse_total
+from moot.evaluation.golds import Conventions, conventions_of, gold_number, option_for
 from moot.evaluation.grading import Form, spelling
 from moot.judging.reading.values import plain
 from moot.protocols.debate import DEBATE
 from moot.records.errors import OptionName, UsageError
 from moot.records.text import some_of, storable
-from moot.support.tables import SHEET_ERROR, Table, TableRow, as_list, bad_rows, is_total, unused_warning
+from moot.support.tables import SHEET_ERROR, Table, TableRow, as_list, unused_warning
 
 _LETTERS = ascii_uppercase[:20]
 _COLUMNS = {
@@ -67,27 +67,17 @@ class Question:
         return self.text + self.hint
 
 
-def read_questions(path: Path, warnings: list[str] | None = None) -> list[Question]:
-    """Raises for bad rows. Columns that no seat will see are named in `warnings`."""
-    questions, table = questions_and_table(path)
-    if table.faults:
-        raise bad_rows(path, table.faults, SEE_ALL)
-    if warnings is not None:
-        warnings += table.warnings
-    return questions
-
-
 def questions_and_table(path: Path, sheet: str | None = None) -> tuple[list[Question], Table]:
     """The sound questions, and their table, which has the bad rows and the warnings."""
     table = read_sheet(path, _COLUMNS, required=("question", "gold"), sheet=sheet)
-    habits = habits_of(table, [_options_of(row) for row in table])
+    conventions = conventions_of(table, [_options_of(row) for row in table])
     folder = path.absolute().parent
     names_files = any(os.path.lexists(file) for row in table for file in _paths_in(row, "file", folder))
     questions = []
     seen: Counter[str] = Counter()
     for row in table:
         try:
-            question = _question(row, habits)
+            question = _question(row, conventions)
         except UsageError as error:
             table.faults[row.line] = error.worded(column_name)
             continue
@@ -129,18 +119,18 @@ def _paths_in(row: TableRow, column: str, folder: Path) -> list[Path]:
     return paths_in(row.values.get(column), folder)
 
 
-def _question(row: TableRow, habits: Habits) -> Question:
+def _question(row: TableRow, conventions: Conventions) -> Question:
     text, known = row.values["question"], row.values["gold"]
     if not isinstance(text, str) or isinstance(known, list | dict):
         raise UsageError("The question must be text, and the gold a single answer.")
     options, context = _options_of(row), _context_of(row)
     gold = storable(str(known)).rpartition("#### ")[2].strip()  # Where GSM8K's solutions put the number.
-    if not options and SHEET_ERROR.fullmatch(gold) and habits.from_a_sheet:
+    if not options and SHEET_ERROR.fullmatch(gold) and conventions.from_a_sheet:
         raise UsageError(
             f"The gold is {gold}, a spreadsheet's error. Mend the cell, or give the row options."
         )
-    if habits.from_a_sheet and is_total(text):
-        raise UsageError(f"{text!r} is a spreadsheet's total, not a question. Remove the row.")
+    if conventions.from_a_sheet:
+        refuse_total(text)
     if not options and plain(gold) in _YES_OR_NO:
         options = ["Yes", "No"]
     if options or context:
@@ -148,9 +138,9 @@ def _question(row: TableRow, habits: Habits) -> Question:
 
     form: Form = "text"
     if options:
-        may_be_place = not (isinstance(known, str) and habits.golds_are_texts)
+        may_be_place = not (isinstance(known, str) and conventions.golds_are_texts)
         form, gold = "choice", option_for(gold, options, may_be_place)
-    elif (number := gold_number(gold, known, habits)) is not None:
+    elif (number := gold_number(gold, known, conventions)) is not None:
         form, gold = "number", spelling(number)
     hint = _hint(form, str(known))
     question = Question(

@@ -22,7 +22,7 @@ from moot.evaluation.material import brief_for, evidence_hash, with_files_checke
 from moot.evaluation.options import EvalOptions
 from moot.evaluation.questions import Question, questions_and_table
 from moot.evaluation.summary import Report, Status
-from moot.evaluation.trial import Bench, Trial, Unfinished
+from moot.evaluation.trial import Setup, Trial, Unfinished
 from moot.judging.coverage import cuts_in
 from moot.protocols.debate import DEBATE
 from moot.records.brief import Brief
@@ -78,7 +78,7 @@ class Evaluation:
         self._ids = [question.id for question in questions]
         self._questions = questions[: options.limit]
         cap = template.limits.budget
-        self._bench = Bench(
+        self._setup = Setup(
             settings=settings,
             archive=archive,
             arms=options.arms,
@@ -112,9 +112,9 @@ class Evaluation:
 
     async def plan(self) -> SheetPlan:
         """Makes no call. A question that was begun and not finished is counted in full."""
-        options, budget = self._options, self._bench.budget
+        options, budget = self._options, self._setup.budget
         waiting = self._questions if options.fresh else await self._unfinished()
-        launcher, shared = Launcher(settings=self._bench.settings), self._template.warnings
+        launcher, shared = Launcher(settings=self._setup.settings), self._template.warnings
         estimates, remarks = [], []
         for question in waiting:
             brief = await self._brief(question)
@@ -131,7 +131,7 @@ class Evaluation:
         )
 
     async def _unfinished(self) -> list[Question]:
-        return [question for question in self._questions if not await self._recall(question)]
+        return [question for question in self._questions if not await self._score_from_archive(question)]
 
     async def _brief(self, question: Question) -> Brief:
         brief = await brief_for(question, self._template, self._options.file)
@@ -139,7 +139,7 @@ class Evaluation:
             raise UsageError(f"The files of line {question.line} have changed. Run the command again.")
         return brief
 
-    async def _recall(self, question: Question) -> bool:
+    async def _score_from_archive(self, question: Question) -> bool:
         await asyncio.sleep(0)  # Nothing else here yields, and Ctrl-C must get through.
         try:
             await self._score(question, may_call=False)
@@ -172,20 +172,20 @@ class Evaluation:
 
     async def _score(self, question: Question, *, may_call: bool) -> Marked:
         brief = await self._brief(question)
-        played = await Trial(self._bench, brief, may_call=may_call).play()
-        for turn in played.blind:
+        results = await Trial(self._setup, brief, may_call=may_call).play()
+        for turn in results.blind:
             self._warnings |= dict.fromkeys(f"{turn.seat}: {warning}" for warning in turn.warnings)
-        if cut := cuts_in(brief, played.blind):
+        if cut := cuts_in(brief, results.blind):
             self._warnings[f"line {question.line}: a seat was not shown all of {some_of(list(cut), 3)}."] = (
                 None
             )
         self._warnings |= dict.fromkeys(brief.evidence.warnings)
         if len(brief.warnings) > len(self._template.warnings):
             self._warnings["What looked like a secret in a question was masked."] = None
-        for turn in filter(unusable, played.blind):
+        for turn in filter(unusable, results.blind):
             assert turn.error
             self._warnings[f"{turn.seat} gave answers that count as wrong: {turn.error.code}."] = None
-        self._marked.append(mark(question, brief, played, equal_vote="equal-vote" in self._options.arms))
+        self._marked.append(mark(question, brief, results, equal_vote="equal-vote" in self._options.arms))
         return self._marked[-1]
 
     def _leave_out(self, question: Question, fault: Fault) -> None:
@@ -233,9 +233,9 @@ class Evaluation:
             fixed=summary.only_right(rows, debate, "vote") if debate else None,
             broken=summary.only_right(rows, "vote", debate) if debate else None,
             calibration=summary.calibration_of(rows, debate) if debate else None,
-            spent=Usage.total(turn.usage for turn in self._bench.archive.turns(self._ids)),
+            spent=Usage.total(turn.usage for turn in self._setup.archive.turns(self._ids)),
             spent_now=self._spent_now,
             warnings=list(self._warnings),
-            store=self._bench.archive.location,
+            store=self._setup.archive.location,
             questions=rows,
         )

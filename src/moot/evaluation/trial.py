@@ -33,7 +33,7 @@ class Unfinished(Exception):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Bench:
+class Setup:
     """What all questions share."""
 
     settings: Settings
@@ -45,7 +45,7 @@ class Bench:
 
 
 @dataclass(frozen=True)
-class Played:
+class ArmResults:
     blind: list[Turn]
     samples: list[Turn]
     """The blind answers, and as many more as match the debate's calls."""
@@ -54,12 +54,12 @@ class Played:
 
 
 class Trial:
-    def __init__(self, bench: Bench, brief: Brief, *, may_call: bool) -> None:
-        self._bench, self._brief, self._may_call = bench, brief, may_call
+    def __init__(self, setup: Setup, brief: Brief, *, may_call: bool) -> None:
+        self._setup, self._brief, self._may_call = setup, brief, may_call
 
-    async def play(self) -> Played:
+    async def play(self) -> ArmResults:
         """Raises Unfinished."""
-        brief, arms = self._brief, self._bench.arms
+        brief, arms = self._brief, self._setup.arms
         debates = {
             arm: await self._part(arm, replace(brief, quick=arm == "quick"), DEBATE.procedure.run)
             for arm in ("debate", "quick")
@@ -78,7 +78,7 @@ class Trial:
             if not _calls(more := await self._answers(round, seats)):
                 break
             samples += more
-        return Played(blind, samples, debates)
+        return ArmResults(blind, samples, debates)
 
     async def _answers(self, round: int, seats: list[str]) -> list[Turn]:
         """A run to itself, since one unreadable answer takes a seat out of the rest of its run."""
@@ -90,7 +90,7 @@ class Trial:
         return (await self._part(f"answers-{round}", self._brief, answer_blind)).rounds
 
     async def _part(self, part: str, brief: Brief, protocol: Protocol) -> Result:
-        archive = self._bench.archive
+        archive = self._setup.archive
         result = archive.result(brief.id, part)
         if result and result.status not in ("interrupted", "cancelled") and not _fault_in(result):
             return result
@@ -104,20 +104,20 @@ class Trial:
         return result
 
     def _run(self, part: str, brief: Brief, protocol: Protocol) -> Run:
-        bench = self._bench
+        setup = self._setup
         launcher = Launcher(
-            bench.on_event, settings=bench.settings, budget=bench.budget, throttle=bench.throttle
+            setup.on_event, settings=setup.settings, budget=setup.budget, throttle=setup.throttle
         )
         make_run = launcher.build_run(brief)
-        earlier = list(bench.archive.turns([brief.id]))
+        earlier = list(setup.archive.turns([brief.id]))
         # The quick debate may compare the same positions a round earlier than the full one does.
-        verdicts = [
+        comparisons = [
             replace(turn, round=round)
             for turn in earlier
             if turn.step in [step.name for step in referee.STEPS]
             for round in range(brief.limits.rounds + 1)
         ]
-        run = make_run(bench.archive.lease(brief, part), [*verdicts, *earlier], 0.0)
+        run = make_run(setup.archive.lease(brief, part), [*comparisons, *earlier], 0.0)
         run.protocol = lambda floor: protocol(FairFloor(floor, earlier))
         return run
 

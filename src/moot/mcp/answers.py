@@ -1,6 +1,6 @@
 """What a tool answers: data and a readable text, together under 6,000 tokens."""
 
-from moot.mcp.pages import first_pages, paginate
+from moot.mcp.pages import first_pages, outline_and_pages, paginate
 from moot.mcp.reviews import of_review
 from moot.mcp.shortening import (
     ANSWER_TOKENS,
@@ -11,7 +11,6 @@ from moot.mcp.shortening import (
     Data,
     blocks_within,
     ever_shorter,
-    outline_of,
     tokens_left,
     with_room_used,
     within,
@@ -48,10 +47,8 @@ def of_result(result: Result, *, browser: bool = False, gate: Severity | None = 
     """`gate` is a review's `fail_on`, which its result does not hold."""
     if protocol_named(result.kind).judges_evidence and result.status != "running":
         return of_review(result, gate)
-    whole = result.to_dict()
-    pages = paginate(whole)
+    whole, pages = outline_and_pages(result)
     starts = first_pages(pages)
-    whole["rounds"] = [outline_of(turn) for turn in whole["rounds"]]
     if browser:
         whole |= {f"{name}ConversationUrl": each.conversation_url for name, each in result.providers.items()}
     blocks = summary_of(result)

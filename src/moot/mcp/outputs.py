@@ -26,17 +26,13 @@ class Outputs:
     """Only this process knows where a text goes. A stored run gives no permission to write."""
 
     def __init__(self, host: Host, folders: Callable[[], Sequence[Path]]) -> None:
-        self._host, self._open_folders = host, folders
+        self._host, self._folders = host, folders
         self._wanted: dict[str, tuple[Destination, asyncio.Task[Output | None]]] = {}
 
-    @property
-    def _folders(self) -> Sequence[Path]:
-        return self._open_folders()
-
     def checked(self, name: str) -> Path:
-        if not self._folders:
+        if not self._folders():
             raise UsageError("output: this server writes no file. Leave it out, and read the result.")
-        if not name.strip() or not name.isprintable() or name.endswith(("/", os.sep)):
+        if name.strip() in ("", "-") or not name.isprintable() or name.endswith(("/", os.sep)):
             raise UsageError(f"output: {name[:80]!r} is not a file name. {_CURE}")
         path = Path(os.path.abspath(os.path.expanduser(name)))
         self._guard(path)
@@ -60,7 +56,7 @@ class Outputs:
         if len(self._wanted) > MOST_RUNS_QUEUED:
             self._wanted.pop(next((id for id, (_, task) in self._wanted.items() if task.done()), ""), None)
 
-    async def told(self, result: Result) -> Result:
+    async def with_output(self, result: Result) -> Result:
         """With what became of its file, once the run has ended."""
         if result.status == "running" or result.id not in self._wanted:
             return result
@@ -73,8 +69,8 @@ class Outputs:
         try:
             stored = await host.wait_for_stored(id, math.inf)
             brief = await asyncio.to_thread(host.runs.brief, id)
-            values = await asyncio.to_thread(host.values_for, brief, self._folders)
-            return (await asyncio.to_thread(to.write, stored, brief, values, self._folders)).output
+            values = await asyncio.to_thread(host.values_for, brief, self._folders())
+            return (await asyncio.to_thread(to.write, stored, brief, values, self._folders())).output
         except MootError as error:
             return Output(state="failed", note=str(error))
 
@@ -85,10 +81,10 @@ class Outputs:
     def _refusal(self, path: Path) -> str | None:
         """The name is judged first, so that nothing outside the folders is touched."""
         roots = [
-            each for folder in self._folders for each in (Path(os.path.abspath(folder)), folder.resolve())
+            each for folder in self._folders() for each in (Path(os.path.abspath(folder)), folder.resolve())
         ]
         if not (around := [root for root in roots if path.is_relative_to(root)]):
-            return f"is outside the folders that may be written ({', '.join(map(str, self._folders))})"
+            return f"is outside the folders that may be written ({', '.join(map(str, self._folders()))})"
         root = max(around, key=lambda each: len(each.parts))
         real = root.resolve() / path.relative_to(root)
         if Path(os.path.realpath(path)) != real or os.path.islink(real):  # noqa: PTH114

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any, TypedDict
 
+from moot.records.result import Result
 from moot.support.tokens import clip, fitting, tokens_in
 
 PAGE_TOKENS = 2600
@@ -42,6 +43,18 @@ def paginate(result: dict[str, Any]) -> list[list[Entry]]:
                 break
             start, room = end, 0
     return pages
+
+
+def outline_and_pages(result: Result) -> tuple[dict[str, Any], list[list[Entry]]]:
+    """The result as data for an answer, with only the outline of each turn; and all of it as pages."""
+    whole = result.to_dict()
+    return whole | {"rounds": list(map(_outline, whole["rounds"]))}, paginate(whole)
+
+
+def _outline(turn: dict[str, Any]) -> dict[str, Any]:
+    """A turn without its bookkeeping, and without the reply that was read from its text."""
+    outline = {key: turn[key] for key in ("step", "round", "seat", "text")}
+    return outline | ({"error": {"code": turn["error"]["code"]}} if turn["error"] else {})
 
 
 def first_pages(pages: list[list[Entry]]) -> dict[str, int]:

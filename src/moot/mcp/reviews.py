@@ -2,14 +2,13 @@
 
 from moot.judging.ledger import blocking
 from moot.mcp.findings import Finding, finding_within
-from moot.mcp.pages import Entry, first_pages, paginate
+from moot.mcp.pages import Entry, first_pages, outline_and_pages, paginate
 from moot.mcp.shortening import (
     ROOMS,
     Answer,
     Data,
     blocks_within,
     ever_shorter,
-    outline_of,
     tokens_left,
     weight_of,
     with_room_used,
@@ -33,10 +32,8 @@ NAMED_IDS = 12
 
 
 def of_review(result: Result, gate: Severity | None) -> Answer:
-    whole = result.to_dict()
-    pages = paginate(whole)
+    whole, pages = outline_and_pages(result)
     starts = first_pages(pages)
-    whole["rounds"] = [outline_of(turn) for turn in whole["rounds"]]
     rest = {key: value for key, value in whole.items() if key not in ("objections", "sinceLast")}
     queue = _Queue(result, pages, gate)
     headline, *blocks = summary_of(result, with_objections=False)

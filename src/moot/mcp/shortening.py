@@ -128,12 +128,6 @@ def blocks_within(blocks: Sequence[str], tokens: int, *, last_to_give: str) -> s
     return clip(text(steps[min(at, len(steps) - 1)]), tokens)
 
 
-def outline_of(turn: Data) -> Data:
-    """A turn without its bookkeeping, and without the reply that was read from its text."""
-    outline = {key: turn[key] for key in ("step", "round", "seat", "text")}
-    return outline | ({"error": {"code": turn["error"]["code"]}} if turn["error"] else {})
-
-
 def weight_of(objection: Data) -> tuple[bool, bool, int, bool]:
     """Sorts first the objections that block, the gravest of them first."""
     set_aside = objection["predates"] or (objection["quoteFound"] is False and not objection["countsAnyway"])

@@ -11,7 +11,7 @@ from typing import Any
 from moot.api.destination import Destination, inputs_of
 from moot.api.drafts import DRAFT
 from moot.api.host import Host
-from moot.api.launch import Launcher, memory_for
+from moot.api.launch import memory_for
 from moot.api.material import Sources
 from moot.api.panel import panel_specs
 from moot.mcp import answers
@@ -83,11 +83,8 @@ class Tools:
         self._policy.check_start(protocol, request.options)
         sources = await asyncio.to_thread(self._sources, request)
         if request.dry_run:
-            options = {**request.options, "models": request.options.get("models") or host.models}
-            launcher = Launcher(
-                progress, settings=host.settings, for_workers=host.settings.config.server.queue
-            )
-            return answers.of_plan(await launcher.plan(kind, request.question, options, sources))
+            plan = await host.plan(kind, request.question, request.options, sources, progress)
+            return answers.of_plan(plan)
         to = None
         if request.output:
             to = await asyncio.to_thread(
@@ -116,7 +113,7 @@ class Tools:
 
     async def _answer(self, result: Result) -> Answer:
         gate = await self._gate(result)
-        return await asyncio.to_thread(answers.of_result, await self._outputs.told(result), gate=gate)
+        return await asyncio.to_thread(answers.of_result, await self._outputs.with_output(result), gate=gate)
 
     async def _gate(self, result: Result) -> Severity | None:
         if result.status == "running" or not protocol_named(result.kind).judges_evidence:
@@ -167,7 +164,9 @@ class Tools:
             finally:
                 listeners.discard(progress)
         if asked.page:
-            return await asyncio.to_thread(answers.of_page, await self._outputs.told(result), asked.page)
+            return await asyncio.to_thread(
+                answers.of_page, await self._outputs.with_output(result), asked.page
+            )
         if asked.objection:
             return await asyncio.to_thread(of_objection, result, asked.objection, await self._gate(result))
         return await self._answer(result)

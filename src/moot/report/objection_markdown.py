@@ -13,7 +13,7 @@ from moot.report.objections import (
     standing_of,
     unfound_quote,
 )
-from moot.report.remarks import Said, remarks_on
+from moot.report.remarks import WordedRemark, remarks_on
 from moot.report.text import after, gist_of
 
 LEAST_FOR_AN_INDEX = 3
@@ -75,7 +75,7 @@ def _how_fixed(objection: Objection) -> str:
     return f"checked by {inline(', '.join(dict.fromkeys(seats)))}"
 
 
-def _remark(said: Said) -> str:
+def _remark(said: WordedRemark) -> str:
     who = f"{said.by} {said.verb}"
     words = laid_out(after(f"{who}:", said.text) if said.text else who)
     if said.caveat:

@@ -29,7 +29,7 @@ _VERBS = {
 
 
 @dataclass(frozen=True)
-class Said:
+class WordedRemark:
     by: str
     verb: str
     """What follows the seat's name, such as "confirms it"."""
@@ -39,10 +39,10 @@ class Said:
     """A sentence on why it does not count. Empty if it does."""
 
 
-def remarks_on(objection: Objection) -> list[Said]:
+def remarks_on(objection: Objection) -> list[WordedRemark]:
     """A seat that raised it too, and added nothing, is already named among the raisers."""
     return [
-        Said(
+        WordedRemark(
             each.by,
             _verb(each, objection) + ", and finds that its script shows something else" * each.doubts_script,
             each.text,

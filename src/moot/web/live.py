@@ -87,7 +87,7 @@ def _in_flight(runs: Runs, notices: Notices, id: str) -> dict[str, Any]:
     return {"live": runs.live(id), "notice": notices.latest.get(id), "clock": time.time()}
 
 
-class _Watch:
+class _OpenPage:
     """Remembers what one page was sent. The first look holds every part, so a reconnect misses nothing."""
 
     def __init__(self, host: Host, notices: Notices, id: str) -> None:
@@ -120,17 +120,17 @@ class _Watch:
 
 async def updates(host: Host, notices: Notices, id: str) -> AsyncIterator[str]:
     """Server-sent events: `parts`, HTML by name, for as long as the run goes; then `end`."""
-    watch, spoke = _Watch(host, notices, id), time.monotonic()
+    page, last_sent = _OpenPage(host, notices, id), time.monotonic()
     yield "retry: 1000\n\n"
     while True:
         try:
-            changed = await asyncio.to_thread(watch.changed_parts)
+            changed = await asyncio.to_thread(page.changed_parts)
         except StoreError:
             return  # The page says that it has lost touch, and reconnects.
-        if changed or time.monotonic() - spoke > KEEP_ALIVE_SECONDS:
-            spoke = time.monotonic()
+        if changed or time.monotonic() - last_sent > KEEP_ALIVE_SECONDS:
+            last_sent = time.monotonic()
             yield f"event: parts\ndata: {json.dumps(changed)}\n\n"
-        if not watch.running:
+        if not page.running:
             yield "event: end\ndata: {}\n\n"
             return
         await asyncio.sleep(POLL_SECONDS)
