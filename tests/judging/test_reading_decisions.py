@@ -162,7 +162,7 @@ def test_an_unclear_proposed_severity_is_asked_for_again(written):
     ],
 )
 def test_decisions_that_disagree_or_have_no_objection_are_asked_for_again(reply):
-    assert not refusal(reply, "examine", **IDS).objects
+    assert not refusal(reply, "examine", **IDS).raised_one
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_severity_is_read_in_any_usual_wording(written, meant):
 )
 def test_no_default_stands_in_for_a_severity(written):
     refused = refusal({"objections": [LOW, {"text": "It loses jobs.", "severity": written}]}, "inspect")
-    assert refused.objects
+    assert refused.raised_one
     assert "objection 2" in str(refused) and '"high", "medium" or "low"' in str(refused)
 
 
@@ -115,7 +115,7 @@ def test_the_other_fields_of_an_objection():
     ],
 )
 def test_an_item_that_cannot_be_read_is_never_dropped(item):
-    assert refusal({"objections": [LOW, item]}, "inspect").objects
+    assert refusal({"objections": [LOW, item]}, "inspect").raised_one
 
 
 def test_too_many_objections_are_refused_rather_than_cut():
@@ -160,7 +160,7 @@ def test_prose_is_read_whole(text):
     ],
 )
 def test_prose_with_a_line_left_over_is_asked_for_again(text):
-    assert refusal(text, "inspect").objects
+    assert refusal(text, "inspect").raised_one
 
 
 @pytest.mark.parametrize(
@@ -202,7 +202,7 @@ def test_prose_with_a_line_left_over_is_asked_for_again(text):
     ],
 )
 def test_a_reply_that_plainly_objects_is_never_a_pass_and_cannot_be_taken_back(reply):
-    assert refusal(reply, "inspect").objects
+    assert refusal(reply, "inspect").raised_one
 
 
 @pytest.mark.parametrize(
@@ -223,7 +223,7 @@ def test_a_reply_that_plainly_objects_is_never_a_pass_and_cannot_be_taken_back(r
     ],
 )
 def test_a_reply_that_may_object_is_asked_for_again_and_may_then_be_clean(reply):
-    assert not refusal(reply, "inspect").objects
+    assert not refusal(reply, "inspect").raised_one
 
 
 @pytest.mark.parametrize(
@@ -279,12 +279,12 @@ def test_other_ways_to_raise_nothing(reply):
 
 @pytest.mark.parametrize("text", ["LGTM", "I found no issues.", '{"objections": [', '{"objections": null}'])
 def test_a_garbled_clean_reply_may_be_clean_the_second_time(text):
-    assert not refusal(text, "inspect").objects
+    assert not refusal(text, "inspect").raised_one
 
 
 def test_a_critic_cannot_pass_beside_objections_that_stand_elsewhere():
-    assert refusal(f'{json.dumps({"objections": [HIGH]})}\n{{"verdict": "PASS"}}', "assess").objects
-    assert refusal(f"{json.dumps({'objections': [HIGH]})}\nPASS", "assess").objects
+    assert refusal(f'{json.dumps({"objections": [HIGH]})}\n{{"verdict": "PASS"}}', "assess").raised_one
+    assert refusal(f"{json.dumps({'objections': [HIGH]})}\nPASS", "assess").raised_one
     assert refusal({"verdict": "PASS", "objctions": [{"text": "No source.", "sevrity": "high"}]}, "assess")
     assert refusal('{"verdict": "PASS"}, {"text": "No source.", "sevrity": "high"}]}', "assess")
     assert refusal({"verdict": "PASS", "responses": [HIGH]}, "assess")

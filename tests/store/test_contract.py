@@ -126,11 +126,8 @@ def test_history_filters_pages_and_keeps_outcomes(runs, database):
     assert ids(text="100%") == ids(text="été READY") == ids(text="held") == ids(outcome="wrong") == ["a1"]
     assert (ids(status="interrupted"), ids(status="running"), ids(status="partial")) == (["a3"], [], ["a2"])
     first = history.page(Filter(), 2)
-    assert [each.id for each in first.runs + history.page(Filter(), 2, first.older).runs] == [
-        "a3",
-        "a2",
-        "a1",
-    ]
+    second = history.page_of(history.matching(Filter()), 2, first.older)
+    assert [each.id for each in first.runs + second.runs] == ["a3", "a2", "a1"]
     assert [each.id for each in history.followers("a1")] == ["a2"]
     assert (history.outcomes(), history.count(), history.turn_count("a1")) == ([(0.8125, "wrong")], 3, 1)
     assert history.recent_ids(5) == ["a2", "a1"]

@@ -117,7 +117,7 @@ def test_pages_go_both_ways_and_new_runs_do_not_shift_them(runs):
     history = History(runs)
 
     def page(**place):
-        each = history.page(Filter(), 3, **place)
+        each = history.page_of(history.matching(Filter()), 3, **place)
         return each, ("".join(run.id[1] for run in each.runs), each.skipped, each.total)
 
     first, shown = page()

@@ -34,6 +34,6 @@ def aligned(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Stretch]:
     ]
 
 
-def pieces_of(text: str) -> list[str]:
+def words_and_signs(text: str) -> list[str]:
     """Words, spaces and signs, which join up to the text."""
     return _PIECE.findall(text)

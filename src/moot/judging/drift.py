@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
-from moot.judging.alignment import Stretch, aligned, pieces_of
+from moot.judging.alignment import Stretch, aligned, words_and_signs
 from moot.judging.facts import altered_facts
 from moot.judging.kinds import kind_of
 from moot.records.brief import Brief
@@ -87,7 +87,7 @@ def _replaced(old: list[str], new: list[str]) -> Iterator[str]:
 def _near_the_changes(before: str, after: str) -> tuple[str, str]:
     if min(len(before), len(after)) <= LONG_LINE:
         return before, after
-    old, new = pieces_of(before), pieces_of(after)
+    old, new = words_and_signs(before), words_and_signs(after)
     removed, added = [], []
     for same, gone, come in aligned(old, new):
         was, now = "".join(old[gone]), "".join(new[come])

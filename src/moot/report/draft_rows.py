@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from moot.judging.alignment import Stretch, aligned, pieces_of
+from moot.judging.alignment import Stretch, aligned, words_and_signs
 from moot.records.text import count
 from moot.report.layout import Row
 
@@ -43,7 +43,7 @@ def _context(old: list[str], stretch: Stretch, *, first: bool, last: bool) -> It
 
 def _replaced(before: str, after: str) -> list[Row]:
     removed, added = [(_start_of(before), False)], [(_start_of(after), False)]
-    old, new = pieces_of(before), pieces_of(after)
+    old, new = words_and_signs(before), words_and_signs(after)
     if old and new and len(old) + len(new) <= MOST_WORDS_COMPARED:
         stretches = aligned(old, new)
         kept = sum(_words_in(old[each.old]) for each in stretches if each.same)

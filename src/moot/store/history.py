@@ -46,9 +46,9 @@ class History:
     def __init__(self, runs: Runs) -> None:
         self._runs, self._database = runs, runs.database
 
-    def page(self, wanted: Filter, size: int, before: str = "", after: str = "") -> Page:
-        """Newest first. Runs that start meanwhile do not shift later pages."""
-        return self.page_of(self.matching(wanted), size, before, after)
+    def page(self, wanted: Filter, size: int) -> Page:
+        """The newest runs that match."""
+        return self.page_of(self.matching(wanted), size)
 
     def matching(self, wanted: Filter) -> list[Key]:
         """Oldest first."""
@@ -69,7 +69,8 @@ class History:
         return rows
 
     def page_of(self, keys: list[Key], size: int, before: str = "", after: str = "", skip: int = 0) -> Page:
-        """Of what `matching` gave, or of part of that. With no place given, it starts `skip` runs down."""
+        """Of what `matching` gave, or of part of that, newest first. With no place given, it starts `skip`
+        runs down. Runs that start meanwhile do not shift later pages."""
         end = max(len(keys) - skip, 0)
         if before:
             end = bisect_left(keys, _key(before))

@@ -92,7 +92,7 @@ class Objections(Part):
         entries = list(islice(found, MAX_OBJECTIONS + 1))
         if len(entries) > MAX_OBJECTIONS:
             reason = f"it raises more than {MAX_OBJECTIONS} objections; give only the gravest, each once"
-            raise Unreadable(reason, objects=True)
+            raise Unreadable(reason, raised_one=True)
         try:
             return [
                 self._objection(entry, f"objection {number}", allowed, targets)
@@ -112,7 +112,7 @@ class Objections(Part):
             return []
         if absent or isinstance(value, int):
             reason = '"objections" must be a list, empty if you have none'
-            raise Unreadable(reason, objects=not absent)
+            raise Unreadable(reason, raised_one=not absent)
         return value
 
     def _objection(self, entry: Fields, name: str, allowed: Allowed, targets: Labels) -> RawObjection:
@@ -131,7 +131,7 @@ class Objections(Part):
                 against=self._target(entry.text(*_TARGET), allowed, targets),
             )
         except Unreadable as unreadable:
-            unreadable.objects = any(entry.values.values())
+            unreadable.raised_one = any(entry.values.values())
             raise
 
     def _target(self, written: str, allowed: Allowed, targets: Labels) -> str | None:
@@ -193,7 +193,7 @@ def _listed_elsewhere(fields: Fields) -> Iterator[object]:
             yield {key: value} if TAG.exactly(key) else value
         elif not (isinstance(value, int) and fields.get("objections")):  # A count of those that are listed.
             reason = f'"{key[:40]}" reports a fault; put every fault in "objections", with its severity'
-            raise Unreadable(reason, objects=isinstance(value, int) or holds_objections(value))
+            raise Unreadable(reason, raised_one=isinstance(value, int) or holds_objections(value))
 
 
 def _entries(value: object, targets: Labels) -> Iterator[Fields]:
@@ -226,7 +226,7 @@ def _one_or_grouped(entry: Fields, targets: Labels) -> Iterator[Fields]:
             yield _with(each, "against", entry.text(*_TARGET))
     else:
         raise Unreadable(
-            'one objection holds others; give each as its own item of "objections"', objects=True
+            'one objection holds others; give each as its own item of "objections"', raised_one=True
         )
 
 
@@ -247,7 +247,7 @@ def _written_out(text: str) -> Iterator[Fields]:
         yield from map(Fields, listing.entries)
     elif listing.points:
         reason = 'an item of "objections" has lines with no severity; give each fault as an object'
-        raise Unreadable(reason, objects=True)
+        raise Unreadable(reason, raised_one=True)
     elif not says_nothing(text):
         yield Fields({"text": text})
 

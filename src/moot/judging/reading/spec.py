@@ -78,10 +78,10 @@ class JsonReply(ReplySpec):
                 return self._from_objects(layout, allowed)
             return self._from_prose(layout.around, allowed)
         except Unreadable as unreadable:
-            unreadable.objects = bool(self._objections) and (
-                unreadable.objects or unlisted.plainly_objects(said, allowed)
+            unreadable.raised_one = bool(self._objections) and (
+                unreadable.raised_one or unlisted.raises_an_objection(said, allowed)
             )
-            unreadable.high = unreadable.objects and unlisted.names_a_high(said)
+            unreadable.raised_a_high = unreadable.raised_one and unlisted.names_a_high(said)
             raise
 
     def _from_objects(self, layout: Layout, allowed: Allowed) -> Reply:

@@ -53,7 +53,7 @@ _RULING = Wording(
 )
 
 
-def plainly_objects(said: str, allowed: Allowed) -> bool:
+def raises_an_objection(said: str, allowed: Allowed) -> bool:
     """Whether a reply that could not be read raises a new objection."""
     if _holds_json_objections(said) or _entries_in_prose(said):
         return True
@@ -83,7 +83,7 @@ def check_restated(listing: Listing, reply: Reply) -> None:
 
 def check_beside_json(layout: Layout, listing: Listing, reply: Reply, holds_back: bool) -> None:
     if _holds_json_objections(layout.around.text):
-        raise Unreadable(f"there are objections outside the JSON object; {_CURE}", objects=True)
+        raise Unreadable(f"there are objections outside the JSON object; {_CURE}", raised_one=True)
     if holds_back:
         return
     has_loose_quote = any(fields.has("quote") for fields in layout.answers)
@@ -130,7 +130,7 @@ def check_prose(said: Prose, listing: Listing, reply: Reply, holds_back: bool) -
     if _holds_json_objections(said.text) or (
         reply.objections and _LOOSE_MEMBER.search("\n".join(said.lines))
     ):
-        raise Unreadable(f"its JSON is not in the form asked for; {_CURE}", objects=True)
+        raise Unreadable(f"its JSON is not in the form asked for; {_CURE}", raised_one=True)
     doubtful = [line for line in listing.untagged if not is_harmless(line)]
     if reply.objections:
         doubtful += [
@@ -161,7 +161,7 @@ def _check_complaints(texts: list[str], reply: Reply) -> None:
     complaint, words = complaint_in("\n".join(texts))
     explained = reply.objections or any(response.stands for response in reply.responses)
     if complaint == Complaint.VETO and reply.objections:
-        raise Unreadable(f"it says {_shown(words)}, but no objection is high; {_CURE}", objects=True)
+        raise Unreadable(f"it says {_shown(words)}, but no objection is high; {_CURE}", raised_one=True)
     if complaint and not explained:
         raise _unlisted(words, plainly=complaint >= Complaint.FAULT)
 
@@ -190,7 +190,7 @@ def _holds_json_objections(text: str) -> bool:
 
 
 def _unlisted(words: str, *, plainly: bool) -> Unreadable:
-    return Unreadable(f"it says {_shown(words)}, but lists no such objection; {_CURE}", objects=plainly)
+    return Unreadable(f"it says {_shown(words)}, but lists no such objection; {_CURE}", raised_one=plainly)
 
 
 def _shown(text: str) -> str:

@@ -19,11 +19,11 @@ _WRAPPING = " \"'`*_“”‘’«»「」"
 class Unreadable(Exception):
     """The message is short, and is shown to the model when it is asked again."""
 
-    def __init__(self, reason: str, *, objects: bool = False) -> None:
+    def __init__(self, reason: str, *, raised_one: bool = False) -> None:
         super().__init__(reason)
-        self.objects = objects
+        self.raised_one = raised_one
         """The reply plainly raised an objection, so a second one that raises none is not taken either."""
-        self.high = False
+        self.raised_a_high = False
         """It called an objection high."""
         self.listed = 0
         """How many objections it held, where they could be counted."""
@@ -32,9 +32,9 @@ class Unreadable(Exception):
         """A seat that is asked again must mend its reply, not thin it. A high objection blocks either way."""
         if any(each.severity == "high" for each in again.objections):
             return
-        if self.objects and not again.objections:
+        if self.raised_one and not again.objections:
             raise Unreadable("its first reply raised an objection, and its second raises none")
-        if self.high or len(again.objections) < self.listed:
+        if self.raised_a_high or len(again.objections) < self.listed:
             raise Unreadable("its second reply drops or lowers an objection that its first one raised")
 
 

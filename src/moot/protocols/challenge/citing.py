@@ -40,7 +40,7 @@ class Cited:
         )
 
 
-def as_shown(thought: Thought) -> CitedThought:
+def as_cited(thought: Thought) -> CitedThought:
     return CitedThought(
         id=thought.id, text=thought.text, kind=thought.kind, date=thought.date, source=thought.source
     )
@@ -65,10 +65,10 @@ def cited_in(
             warnings.append(f"The advocate quoted words that are not in {thought.id}.")
         if _bears_weight(transcript, citation.quote, thought):
             weighty.add(thought.id)
-        cited[thought.id] = _with(cited.get(thought.id) or as_shown(thought), citation, found)
+        cited[thought.id] = _with(cited.get(thought.id) or as_cited(thought), citation, found)
 
     for one, other in _contradictions([each for some in stated for each in some], own):
-        shown = cited.get(one.id) or as_shown(one)
+        shown = cited.get(one.id) or as_cited(one)
         newer = [other.id] if one.date and other.date and other.date > one.date else []
         cited[one.id] = replace(
             shown, contradicts=[*shown.contradicts, other.id], outranked_by=[*shown.outranked_by, *newer]

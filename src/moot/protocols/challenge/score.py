@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from moot.judging.constraints import reads_as_rule
 from moot.judging.transcript import Transcript
-from moot.protocols.challenge.citing import as_shown
+from moot.protocols.challenge.citing import as_cited
 from moot.protocols.challenge.contest import Contest, contest_of
 from moot.protocols.challenge.steps import ARGUE
 from moot.records.evidence import Receipt
@@ -80,7 +80,7 @@ def _thoughts(contest: Contest) -> list[CitedThought]:
     own = {each.id for each in contest.own}
     return [
         contest.cited.thoughts.get(each.id)
-        or replace(as_shown(each), aside=each.kind == "note" and each.id not in own)
+        or replace(as_cited(each), aside=each.kind == "note" and each.id not in own)
         for each in contest.thoughts
         if each.id in own or each.id not in contest.leads or (own and reads_as_rule(each.text))
     ]

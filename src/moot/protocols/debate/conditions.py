@@ -23,7 +23,9 @@ def held_conditions(answers: Mapping[str, Reply]) -> list[HeldCondition]:
     held: dict[str, HeldCondition] = {}
     for seat, answer in answers.items():
         for text in conditions_of(answer):
-            held.setdefault(words_of(text), HeldCondition(f"C{len(held) + 1}", text, [])).seats.append(seat)
+            held.setdefault(condition_key(text), HeldCondition(f"C{len(held) + 1}", text, [])).seats.append(
+                seat
+            )
     return list(held.values())
 
 
@@ -33,7 +35,7 @@ def taken_up(conclusion: Reply, held: list[HeldCondition]) -> dict[str, list[Hel
     for words, ids in zip(conclusion.conditions or (), conclusion.covers, strict=False):
         covered = [each for each in held if each.id in ids]
         for text in [words] if words else [each.text for each in covered]:
-            same_words = [each for each in held if words_of(each.text) == words_of(text)]
+            same_words = [each for each in held if condition_key(each.text) == condition_key(text)]
             taken.setdefault(text, []).extend(covered + same_words if words else same_words)
     return taken
 
@@ -41,9 +43,9 @@ def taken_up(conclusion: Reply, held: list[HeldCondition]) -> dict[str, list[Hel
 def reworded(conclusion: Reply, held: list[HeldCondition]) -> list[str]:
     """The ids that are covered on the chair's word alone, which the auditor checks."""
     taken = taken_up(conclusion, held)
-    as_written = set(map(words_of, taken))
+    as_written = set(map(condition_key, taken))
     claimed = {each.id for covered in taken.values() for each in covered}
-    return [each.id for each in held if each.id in claimed and words_of(each.text) not in as_written]
+    return [each.id for each in held if each.id in claimed and condition_key(each.text) not in as_written]
 
 
 def not_taken_up(
@@ -63,7 +65,7 @@ def reservations(unmet: list[HeldCondition], backers: Collection[str]) -> list[s
     ]
 
 
-def words_of(text: str) -> str:
+def condition_key(text: str) -> str:
     """Equal for two conditions that differ only in case or punctuation."""
     return " ".join(re.findall(r"\w+|[<>=%$€£+]", text.casefold()))
 
@@ -71,5 +73,5 @@ def words_of(text: str) -> str:
 def distinct(texts: Iterable[str]) -> list[str]:
     first: dict[str, str] = {}
     for text in texts:
-        first.setdefault(words_of(text), text)
+        first.setdefault(condition_key(text), text)
     return list(first.values())

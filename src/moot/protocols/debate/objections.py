@@ -7,7 +7,7 @@ from itertools import pairwise
 from moot.judging.ledger import Ledger, has_reason, with_quote
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
-from moot.protocols.debate.conditions import conditions_of, words_of
+from moot.protocols.debate.conditions import condition_key, conditions_of
 from moot.records.reply import RawObjection, Reply, Response
 from moot.records.result import Objection, Position
 from moot.records.turn import Turn
@@ -44,8 +44,8 @@ class DebateLedger(Ledger):
 
     def enter_defence(self, turn: Turn, reply: Reply, before: Reply | None) -> list[str]:
         """A target's answers. Returns the ids that it accepted."""
-        accepted, earlier = [], [words_of(each) for each in conditions_of(before or Reply())]
-        added = [each for each in conditions_of(reply) if words_of(each) not in earlier]
+        accepted, earlier = [], [condition_key(each) for each in conditions_of(before or Reply())]
+        added = [each for each in conditions_of(reply) if condition_key(each) not in earlier]
         for response in reply.responses:
             if not (objection := self.open(response.id)) or objection.against != turn.seat:
                 continue
