@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from moot.batch.sheet import sheet_row
+from moot.batch.sheet import csv_line, result_cells
 from moot.records.result import Result
 from tests.support.vendor_server import Fail, Say
 
@@ -106,7 +106,9 @@ def test_csv_and_plain_output_keep_text_as_text(command, sheet, stage):
 )
 @pytest.mark.parametrize("separator", ",;")
 def test_no_cell_is_a_formula_whichever_separator_the_spreadsheet_assumes(text, separator):
-    line = sheet_row(2, Result(id="1", kind="debate", question=text, status="failed", conclusion=text))
+    line = csv_line(
+        result_cells(2, Result(id="1", kind="debate", question=text, status="failed", conclusion=text))
+    )
     [cells] = csv.reader(io.StringIO(line), delimiter=separator)
     assert not any(cell.strip().startswith(tuple("=+-@＝")) for cell in cells)
     assert separator == ";" or max(map(len, cells)) <= 32_767

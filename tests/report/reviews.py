@@ -9,7 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 import moot
-from moot.batch.sheet import sheet_row
+from moot.batch.sheet import csv_line, result_cells
 from moot.mcp.answers import of_result
 from moot.report.exports import FORMATS
 from moot.report.sarif import sarif_of
@@ -122,7 +122,7 @@ def reports(result, *names):
         "adr": lambda: _words(markdown.render(FORMATS["adr"].render(record))),
         "html": lambda: _words(page()),
         "mcp": lambda: of_result(result).text,
-        "sheet": lambda: " ".join(next(csv.reader([sheet_row(1, result)]))),
+        "sheet": lambda: " ".join(next(csv.reader([csv_line(result_cells(1, result))]))),
         "sarif": sarif,
     }
     return {name: " ".join(readers[name]().split()) for name in names or readers}

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import moot
-from moot.batch.sheet import sheet_row
+from moot.batch.sheet import csv_line, result_cells
 from moot.mcp.answers import of_result
 from moot.records.reply import RawObjection
 from moot.records.scripts import Execution, Proof
@@ -224,7 +224,7 @@ async def test_titles_remedies_and_the_examiners_quotes_stay_text(stage, fix):
         assert not re.search(r"<(script|img|iframe|/textarea)\b", page) and page.count("&lt;script&gt;") >= 2
     message = findings(result)[0]["message"]["text"]
     assert SCRIPT in message and "](" not in message
-    [row] = csv.reader([sheet_row(1, result)])
+    [row] = csv.reader([csv_line(result_cells(1, result))])
     assert ";'=1+1" in row[9]
     for text in (*pages, of_result(result).text, *row, message):
         assert "\x1b" not in text and "\u202e" not in text

@@ -7,7 +7,7 @@ from typing import get_args
 from moot.evidence.staleness import Digests
 from moot.protocols import PROTOCOLS
 from moot.records.errors import UsageError
-from moot.records.result import Status
+from moot.records.result import EARNED, Status
 from moot.records.text import count
 from moot.store.filters import OUTCOMES, UNMARKED, Filter
 from moot.store.history import History, Page
@@ -77,9 +77,7 @@ def list_runs(
     for run in page.runs:
         choice, findings = gists.get(run.id, (None, []))
         finding = _best_finding(findings, words, run.question) if words else None
-        rows.append(
-            Row(run, choice if run.status in ("consensus", "decision") else None, finding, run.id in changed)
-        )
+        rows.append(Row(run, choice if run.status in EARNED else None, finding, run.id in changed))
     return rows, page
 
 

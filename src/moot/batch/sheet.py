@@ -115,10 +115,6 @@ def header(own: Sequence[str] = ()) -> str:
     return "\ufeff" + csv_line(HEADINGS, own)
 
 
-def sheet_row(line: int, result: Result) -> str:
-    return csv_line(result_cells(line, result))
-
-
 def csv_line(cells: Iterable[Cell], own: Iterable[str] = ()) -> str:
     """moot's cells are one line each. The user's keep their line breaks."""
     joined = (" | ".join(cell) if isinstance(cell, list) else cell for cell in cells)

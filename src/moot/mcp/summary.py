@@ -13,9 +13,9 @@ from moot.protocols import protocol_named
 from moot.records.result import Objection, Result
 from moot.records.resuming import lost_seats
 from moot.records.text import count, fence, some_of
-from moot.report import checks, contest, decision
+from moot.report import challenge, checks, decision
 from moot.report.coverage import grounds_of, warnings_of
-from moot.report.lookups import by_seat
+from moot.report.lookups import looked_up_lines
 from moot.report.objections import claim_of, place_of, unfound_quote, unproved
 from moot.report.proofs import proved_in, sides_of
 from moot.report.status import meaning_of, worth_resuming
@@ -47,7 +47,7 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
     if result.status == "running":
         yield f"{result.kind} {result.id}: running, with {count(len(result.rounds), 'turn')} finished."
         return
-    stop_reason = contest.stop_reason_of(result)
+    stop_reason = challenge.stop_reason_of(result)
     yield f"{result.kind} {result.id}: {result.status} ({meaning_of(result)}). {stop_reason}".rstrip()
     yield clipped_line(grounds_of(result), 2 * LINE_TOKENS)
     facts = [f"{count(result.usage.calls, 'call')}, cost {money(result.usage.cost_usd)}."]
@@ -63,7 +63,7 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
     yield from _drift(result)
     yield section(checks.heading_of(result), [f"{each.outcome}: {each.command}" for each in result.checks])
     yield section("On these conditions", result.conditions, REASON_TOKENS)
-    yield section("The user's earlier thoughts", contest.as_lines(result))
+    yield section("The user's earlier thoughts", challenge.as_lines(result))
     yield section("The audit found", result.audit.findings)
     yield section("Questions for the user", result.open_questions)
     if with_objections:
@@ -77,7 +77,7 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
         yield _open_objections(result.objections)
     yield section("Warnings", without_seat_faults(warnings_of(result), result))
     yield section("Next", result.next_actions)
-    yield section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()])
+    yield section("Looked up", looked_up_lines(result))
     yield section("Conversations", [f"{n}: {p.conversation_url}" for n, p in seats if p.conversation_url])
 
 

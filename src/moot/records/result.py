@@ -27,6 +27,8 @@ EXIT_CODES: dict[Status, int] = {
 }  # fmt: skip
 VERDICTS: tuple[Status, ...] = ("consensus", "decision", "disagreement", "passed", "unresolved")
 """Nothing is missing from a run that ended so."""
+EARNED: tuple[Status, ...] = ("consensus", "decision", "passed")
+"""The verdicts that uphold the conclusion."""
 
 
 @record

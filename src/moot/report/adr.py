@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from moot.judging.sentences import objection_id_of
 from moot.protocols import protocol_named, step_named
-from moot.records.result import Course, Objection, Result
-from moot.report import checks, contest, decision, decision_markdown, drafts, proofs
+from moot.records.result import EARNED, Course, Objection, Result
+from moot.report import challenge, challenge_markdown, checks, decision, decision_markdown, drafts, proofs
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, how_it_held, linked_runs, signature
-from moot.report.lookups import by_seat
-from moot.report.markup import bullets, inline, paragraphs, titled
+from moot.report.lookups import looked_up_lines
+from moot.report.markup import bullets, document, headed, inline, paragraphs, titled
 from moot.report.movement import position_groups
 from moot.report.objections import claim_of, in_full, place_of
 from moot.report.request import SHORT_TITLE_CHARS, earlier_tasks, title_of
@@ -19,11 +19,11 @@ from moot.report.text import after, gist_of
 
 
 def render_adr(dossier: Dossier) -> str:
-    if contest.is_contest(dossier.result):
+    if challenge.is_answered(dossier.result):
         body = _of_a_challenge(dossier)
     else:
         body = _of_courses(dossier) if dossier.result.courses else _of_any_run(dossier)
-    return "\n\n".join(filter(None, [*_opening(dossier), *body, *_sources(dossier)])) + "\n"
+    return document([*_opening(dossier), *body, *_sources(dossier)])
 
 
 def _opening(dossier: Dossier) -> Iterator[str]:
@@ -61,9 +61,7 @@ def _of_courses(dossier: Dossier) -> Iterator[str]:
     if others := [each for each in result.courses if not each.recommended]:
         yield "## Pros and Cons of the Options"
         yield from (block for course in others for block in _passed_over(result, course))
-    yield "## More Information"
-    yield from linked_runs(dossier)
-    yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)})."
+    yield from _more_information(dossier)
 
 
 def _passed_over(result: Result, course: Course) -> Iterator[str]:
@@ -101,13 +99,11 @@ def _of_a_challenge(dossier: Dossier) -> Iterator[str]:
     yield "## Decision Outcome"
     if result.status == "disagreement":
         yield "**Nothing was decided.**"
-    yield from contest.first_screen(result)
-    if cases := list(filter(None, contest.both_cases(result, "###"))):
+    yield from challenge_markdown.first_screen(result)
+    if cases := list(filter(None, challenge_markdown.both_cases(result, "###"))):
         yield from ("## Pros and Cons of the Options", *cases)
-    yield "## More Information"
-    yield from linked_runs(dossier)
-    yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)})."
-    yield from contest.other_thoughts(result, "###")
+    yield from _more_information(dossier)
+    yield from challenge_markdown.other_thoughts(result, "###")
 
 
 def _of_any_run(dossier: Dossier) -> Iterator[str]:
@@ -132,10 +128,8 @@ def _of_any_run(dossier: Dossier) -> Iterator[str]:
         yield "## Pros and Cons of the Options"
         for option, arguments in options.items():
             yield _section(f"### {inline(option, 200)}", arguments)
-    yield "## More Information"
-    yield from linked_runs(dossier)
     confidence = "" if result.confidence is None else f" Confidence: {result.confidence:.2f}, a heuristic."
-    yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)}).{confidence}"
+    yield from _more_information(dossier, confidence)
     yield _section("### Dissent", result.disagreements)
     yield _section("### Other objections", others.values())
     yield _section(
@@ -143,20 +137,27 @@ def _of_any_run(dossier: Dossier) -> Iterator[str]:
     )
 
 
+def _more_information(dossier: Dossier, ending: str = "") -> Iterator[str]:
+    result = dossier.result
+    yield "## More Information"
+    yield from linked_runs(dossier)
+    yield f"From moot {result.kind} `{result.id}`: {result.status} ({meaning_of(result)}).{ending}"
+
+
 def _sources(dossier: Dossier) -> Iterator[str]:
     result, brief = dossier.result, dossier.brief
-    evidence = contest.other_evidence(result) if contest.is_contest(result) else result.evidence
+    evidence = challenge.other_evidence(result) if challenge.is_answered(result) else result.evidence
     yield _section(
         "### Evidence", (receipt_line(each, with_reason=not brief.is_from_first_release) for each in evidence)
     )
-    yield _section("### Looked up", (f"{seat}: {what}" for seat, what in by_seat(result).items()))
+    yield _section("### Looked up", looked_up_lines(result))
     yield _section("### Warnings", decision.other_warnings(result) if result.courses else warnings_of(result))
     yield from drafts.text_last(result, "###")
     yield signature(dossier)
 
 
 def _decision(result: Result) -> Iterator[str]:
-    upheld = result.status in ("consensus", "decision", "passed")
+    upheld = result.status in EARNED
     if not upheld:
         yield f"**Nothing was decided.** The status is {result.status}: {meaning_of(result)}."
     if result.choice:
@@ -224,5 +225,4 @@ def _labels(objection: Objection) -> str:
 
 
 def _section(heading: str, items: Iterable[str]) -> str:
-    listed = bullets(items, "*")
-    return listed and f"{heading}\n\n{listed}"
+    return headed(heading, bullets(items, "*"))

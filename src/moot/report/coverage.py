@@ -2,7 +2,7 @@
 
 from moot.judging.coverage import LARGER_SEAT, not_seen
 from moot.records.evidence import Receipt
-from moot.records.result import Result
+from moot.records.result import EARNED, Result
 from moot.records.text import count, some_of
 from moot.records.turn import Turn
 
@@ -14,7 +14,7 @@ def grounds_of(result: Result) -> str:
     if gap := gap_of(result):
         sentences = [gap, cure_for_context(result)]
     else:
-        sentences = [result.rests_on] if result.status in ("passed", "consensus", "decision") else []
+        sentences = [result.rests_on] if result.status in EARNED else []
     return " ".join(each for each in sentences if each not in result.conclusion)
 
 

@@ -8,7 +8,7 @@ from moot.judging.independence import SAME_MODEL
 from moot.judging.sentences import risks_besides
 from moot.judging.verdict import is_unanswered
 from moot.protocols import step_named
-from moot.records.result import Course, Objection, Result
+from moot.records.result import EARNED, Course, Objection, Result
 from moot.report.coverage import warnings_of
 
 HIGH_FROM, MODERATE_FROM = 0.75, 0.45
@@ -25,11 +25,11 @@ _DOUBTS = {
     "open questions": "it turns on something that only you know",
     "audit findings": "the audit found fault with it",
 }
-_UNSURE = "The referee could not tell"
+REFEREE_UNSURE = "The referee could not tell"
 
 
 def is_earned(result: Result) -> bool:
-    return result.status in ("consensus", "decision")
+    return result.status in EARNED
 
 
 def reasons_of(result: Result) -> list[str]:
@@ -131,7 +131,7 @@ def other_warnings(result: Result) -> list[str]:
     return [
         each
         for each in warnings_of(result)
-        if not (said_alike and each == SAME_MODEL) and not (said_unsure and each.startswith(_UNSURE))
+        if not (said_alike and each == SAME_MODEL) and not (said_unsure and each.startswith(REFEREE_UNSURE))
     ]
 
 

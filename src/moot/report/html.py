@@ -16,9 +16,9 @@ from moot.records.errors import Fault
 from moot.records.result import Result
 from moot.records.text import count, some_of
 from moot.report import (
+    challenge,
     changes,
     checks,
-    contest,
     coverage,
     decision,
     draft_rows,
@@ -84,7 +84,7 @@ def environment(*more_folders: Path) -> Environment:
         "gist": progress.gist,
     }
     env.globals |= {
-        "contest": contest,
+        "challenge": challenge,
         "step_label": progress.step_label,
         "decision": decision,
         "changes": changes,
@@ -153,17 +153,21 @@ def stylesheet() -> str:
     return "".join((TEMPLATES / name).read_text("utf-8") for name in STYLES)
 
 
+def style_digest(style: str) -> str:
+    """By which a Content-Security-Policy allows this one inline stylesheet."""
+    return b64encode(sha256(style.encode()).digest()).decode()
+
+
 def render_html(dossier: Dossier) -> str:
     """One file that runs no script and fetches nothing."""
     style = stylesheet()
-    digest = b64encode(sha256(style.encode()).digest()).decode()
     template = environment().get_template("export.html")
     return template.render(
         run_context(dossier),
         served=False,
         parts=dict.fromkeys([*LEADING_PARTS, *_FIRST_IN_AN_EXPORT, *LATER_PARTS]),
         style=Markup(style),
-        style_digest=digest,
+        style_digest=style_digest(style),
     )
 
 

@@ -31,6 +31,10 @@ def by_seat(result: Result) -> dict[str, str]:
     return {seat: what or "nothing" for seat, what in summaries.items() if what or has_ended}
 
 
+def looked_up_lines(result: Result) -> list[str]:
+    return [f"{seat}: {what}" for seat, what in by_seat(result).items()]
+
+
 def summary_of(lookups: Sequence[Lookup]) -> str:
     """Such as "read a.py:1-40,90-95, b.py:7; searched for “save(”; could not read c.py"."""
     named = {"read": _files_read(lookups)}

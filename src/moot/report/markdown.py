@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from moot.protocols import protocol_named
 from moot.records.result import Position, Result
-from moot.report import checks, contest, decision, decision_markdown, drafts, proofs
+from moot.report import challenge, challenge_markdown, checks, decision, decision_markdown, drafts, proofs
 from moot.report.coverage import gap_of, grounds_of, warnings_of
 from moot.report.footer import evidence_section, footer
-from moot.report.lookups import by_seat
-from moot.report.markup import bullets, inline, paragraphs, section, table
+from moot.report.lookups import looked_up_lines
+from moot.report.markup import bullets, document, inline, paragraphs, section, table
 from moot.report.objection_markdown import fixed_section, index_of, render_objection
 from moot.report.request import title_of
 from moot.report.status import meaning_of
@@ -16,8 +16,8 @@ from moot.report.status import meaning_of
 
 def render_result(result: Result, notices: Iterable[str] = (), asked: Iterable[str] = ()) -> str:
     """`notices` and `asked` are blocks of Markdown, for under the title and for above the evidence."""
-    if contest.is_contest(result):
-        body, evidence = contest.as_markdown(result), contest.other_evidence(result)
+    if challenge.is_answered(result):
+        body, evidence = challenge_markdown.as_markdown(result), challenge.other_evidence(result)
     else:  # A debate from before there were courses shows as it did.
         body, evidence = _decision_blocks(result) if result.courses else _blocks(result), result.evidence
     blocks = [
@@ -25,12 +25,12 @@ def render_result(result: Result, notices: Iterable[str] = (), asked: Iterable[s
         *notices,
         *body,
         *asked,
-        section("Looked up", [f"{seat}: {what}" for seat, what in by_seat(result).items()]),
+        section("Looked up", looked_up_lines(result)),
         evidence_section(evidence),
         *footer(result),
         *drafts.text_last(result, "##"),
     ]
-    return "\n\n".join(block for block in blocks if block) + "\n"
+    return document(blocks)
 
 
 def _decision_blocks(result: Result) -> Iterator[str]:

@@ -69,15 +69,24 @@ def bullets(items: Iterable[str], marker: str = "-") -> str:
     return list_of(map(laid_out, items), marker)
 
 
+def document(blocks: Iterable[str]) -> str:
+    """Empty blocks are left out."""
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def headed(heading: str, body: str) -> str:
+    """Nothing if the body is empty."""
+    return body and f"{heading}\n\n{body}"
+
+
 def section(title: str, items: Sequence[str]) -> str:
     """A heading over a list, or nothing if the list is empty."""
-    return f"## {title}\n\n{bullets(items)}" if items else ""
+    return headed(f"## {title}", bullets(items))
 
 
 def titled(title: str, items: Iterable[str]) -> str:
     """A bold line over a list, or nothing if the list is empty."""
-    listed = bullets(items)
-    return listed and f"**{title}:**\n\n{listed}"
+    return headed(f"**{title}:**", bullets(items))
 
 
 def _block(node: SyntaxTreeNode) -> str:

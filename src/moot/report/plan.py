@@ -4,7 +4,7 @@ from moot.records.parts import Part
 from moot.records.result import Estimate, Plan
 from moot.records.text import count, some_of
 from moot.report.footer import evidence_section, usage_table
-from moot.report.markup import section
+from moot.report.markup import document, section
 from moot.report.request import title_of
 from moot.report.text import money
 
@@ -24,7 +24,7 @@ def render_plan(plan: Plan) -> str:
         evidence_section(plan.evidence),
         section("Warnings", plan.warnings),
     ]
-    return "\n\n".join(block for block in blocks if block) + "\n"
+    return document(blocks)
 
 
 def _parts_section(parts: list[Part]) -> str:

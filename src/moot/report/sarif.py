@@ -8,9 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 import moot
-from moot.protocols import protocol_named
-from moot.records.errors import UsageError
-from moot.records.result import Result
+from moot.records.result import VERDICTS, Result
 from moot.report import proofs
 from moot.report.coverage import cure_for_context, gap_of, warnings_of
 from moot.report.dossier import Dossier
@@ -25,18 +23,9 @@ MAX_LOCATIONS = 10
 """GitHub's limit for one result."""
 
 
-def has_findings(result: Result) -> bool:
-    return protocol_named(result.kind).judges_evidence is not None
-
-
 def sarif_of(dossier: Dossier) -> dict[str, Any]:
     result = dossier.result
-    if not has_findings(result):
-        raise UsageError(
-            f"SARIF holds the findings of a review, and run {result.id} is a {result.kind}. "
-            "Use the format md, adr, html or json."
-        )
-    complete = result.status in ("passed", "unresolved")
+    complete = result.status in VERDICTS
     notices = [("warning", text) for text in warnings_of(result)]
     if not complete:
         notices.append(("error", f"The review is {result.status}, so findings may be missing."))

@@ -7,7 +7,7 @@ from moot.records.result import Estimate
 from moot.records.text import count
 from moot.records.turn import Usage
 from moot.report.footer import usage_table
-from moot.report.markup import inline, section
+from moot.report.markup import document, inline, section
 from moot.report.plan import chat_sites_section
 from moot.report.text import money
 from moot.support.tables import Table, by_lines
@@ -107,4 +107,4 @@ def render_sheet_plan(plan: SheetPlan) -> str:
         section("Bad rows", by_lines((each.line, each.reason) for each in plan.bad_rows)),
         section("Warnings", plan.warnings),
     ]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    return document(blocks)

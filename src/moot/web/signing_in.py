@@ -1,8 +1,6 @@
 """The page that asks a browser for the token. It carries what a refused form held, and sends it on."""
 
-from base64 import b64encode
 from functools import cache
-from hashlib import sha256
 from pathlib import Path
 from urllib.parse import parse_qs, quote, urlencode
 
@@ -10,7 +8,7 @@ from markupsafe import Markup
 from starlette.datastructures import FormData, UploadFile
 from starlette.responses import Response
 
-from moot.report.html import stylesheet
+from moot.report.html import style_digest, stylesheet
 from moot.web.rendering import page
 
 SIGN_IN_PATH = "/sign-in"
@@ -64,4 +62,4 @@ def names_of_uploads(form: FormData) -> list[str]:
 def _style() -> tuple[str, str]:
     """It goes in the page, since the stylesheet too needs the token."""
     style = stylesheet() + (STATIC / "style.css").read_text("utf-8")
-    return style, b64encode(sha256(style.encode()).digest()).decode()
+    return style, style_digest(style)

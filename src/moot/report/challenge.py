@@ -1,7 +1,6 @@
 """A challenge in words: what the challenger says, whether the user's thoughts agree, and which decides it."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from moot.judging.stances import is_newer_and_opposed
@@ -10,10 +9,9 @@ from moot.protocols import step_named
 from moot.records import challenge_endings as endings
 from moot.records.evidence import Receipt
 from moot.records.result import CitedThought, Result
-from moot.records.stop import CUT_SHORT
 from moot.records.text import count
-from moot.report.coverage import gap_of, grounds_of, warnings_of
-from moot.report.markup import bullets, inline, list_of, paragraphs, table
+from moot.report.decision import REFEREE_UNSURE, is_earned
+from moot.report.markup import inline
 from moot.report.text import one_line
 
 SHOWN_CHARS = 400
@@ -21,12 +19,11 @@ GLIMPSE_CHARS = 160
 DECISION_CHARS, MARKED_DECISION_CHARS = 240, 2400
 MOST_PASSED_OVER = 3
 
-_STANCES = {"supports": "for the idea", "conflicts": "against the idea"}
-_OTHER_STANCE = {"supports": "conflicts", "conflicts": "supports"}
+STANCES = {"supports": "for the idea", "conflicts": "against the idea"}
 
 
-def is_contest(result: Result) -> bool:
-    """A challenge that came to an answer. One that an earlier release finished shows as it did."""
+def is_answered(result: Result) -> bool:
+    """A challenge that came to an answer. One that 0.1.0 finished lacks what this module needs."""
     return bool(result.conclusion and result.exchanges and result.exchanges[-1].same_course is not None)
 
 
@@ -39,12 +36,12 @@ def lacks_grounds(result: Result) -> bool:
 
 
 def _is_unclear(result: Result) -> bool:
-    return any(each.startswith("The referee could not tell") for each in result.warnings)
+    return any(each.startswith(REFEREE_UNSURE) for each in result.warnings)
 
 
 def meaning_of(result: Result) -> str:
     """Empty unless the usual meaning of the status would be untrue."""
-    if not is_contest(result):
+    if not is_answered(result):
         return ""
     if is_under_threshold(result):
         return "the challenger agrees with your earlier thoughts, but under your similarity threshold"
@@ -60,7 +57,7 @@ def meaning_of(result: Result) -> str:
 def stop_reason_of(result: Result) -> str:
     """Of any run. Empty where it would only repeat what a challenge's status means."""
     repeats = result.status != "partial" and result.stop_reason in (endings.AGREED, endings.NO_THOUGHTS)
-    return "" if repeats and is_contest(result) else result.stop_reason
+    return "" if repeats and is_answered(result) else result.stop_reason
 
 
 @dataclass(frozen=True)
@@ -157,7 +154,7 @@ def set_aside(result: Result) -> str:
 def worth_a_look(result: Result) -> list[CitedThought]:
     """Passed-over notes that are near or read as rules. A go-ahead may rest on overlooking one."""
     aside = [each for each in result.thoughts if each.aside]
-    return aside[:MOST_PASSED_OVER] if result.status in ("consensus", "decision") else []
+    return aside[:MOST_PASSED_OVER] if is_earned(result) else []
 
 
 def glimpse_of(thought: CitedThought) -> str:
@@ -176,7 +173,7 @@ def text_of_decision(thought: CitedThought) -> str:
 
 def as_lines(result: Result) -> list[str]:
     """For a summary in plain text: the thoughts, with those that the verdict turns on first."""
-    if not is_contest(result):
+    if not is_answered(result):
         return []
     first = leading(result)
     others = [each for each in in_order(result) if each.kind == "note" and each not in first]
@@ -191,7 +188,7 @@ def as_lines(result: Result) -> list[str]:
 def _line(thought: CitedThought, result: Result) -> str:
     facts = [
         thought.date,
-        _STANCES.get(thought.stance or ""),
+        STANCES.get(thought.stance or ""),
         "decides it" * (thought.decides and result.status != "partial"),
         *(f"outranked by {id}" for id in thought.outranked_by),
     ]
@@ -202,62 +199,6 @@ def _line(thought: CitedThought, result: Result) -> str:
 def other_evidence(result: Result) -> list[Receipt]:
     """Without the receipts of the thoughts, which are shown themselves."""
     return [each for each in result.evidence if each.path or not re.fullmatch(r"T\d+ \(.*\)", each.name)]
-
-
-def as_markdown(result: Result) -> Iterator[str]:
-    """All that comes between the title and the evidence."""
-    yield from first_screen(result)
-    yield _section("## Warnings", bullets(warnings_of(result)))
-    yield from both_cases(result, "##")
-    yield from other_thoughts(result, "##")
-    if any(move.changed for move in result.positions[0].history):
-        rows = [[str(each.round), each.position, _figure(each.similarity)] for each in result.exchanges]
-        yield _section("## How the challenger moved", table(["Round", "Position", "Similarity"], rows))
-    yield _status(result)
-
-
-def first_screen(result: Result) -> Iterator[str]:
-    if result.status == "partial":
-        yield f"**This is no verdict.** {_why_partial(result)}"
-    yield f"**The challenger says:** {inline(result.exchanges[-1].position)}"
-    if result.conditions:
-        yield "On these conditions:"
-        yield bullets(result.conditions)
-    yield comparison(result)
-    for thought in leading(result):
-        yield from _in_full(thought, result)
-    if wrong := ", ".join(each.id for each in turned_out_wrong(result)):
-        yield f"**An earlier answer to a similar question turned out wrong:** see {wrong} below."
-
-
-def both_cases(result: Result, level: str) -> Iterator[str]:
-    last = result.exchanges[-1]
-    case = paragraphs(last.reply.removeprefix(last.position).strip())
-    yield _section(f"{level} The challenger's case", case)
-    yield _section(f"{level} The case from your thoughts", _advocates_case(result))
-
-
-def other_thoughts(result: Result, level: str) -> Iterator[str]:
-    """What was recalled or typed, and is not on the first screen."""
-    thoughts, shown = in_order(result), leading(result)
-    others = [_in_brief(each) for each in thoughts if each.kind == "note" and each not in shown]
-    yield _section(f"{level} {'Your other thoughts' if shown else 'Your thoughts'}", list_of(others))
-    glimpses = list_of(f"{_label(each)}: {inline(glimpse_of(each))}" for each in worth_a_look(result))
-    yield set_aside(result) + (glimpses and f" In case one matters:\n\n{glimpses}")
-    for kind, title in (
-        ("decision", "Earlier decisions, written by models"),
-        ("context", "Reference material"),
-    ):
-        items = (_in_brief(each) for each in thoughts if each.kind == kind)
-        yield _section(f"{level} {title}", list_of(items))
-
-
-def _why_partial(result: Result) -> str:
-    if gap_of(result):
-        return inline(grounds_of(result))
-    if result.stop_reason in CUT_SHORT or result.stop_reason == endings.UNMEASURED or lacks_grounds(result):
-        return result.stop_reason
-    return "Part of the run is missing, as the warnings say."
 
 
 def comparison(result: Result) -> str:
@@ -279,64 +220,3 @@ def comparison(result: Result) -> str:
     if _is_unclear(result):
         return f"**It is not clear whether that agrees with your own thoughts,** which say: {held}"
     return f"**That goes against your own thoughts,** which say: {held}"
-
-
-def _in_full(thought: CitedThought, result: Result) -> Iterator[str]:
-    if thought.decides:
-        lead = "The advocate goes by" if result.status == "partial" else "The thought that decides it is"
-    elif thought.contradicts:
-        lead = "You also wrote"
-    else:
-        lead = "A newer thought points the other way:"
-    yield f"{lead} {_label(thought)}:"
-    yield f"> {inline(excerpt_of(thought).text)}"
-    yield " ".join([*rank_of(thought, result), *_remarks(thought)])
-
-
-def _in_brief(thought: CitedThought) -> str:
-    if thought.kind == "decision":
-        return f"{_label(thought)}: {inline(text_of_decision(thought))}"
-    return " ".join([f"{_label(thought)}: {inline(excerpt_of(thought).text)}", *_remarks(thought)])
-
-
-def _label(thought: CitedThought) -> str:
-    source = None if (thought.source or "").startswith("--") else thought.source
-    date = None if thought.date and thought.date in excerpt_of(thought).text else thought.date
-    facts = filter(None, [date, source and inline(source), _STANCES.get(thought.stance or "")])
-    details = ", ".join(facts)
-    return f"**{thought.id}**{details and f' ({details})'}"
-
-
-def _remarks(thought: CitedThought) -> Iterator[str]:
-    if thought.quote_found is False:
-        yield "*(The advocate's quote is not in it.)*"
-    if thought.other_quote and thought.stance:
-        yield f"Part of it is {_STANCES[_OTHER_STANCE[thought.stance]]}: “{inline(thought.other_quote)}”"
-
-
-def _advocates_case(result: Result) -> str:
-    answer = next((each.answer for each in reversed(result.exchanges) if each.answer), "")
-    parts = [paragraphs(result.advocate_case)]
-    if answer and answer != result.advocate_case:
-        parts += ["In answer to the challenger:", paragraphs(answer)]
-    return "\n\n".join(filter(None, parts))
-
-
-def _status(result: Result) -> str:
-    last, sentences = result.exchanges[-1], []
-    if result.status == "disagreement" and not last.same_course:
-        sentences.append(result.stop_reason)
-    if last.similarity is not None and not is_under_threshold(result):
-        sentences.append(
-            f"Similarity to your thoughts: {last.similarity:.2f}, which is no measure of agreement."
-        )
-    head = f"**Status: {result.status}**, after {count(len(result.exchanges), 'round')}."
-    return " ".join([head, *sentences])
-
-
-def _figure(similarity: float | None) -> str:
-    return "-" if similarity is None else f"{similarity:.2f}"
-
-
-def _section(heading: str, body: str) -> str:
-    return body and f"{heading}\n\n{body}"
