@@ -6,7 +6,7 @@ import typer
 
 from moot.cli.flags import RunId
 from moot.cli.history import open_runs
-from moot.cli.output import JsonFlag, print_json, print_markdown, tell
+from moot.cli.output import JsonFlag, print_json, print_report, tell
 
 
 def register(app: typer.Typer) -> None:
@@ -55,7 +55,4 @@ def stats(as_json: JsonFlag = False) -> None:
     from moot.report.stats import render_stats, stats_of
 
     found = stats_of(open_runs())
-    if as_json:
-        print_json(found.to_dict())
-    else:
-        print_markdown(render_stats(found))
+    print_report(found, render_stats, as_json=as_json)

@@ -8,7 +8,7 @@ from typing import Any
 from moot.api.destination import OUTPUT, Destination, inputs_of
 from moot.api.drafts import DraftValues
 from moot.cli.history import open_runs
-from moot.cli.output import for_a_log, print_exactly, print_json, print_markdown, tell
+from moot.cli.output import for_a_log, print_exactly, print_report, tell
 from moot.protocols import protocol_named
 from moot.records.brief import Brief
 from moot.records.errors import MootError, UsageError
@@ -49,7 +49,7 @@ class Delivery:
             return _print_text(result, values.loss(stored))
         sent = self.format is None or self._sent(self.format, stored)
         if self.format is None or self.path:
-            self._report(result)
+            print_report(result, render_result, as_json=self.as_json)
         return sent and not (result.output and result.output.went_wrong)
 
     def _sent(self, format: Format, stored: Result) -> bool:
@@ -59,12 +59,6 @@ class Delivery:
             tell(f"{error} `moot export {stored.id}` exports the run with no new call.")
             return False
         return True
-
-    def _report(self, result: Result) -> None:
-        if self.as_json:
-            print_json(result.to_dict())
-        else:
-            print_markdown(render_result(result))
 
 
 def delivery_for(

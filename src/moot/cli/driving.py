@@ -8,7 +8,7 @@ import typer
 from moot.api.drafts import DraftValues
 from moot.api.launch import Launcher
 from moot.cli.delivery import Delivery
-from moot.cli.output import print_json, print_markdown, tell
+from moot.cli.output import print_report, tell
 from moot.cli.progress import progress_display
 from moot.cli.signals import run_until_stopped
 from moot.engine.run import Replay, Run
@@ -63,7 +63,4 @@ def show_plan(make_plan: Callable[[Launcher], Awaitable[Plan]], *, as_json: bool
             return await make_plan(Launcher(show))
 
     plan = run_until_stopped(work(), more_to_do=lambda: False)
-    if as_json:
-        print_json(plan.to_dict())
-    else:
-        print_markdown(render_plan(plan))
+    print_report(plan, render_plan, as_json=as_json)

@@ -1,6 +1,5 @@
 """`moot eval`."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moot.cli import flags
-from moot.cli.output import JsonFlag, print_json, print_markdown, tell
+from moot.cli.output import JsonFlag, print_report, tell
 from moot.cli.sheets import DryRunFlag, SheetFlag, exit_with_plan
 from moot.protocols.debate import DEBATE
 from moot.protocols.options import BUDGET, EFFORT, GRACE, MODELS, ROUNDS, TIMEOUT, TURN_TIMEOUT
 from moot.records.errors import UsageError
-from moot.support.files import check_writable, write_file
+from moot.support.files import check_writable, is_same_file, write_file
 
 if TYPE_CHECKING:
     from moot.evaluation.options import EvalOptions
@@ -87,10 +86,7 @@ def evaluate(
     report = _run(options)
     if report.status == "failed":
         tell(f"moot: {report.stop_reason}")
-    if as_json:
-        print_json(report.to_dict())
-    else:
-        print_markdown(render_markdown(report))
+    print_report(report, render_markdown, as_json=as_json)
     written = _write_page(report, html) if html else True
     raise typer.Exit(EXIT_CODES[report.status] or (0 if written else EXIT_CODES["partial"]))
 
@@ -131,7 +127,7 @@ def _run(options: "EvalOptions") -> "Report":
 
 def _check_target(page: Path, questions: Path) -> None:
     check_writable(page, "--html")
-    if os.path.exists(questions) and page.exists() and page.samefile(questions):  # noqa: PTH110
+    if is_same_file(page, questions):
         raise UsageError(f"--html would overwrite the questions in {page}. Name another file.")
 
 

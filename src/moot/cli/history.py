@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from moot.cli.flags import RunId
-from moot.cli.output import JsonFlag, print_json, print_markdown, say, tell
+from moot.cli.output import JsonFlag, print_json, print_report, say, tell
 from moot.records.text import count
 from moot.report.text import one_line
 
@@ -119,10 +119,7 @@ def show(id: RunId, as_json: JsonFlag = False) -> None:
 
     runs = open_runs()
     dossier = dossier_of(runs, runs.resolve(id))
-    if as_json:
-        print_json(dossier.to_dict())
-    else:
-        print_markdown(render_dossier(dossier))
+    print_report(dossier, render_dossier, as_json=as_json)
 
 
 def delete(id: RunId) -> None:

@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from typing import Annotated, TextIO
+from collections.abc import Callable
+from typing import Annotated, Any, Protocol, TextIO, TypeVar
 
 import typer
 
@@ -12,6 +13,13 @@ from moot.report.inert import json_with_no_commands, no_commands
 from moot.report.text import plain
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
+
+
+class _HasJson(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+T = TypeVar("T", bound=_HasJson)
 
 
 def in_github_actions() -> bool:
@@ -50,6 +58,14 @@ def print_markdown(text: str) -> None:
     from moot.cli.pretty import print_pretty
 
     print_pretty(text)
+
+
+def print_report(report: T, render: Callable[[T], str], *, as_json: bool) -> None:
+    """Its JSON, or else the Markdown that `render` makes of it."""
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        print_markdown(render(report))
 
 
 def _print(text: str) -> None:

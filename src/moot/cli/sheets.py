@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from moot.cli.output import print_json, print_markdown, tell
+from moot.cli.output import print_report, tell
 from moot.records.text import count
 
 if TYPE_CHECKING:
@@ -21,10 +21,7 @@ DryRunFlag = Annotated[
 def exit_with_plan(plan: "SheetPlan", *, as_json: bool) -> NoReturn:
     from moot.report.sheet_plan import render_sheet_plan
 
-    if as_json:
-        print_json(plan.to_dict())
-    else:
-        print_markdown(render_sheet_plan(plan))
+    print_report(plan, render_sheet_plan, as_json=as_json)
     if plan.bad_rows:
         tell(f"moot: {plan.file} has {count(len(plan.bad_rows), 'bad row')} to correct or remove.")
     raise typer.Exit(2 if plan.bad_rows else 0)
