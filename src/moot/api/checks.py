@@ -13,14 +13,14 @@ from functools import partial
 from itertools import permutations
 from pathlib import Path
 
-from moot.api.drafts import DRAFT, DraftValues
+from moot.api.drafts import DraftValues
 from moot.api.options import Options
 from moot.api.project import Permission, from_the_top, set_aside_in
 from moot.evidence import mask_secrets
 from moot.evidence.formats.recognition import is_document
 from moot.evidence.git import repository_top
 from moot.protocols.floor import Checker
-from moot.protocols.options import CHECK, EXCLUDE, REPO
+from moot.protocols.options import CHECK, DRAFT, EXCLUDE, REPO
 from moot.records.brief import Brief
 from moot.records.errors import UsageError, about_field
 from moot.records.resuming import check_flags
@@ -56,7 +56,10 @@ def with_checks(
     _refuse_masked(commands, earlier)
     for command in commands:
         _refuse_bad_syntax(command, settings)
-    here, files = Path.cwd().resolve(), _files_the_draft_replaces(brief, () if DRAFT in options else earlier)
+    here, files = (
+        Path.cwd().resolve(),
+        _files_the_draft_replaces(brief, () if DRAFT.name in options else earlier),
+    )
     folder = permission.folder or _folder_to_copy(files, here)
     place = next((file for file in files if folder and file.is_relative_to(folder)), None)
     checks = Checks(

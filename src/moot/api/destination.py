@@ -24,6 +24,7 @@ from moot.evidence.secrets import mask_draft
 from moot.evidence.secrets.marks import MARK, has_mark
 from moot.judging.kinds import kind_of
 from moot.judging.reading.fences import bare_code
+from moot.protocols.options import DRAFT
 from moot.records.brief import Brief
 from moot.records.errors import OptionName, UsageError
 from moot.records.evidence import Receipt
@@ -188,7 +189,7 @@ def path_of(output: object) -> Path | None:
 def inputs_of(options: Mapping[str, Any]) -> list[str | Path]:
     """What may name a file that a run reads. The options have not been checked yet."""
     files = options.get("files")
-    given = [options.get("draft"), *(files if isinstance(files, list | tuple) else ())]
+    given = [options.get(DRAFT.name), *(files if isinstance(files, list | tuple) else ())]
     return [each for each in given if isinstance(each, str | Path)]
 
 

@@ -17,14 +17,12 @@ from moot.evidence.gathering import read_with_bytes
 from moot.evidence.items import shown
 from moot.evidence.paths import allowed
 from moot.evidence.secrets import MaskedDraft, mask_draft
-from moot.protocols.options import MAX_TEXT_CHARS
+from moot.protocols.options import DRAFT, MAX_TEXT_CHARS
 from moot.records.brief import Brief, DraftSource
-from moot.records.errors import OptionName, UsageError, about_field
+from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Receipt
 from moot.records.result import Result
 from moot.records.text import some_of, storable
-
-DRAFT = "draft"
 
 _FILE_NAME = re.compile(r"-|[^\s\0]*\w\.[A-Za-z]{1,8}")
 _LONGEST_PATH = 1000
@@ -88,7 +86,7 @@ def with_draft(
     path, read = _file_named(given, sources), Extracted(str(given))
     data = b""
     if path:
-        with about_field(DRAFT):
+        with about_field(DRAFT.name):
             read, data = read_with_bytes(path, within=sources.within, allow_secrets=allow_secrets)
     text = _checked(read.text)
     masked = None if allow_secrets else mask_draft(text)
@@ -166,7 +164,7 @@ def _file_named(given: str | Path, sources: Sources) -> str | None:
     path = str(sources.cwd / os.path.expanduser(text)) if sources.cwd and "\0" not in text else text
     if isinstance(given, Path) and "\n" in text and not os.path.isfile(path):
         raise UsageError(
-            OptionName(DRAFT), " takes a file's name, not the text. Save it, or pipe it in and give -."
+            DRAFT.named, " takes a file's name, not the text. Save it, or pipe it in and give -."
         )
     if isinstance(given, Path) or _FILE_NAME.fullmatch(text):
         return path
@@ -178,9 +176,7 @@ def _file_named(given: str | Path, sources: Sources) -> str | None:
 
 def _checked(text: str) -> str:
     if not text.strip():
-        raise UsageError(
-            "The draft is empty. Give one with text in it, or leave ", OptionName(DRAFT), " out."
-        )
+        raise UsageError("The draft is empty. Give one with text in it, or leave ", DRAFT.named, " out.")
     if len(text) > MAX_TEXT_CHARS:
         raise UsageError(
             f"The draft has {len(text):,} characters, and the limit is {MAX_TEXT_CHARS:,}. Split it."

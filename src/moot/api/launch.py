@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.api.checks import checker_for, with_checks, with_checks_again
-from moot.api.drafts import DRAFT, DraftValues, with_draft, with_output
+from moot.api.drafts import DraftValues, with_draft, with_output
 from moot.api.estimate import estimate
 from moot.api.following import accounts_in, asked_again, with_earlier_files, with_earlier_run
 from moot.api.history import result_of
@@ -36,7 +36,7 @@ from moot.engine.run import Broadcast, Replay, Run
 from moot.engine.throttle import Throttle
 from moot.protocols import protocol_named
 from moot.protocols.floor import Memory
-from moot.protocols.options import CHECK, FOLLOW, PERMISSIONS, RECALL, REPLACE, REPO, ROUNDS, RUN
+from moot.protocols.options import CHECK, DRAFT, FOLLOW, PERMISSIONS, RECALL, REPLACE, REPO, ROUNDS, RUN
 from moot.protocols.spec import ProtocolSpec, StepSpec
 from moot.records.brief import CURRENT_FORMAT, Brief, Limits
 from moot.records.errors import SeatError, UsageError, about_field
@@ -319,7 +319,7 @@ def _limits_in(given: Mapping[str, Any]) -> Options:
 
 
 def _with_given_draft(brief: Brief, options: Options, sources: Sources) -> tuple[Brief, DraftValues]:
-    if (draft := options.get(DRAFT)) is None:
+    if (draft := options.get(DRAFT.name)) is None:
         return brief, DraftValues()
     return with_draft(brief, draft, sources, allow_secrets=bool(options.get("allow_secrets")))
 

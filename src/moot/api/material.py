@@ -9,7 +9,7 @@ from typing import Any
 from moot.api.options import Options, diff_option
 from moot.evidence import gather, mask_secrets
 from moot.protocols import protocol_named
-from moot.protocols.options import BASE, DIFF, EXCLUDE, FILES, REFERENCE, STAGED
+from moot.protocols.options import BASE, DIFF, DRAFT, EXCLUDE, FILES, REFERENCE, STAGED
 from moot.records.brief import OPTION_FIELDS, Brief
 from moot.records.errors import UsageError
 from moot.records.evidence import Document, Evidence, Recalled, Receipt
@@ -52,11 +52,7 @@ async def with_material(brief: Brief, options: Options, sources: Sources) -> Bri
     fields: dict[str, Any] = {"question": clean("question", question)}
     others: dict[str, Any] = {}
     for option in protocol.options:
-        if (
-            not option.in_brief
-            or option.type == "file_or_text"
-            or (value := options.get(option.name)) is None
-        ):
+        if not option.in_brief or option == DRAFT or (value := options.get(option.name)) is None:
             continue
         if option.type == "text" and not (value := trimmed(value)):
             continue

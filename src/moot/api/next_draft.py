@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from moot.api.drafts import DRAFT, MASKED, DraftValues, values_from_file, with_draft
+from moot.api.drafts import MASKED, DraftValues, values_from_file, with_draft
 from moot.api.following import account_of_objection, with_earlier_files
 from moot.api.history import result_of
 from moot.api.material import Sources, with_documents
@@ -17,7 +17,7 @@ from moot.evidence.items import shown
 from moot.evidence.secrets import mask_draft
 from moot.judging.ledger import as_shown
 from moot.protocols import protocol_named
-from moot.protocols.options import CHECK, FAIL_ON, FOLLOW, REPO
+from moot.protocols.options import CHECK, DRAFT, FAIL_ON, FOLLOW, REPO
 from moot.records.brief import Brief, DraftSource, holders_of
 from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Document
@@ -49,7 +49,7 @@ def taken_up(
         globs = set_aside_in(project.path, refinements_before(runs, brief), project.exclude)
         brief = replace(brief, project=replace(project, exclude=globs))
     brief = replace(brief, warnings=[*brief.warnings, *_what_is_not_carried(brief, then, options)])
-    if (draft := options.get(DRAFT)) is not None:
+    if (draft := options.get(DRAFT.name)) is not None:
         return with_draft(brief, draft, sources, allow_secrets=allow_secrets)
     return _with_earlier_text(brief, runs, earlier, sources, allow_secrets=allow_secrets)
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StringConstraints, ValidationError
 
-from moot.api.drafts import DRAFT
 from moot.api.options import (
     MAX_QUESTION_CHARS,
     Options,
@@ -19,7 +18,7 @@ from moot.api.options import (
 )
 from moot.mcp.definitions import fields_of
 from moot.protocols import PROTOCOLS
-from moot.protocols.options import BUDGET, CONTEXT, CRITERIA, MAX_SECONDS, ROUNDS, TIMEOUT
+from moot.protocols.options import BUDGET, CONTEXT, CRITERIA, DRAFT, MAX_SECONDS, ROUNDS, TIMEOUT
 from moot.protocols.spec import ProtocolSpec
 from moot.records.codec import camel
 from moot.records.errors import UsageError
@@ -167,11 +166,11 @@ def parse_request(protocol: ProtocolSpec, given: Mapping[str, Any]) -> Request:
     subject = protocol.subject.keyword
     own = parse(_ToolOnly, given)
     keywords = {name: given[name] for name in given if name != subject and name not in _ToolOnly.model_fields}
-    drafts = [keywords.get(DRAFT), own.draft_text, own.draft_file and Path(own.draft_file)]
+    drafts = [keywords.get(DRAFT.name), own.draft_text, own.draft_file and Path(own.draft_file)]
     if len(drafts := [each for each in drafts if each is not None]) > 1:
         raise UsageError("Give only one of draft, draft_file and draft_text.")
     if drafts:
-        keywords[DRAFT] = drafts[0]
+        keywords[DRAFT.name] = drafts[0]
     request = Request(
         question=check_question(protocol, given.get(subject, "")),
         options=check_options(protocol, keywords),

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from moot.api.destination import Destination, inputs_of
-from moot.api.drafts import DRAFT
 from moot.api.host import Host
 from moot.api.launch import memory_for
 from moot.api.material import Sources
@@ -37,6 +36,7 @@ from moot.mcp.shortening import Answer
 from moot.protocols import PROTOCOLS, protocol_named
 from moot.protocols.challenge import CHALLENGE
 from moot.protocols.debate import DEBATE
+from moot.protocols.options import DRAFT
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import MootError, SeatError, UsageError
 from moot.records.events import Notice
@@ -99,7 +99,7 @@ class Tools:
         return await self._answer(await self._run(start, request.wait, progress))
 
     def _sources(self, request: Request) -> Sources:
-        folders, draft = self._policy.folders(), request.options.get(DRAFT)
+        folders, draft = self._policy.folders(), request.options.get(DRAFT.name)
         if isinstance(draft, Path) and not folders:
             raise UsageError("draft_file: this server reads no file. Give the file's text as `draft_text`.")
         if isinstance(draft, str) and not request.draft_is_text:

@@ -224,6 +224,12 @@ RUN = Option(
     set_by="owner",
     in_brief=False,
 )
+DRAFT = Option(
+    name="draft",
+    type="file_or_text",
+    help="Start from this draft; - is stdin.",
+    hint="Leave it empty to have one written.",
+)
 CHECK = Option(
     name="check",
     type="phrase",

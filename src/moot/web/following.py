@@ -7,7 +7,7 @@ from moot.api.history import result_of
 from moot.api.host import Host
 from moot.api.next_review import is_unworded
 from moot.protocols import protocol_named
-from moot.protocols.options import CONTEXT, CRITERIA, FOLLOW, MODELS
+from moot.protocols.options import CONTEXT, CRITERIA, DRAFT, FOLLOW, MODELS
 from moot.records.brief import Brief, Limits, holders_of
 from moot.records.errors import about_field
 from moot.records.result import Result
@@ -52,7 +52,7 @@ def filled_in(host: Host, earlier: Earlier, seats: Sequence[str]) -> Iterator[tu
     if not (earlier.is_draft or is_unworded(brief)):
         yield "question", brief.question
     for option in offered():
-        if option.type == "file_or_text":
+        if option == DRAFT:
             value = host.restored(earlier.result).conclusion if earlier.is_draft else None
         elif option.name in usual:
             value = getattr(brief.limits, option.name)

@@ -9,13 +9,12 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from moot.api.access import check_seats, owners_seats
-from moot.api.drafts import DRAFT
 from moot.api.host import Host
 from moot.api.material import Sources
 from moot.api.options import check_question
 from moot.api.panel import panel_specs, unseated_clis
 from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS
-from moot.protocols.options import FOLLOW
+from moot.protocols.options import DRAFT, FOLLOW
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import MootError, UsageError, about_field
 from moot.records.text import some_of
@@ -116,9 +115,11 @@ def _protocol(form: FormData) -> ProtocolSpec:
 
 def _options(host: Host, protocol: ProtocolSpec, form: FormData) -> dict[str, Any]:
     options = options_in(form, protocol)
-    earlier = _earlier(host, form) if DRAFT in options else None
-    if earlier and earlier.is_draft and options[DRAFT].strip() == earlier.result.conclusion.strip():
-        del options[DRAFT]  # The follow-up takes it up by itself, with its file's name and its masked values.
+    earlier = _earlier(host, form) if DRAFT.name in options else None
+    if earlier and earlier.is_draft and options[DRAFT.name].strip() == earlier.result.conclusion.strip():
+        del options[
+            DRAFT.name
+        ]  # The follow-up takes it up by itself, with its file's name and its masked values.
     return options
 
 

@@ -1,15 +1,10 @@
 """A refinement's own options and roles."""
 
-from moot.protocols.options import CHECK, FAIL_ON, Option, seat_option
+from moot.protocols.options import CHECK, DRAFT, FAIL_ON, Option, seat_option
 from moot.protocols.spec import Role
 
 OPTIONS = (
-    Option(
-        name="draft",
-        type="file_or_text",
-        help="Start from this draft; - is stdin.",
-        hint="Leave it empty to have one written.",
-    ),
+    DRAFT,
     Option(
         name="critic",
         type="seat",
