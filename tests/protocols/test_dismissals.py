@@ -95,6 +95,14 @@ def test_other_words_take_most_of_the_panel(review, stage, seats, said, state):
         assert result.objections[0].dismissal.same_as == INJECTION["text"]
 
 
+def test_two_wordings_of_one_dismissed_fault_count_once(review):
+    dismiss(review(INJECTION).id)
+    again = {"objections": [INJECTION | {"text": "A quote in the name changes the query."}]}
+    result = review(REWORDED, lines={("b", "inspect"): again, "recognise": SAME})
+    assert [(each.state, each.raised_by) for each in result.objections] == [("dismissed", ["a", "b"])]
+    assert "1 dismissed" in result.conclusion
+
+
 def test_no_look_up_reaches_the_reasons(review, stage):
     dismiss(review(INJECTION).id)
     commit({"src/app.py": BASE})

@@ -119,6 +119,13 @@ async def test_each_keeps_its_id_and_a_new_one_takes_the_next(review, first, sta
     assert fates(third) == {"O2": "open", "O3": "open", "O4": "open"}
 
 
+async def test_one_that_stays_open_says_that_its_code_was_rewritten(review, first):
+    edit("prices.py", "sum(prices[1:])", "sum(prices[2:])")
+    second = await review({"recheck": decides(O1={"decision": "open", "text": "It skips more."})}, first)
+    assert (second.since_last.still_open, second.since_last.rewritten) == (["O1", "O2"], ["O1"])
+    assert render_result(second).count("The quoted code has been rewritten") == 1
+
+
 async def test_a_rebase_that_only_moves_lines_costs_no_call(review, first):
     git("stash", "-q")
     Path("prices.py").write_text("import math\n\n" + PRICES)

@@ -20,6 +20,7 @@ from moot.report.objections import claim_of
 from moot.report.progress import step_label
 from moot.report.proofs import sides_of
 from tests.report.reviews import (
+    AUTH,
     BANNED,
     CONFIRM,
     INJECTION,
@@ -55,6 +56,17 @@ def test_a_script_that_ends_alike_on_both_sides_shows_its_output_once():
         ("Before and after the change: exits 1", crash)
     ]
     assert [run for _, run in sides_of(Proof(script="x", before=crash, after=other))] == [crash, other]
+
+
+async def test_a_long_duplicate_is_given_by_its_title(stage):
+    again = INJECTION | {"title": "The name is not escaped", "text": "It goes straight into the SQL. " * 9}
+    duplicate = {"responses": [{"id": "O1", "decision": "duplicate", "of": "O2", "text": "The same."}]}
+    Path("auth.py").write_text(AUTH)
+    raised = {("a", "inspect"): {"objections": [INJECTION]}, ("b", "inspect"): {"objections": [again]}}
+    stage.play(raised | {("b", "examine"): duplicate})
+    result = await moot.review(["auth.py"], models=stage.models("a", "b"))
+    assert "b raised it too: The name is not escaped\n" in render_result(result)
+    assert result.objections[0].remarks[0].text == again["text"].strip()
 
 
 async def test_several_findings_are_listed_before_they_are_told(stage):

@@ -11,6 +11,7 @@ from moot.records.text import fence
 from moot.report.objections import (
     claim_of,
     dismissal_of,
+    outdated_quote,
     place_of,
     rule_of,
     standing_of,
@@ -59,6 +60,8 @@ def _lines(objection: Objection, since_last: SinceLast | None) -> Iterator[str]:
     if title and detail:
         yield f"  {one_line(detail)}"
     yield from _exactly("Quote", objection.quote)
+    if outdated := outdated_quote(objection, since_last):
+        yield f"  {outdated}"
     # A seat that agrees adds little to the basis. One that does not may be right.
     against = replace(objection, remarks=[each for each in objection.remarks if not each.stands])
     said = [f"{each.by} {each.verb}: {each.text} {each.caveat}" for each in remarks_on(against)]

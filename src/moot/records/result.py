@@ -103,6 +103,8 @@ class Remark(Record):
     """Whether code bore out this reason to close or lower the objection. None where it is no such reason."""
     doubts_script: bool = False
     """The seat found, with a reason, that the objection's script shows something else."""
+    title: str | None = None
+    """That of an objection that was merged into this one."""
     path: str | None = None
     """This and the next two place the quote of an objection that was merged into this one."""
     line: int | None = None
@@ -198,6 +200,8 @@ class SinceLast(Record):
     new: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     """The files that are as they were then, and that no seat read again."""
+    rewritten: list[str] = field(default_factory=list)
+    """Those still open whose quoted code is no longer there."""
 
 
 @record

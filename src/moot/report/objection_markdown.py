@@ -8,6 +8,7 @@ from moot.report.objections import (
     basis_of,
     claim_of,
     dismissal_of,
+    outdated_quote,
     place_of,
     rule_of,
     standing_of,
@@ -33,7 +34,8 @@ def render_objection(objection: Objection, with_target: bool, since_last: SinceL
     elif objection.quote:
         unfound = unfound_quote(objection)
         parts.append(f"> {inline(objection.quote)}{unfound and f' *({unfound})*'}")
-    items = [inline(each) for each in (dismissal_of(objection), rule_of(objection)) if each]
+    notes = (outdated_quote(objection, since_last), dismissal_of(objection), rule_of(objection))
+    items = [inline(each) for each in notes if each]
     if objection.fix:
         items.append(after("**Fix:**", laid_out(objection.fix)))
     if basis := basis_of(objection):
@@ -77,7 +79,9 @@ def _how_fixed(objection: Objection) -> str:
 
 def _remark(said: WordedRemark) -> str:
     who = f"{said.by} {said.verb}"
-    words = laid_out(after(f"{who}:", said.text) if said.text else who)
+    # A merged objection mostly says the same again, so its title stands for a long text.
+    text = said.title if said.title and len(said.text) > LONGEST_TITLE else said.text
+    words = laid_out(after(f"{who}:", text) if text else who)
     if said.caveat:
         words += ("\n\n" if "\n" in words else " ") + f"*({said.caveat})*"
     return f"{words}\n- Quoting {code_span(said.quote)}" if said.quote else words

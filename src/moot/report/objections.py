@@ -6,7 +6,7 @@ from typing import NamedTuple
 from moot.judging.quotes.placing import MAX_PLACES
 from moot.records.reply import RawObjection
 from moot.records.result import Basis, Objection, SinceLast
-from moot.report.text import after, opening_of
+from moot.report.text import after, gist_of, opening_of
 
 LONGEST_TITLE = 200
 """A first sentence longer than this is no title."""
@@ -79,10 +79,16 @@ def standing_of(objection: Objection, since_last: SinceLast | None) -> str:
     return objection.state
 
 
+def outdated_quote(objection: Objection, since_last: SinceLast | None) -> str:
+    is_gone = since_last is not None and objection.id in since_last.rewritten
+    return "The quoted code has been rewritten since this was raised." * is_gone
+
+
 def dismissal_of(objection: Objection) -> str:
     if not (dismissal := objection.dismissal):
         return ""
-    same_as = f", as the same fault as “{dismissal.same_as}”" if dismissal.same_as else ""
+    words = gist_of(dismissal.same_as or "", LONGEST_TITLE)
+    same_as = f", as the same fault as “{words}”" if words else ""
     return f"Dismissed{' by this change' * dismissal.by_this_change}{same_as}: {dismissal.why}"
 
 

@@ -37,6 +37,8 @@ class WordedRemark:
     quote: str | None
     caveat: str
     """A sentence on why it does not count. Empty if it does."""
+    title: str | None = None
+    """Where `text` is that of a merged objection, its title."""
 
 
 def remarks_on(objection: Objection) -> list[WordedRemark]:
@@ -48,6 +50,7 @@ def remarks_on(objection: Objection) -> list[WordedRemark]:
             each.text,
             _own_quote(each, objection),
             _caveat(each, objection),
+            each.title,
         )
         for each in objection.remarks
         if each.decision != "raised" or each.text or each.by not in objection.raised_by

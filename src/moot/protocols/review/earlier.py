@@ -83,11 +83,13 @@ def since_last(brief: Brief, findings: list[Objection]) -> SinceLast | None:
     if brief.carried is None:
         return None
     earlier = {each.objection.id for each in brief.carried}
+    gone = {each.objection.id for each in brief.carried if each.quote_gone}
     return SinceLast(
         fixed=[each.id for each in findings if each.state == "accepted"],
         still_open=[each.id for each in findings if each.blocks and each.id in earlier],
         new=[each.id for each in findings if each.blocks and each.id not in earlier],
         unchanged=brief.unchanged,
+        rewritten=[each.id for each in findings if each.blocks and each.id in gone],
     )
 
 

@@ -29,7 +29,7 @@ def merged(objections: list[Objection], earlier: Container[str] = ()) -> list[Ob
 def _called_one(objections: list[Objection], earlier: Container[str]) -> Iterator[tuple[str, str]]:
     known: dict[tuple[str | None, str], list[Objection]] = {}
     for each in objections:
-        if each.id in earlier:
+        if each.id in earlier or each.state == "dismissed":
             known.setdefault(_file_and_words(each), []).append(each)
     for objection in objections:
         if objection.id in earlier:
@@ -87,6 +87,7 @@ def _as_remark(objection: Objection) -> Remark:
         by=objection.by,
         stands=True,
         text=objection.text,
+        title=objection.title,
         decision="raised",
         quote=objection.quote,
         path=objection.path or objection.against,
