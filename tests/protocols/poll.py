@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from moot.judging.reading import JsonReply, Position
 from moot.protocols.floor import Ask
-from moot.protocols.options import Option
+from moot.protocols.option_spec import Option
 from moot.protocols.spec import Procedure, ProtocolSpec, StepSpec
 
 QUORUM = Option(name="quorum", type="integer", least=1, most=8, default=1, help="How many seats must agree.")

@@ -5,7 +5,8 @@ from typing import Any
 
 from moot.api.panel import Seating, panel_specs
 from moot.protocols import PROTOCOLS
-from moot.protocols.options import MODELS, REPLACE, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import MODELS, REPLACE
 from moot.protocols.spec import ProtocolSpec
 from moot.records.brief import Brief
 from moot.records.errors import UsageError

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, StringConstraints, TypeAdapter, ValidationError
 
-from moot.protocols.options import DIFFS, FILES, LIMITS, MAX_PHRASE_CHARS, MAX_TEXT_CHARS, ROUNDS, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import DIFFS, FILES, LIMITS, MAX_PHRASE_CHARS, MAX_TEXT_CHARS, ROUNDS
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
 from moot.records.text import trimmed

@@ -9,7 +9,8 @@ from typing import Any
 
 from moot.api.sheets import paths_in, read_sheet
 from moot.protocols import DEFAULT_PROTOCOL, PROTOCOLS, all_options, protocol_named
-from moot.protocols.options import EFFORT, EXCLUDE, FILES, REFERENCE, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import EFFORT, EXCLUDE, FILES, REFERENCE
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
 from moot.support.tables import Table, WorkbookNumber, as_list, unused_warning

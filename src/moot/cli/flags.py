@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from moot.protocols.options import MODELS, RUN, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import MODELS, RUN
 
 _TYPES: dict[str, type] = {"integer": int, "number": float, "file_or_text": Path}
 _METAVARS = {"integer": "N", "number": "X", "path": "PATH", "file_or_text": "FILE"}

@@ -8,7 +8,7 @@ from typing import Any
 from mcp.types import Tool, ToolAnnotations
 
 from moot.protocols import PROTOCOLS
-from moot.protocols.options import Option
+from moot.protocols.option_spec import Option
 
 Fields = dict[str, dict[str, Any]]
 

@@ -2,7 +2,7 @@
 
 from moot.protocols.challenge import CHALLENGE
 from moot.protocols.debate import DEBATE
-from moot.protocols.options import Option
+from moot.protocols.option_spec import Option
 from moot.protocols.refine import REFINE
 from moot.protocols.review import REVIEW
 from moot.protocols.spec import ProtocolSpec, StepSpec

@@ -8,7 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from moot.protocols.options import SHARED, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import SHARED
 
 if TYPE_CHECKING:
     from moot.judging.reading import ReplySpec

@@ -9,7 +9,8 @@ from starlette.datastructures import FormData
 
 from moot.api.options import check_values
 from moot.protocols import PROTOCOLS, all_options
-from moot.protocols.options import CHOICES, MAX_PHRASE_CHARS, MAX_TEXT_CHARS, MODELS, SHARED, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import CHOICES, MAX_PHRASE_CHARS, MAX_TEXT_CHARS, MODELS, SHARED
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import UsageError
 from moot.web.wording import is_on_the_form

@@ -10,7 +10,8 @@ from moot.api.access import check_replacements, owners_seats
 from moot.api.host import Host
 from moot.api.replacing import replacements_in
 from moot.protocols import protocol_named
-from moot.protocols.options import BUDGET, LIMITS, REPLACE, ROUNDS, TIMEOUT, TURN_TIMEOUT, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import BUDGET, LIMITS, REPLACE, ROUNDS, TIMEOUT, TURN_TIMEOUT
 from moot.records.brief import Brief, Member
 from moot.records.errors import Code, UsageError
 from moot.records.resuming import lost_seats, resume_command

@@ -3,7 +3,8 @@
 import re
 
 from moot.protocols import all_options
-from moot.protocols.options import FILES, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import FILES
 from moot.records.errors import MootError, OptionName, UsageError
 
 _REWORDED = {

@@ -1,6 +1,7 @@
 """A challenge's own options and roles."""
 
-from moot.protocols.options import CHOICES, REFEREE, Option
+from moot.protocols.option_spec import Option
+from moot.protocols.options import CHOICES, REFEREE
 from moot.protocols.spec import REFEREE_ROLE, Role
 
 OPTIONS = (

@@ -1,6 +1,7 @@
 """A debate's own options and roles."""
 
-from moot.protocols.options import CHOICES, REFEREE, Option, seat_option
+from moot.protocols.option_spec import Option, seat_option
+from moot.protocols.options import CHOICES, REFEREE
 from moot.protocols.spec import REFEREE_ROLE, Role
 
 CHAIR = seat_option("chair", "The model that writes the conclusion. Default: the first seat.")

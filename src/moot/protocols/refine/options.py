@@ -1,6 +1,7 @@
 """A refinement's own options and roles."""
 
-from moot.protocols.options import CHECK, DRAFT, FAIL_ON, Option, seat_option
+from moot.protocols.option_spec import Option, seat_option
+from moot.protocols.options import CHECK, DRAFT, FAIL_ON
 from moot.protocols.spec import Role
 
 OPTIONS = (
