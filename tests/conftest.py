@@ -1,10 +1,12 @@
 """Every test starts with no key, no user config and no agent CLI in reach."""
 
+import ast
 import compileall
 import gc
 import os
 import shutil
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -33,9 +35,25 @@ SLOW_FIRST = (
 def pytest_configure(config):
     # Python's default has it walk the vendors' libraries again and again while it imports them.
     gc.set_threshold(50_000)
+    _parse_in_one_thread_at_a_time()
     if not hasattr(config, "workerinput"):
         # Under PYTHONDONTWRITEBYTECODE, each process that a test starts would compile moot again.
         compileall.compile_dir(ROOT / "src", quiet=2)
+
+
+def _parse_in_one_thread_at_a_time():
+    """Python 3.11.7 has one depth count for every thread's `ast.parse`: two that overlap raise SystemError.
+
+    They can here: pytest parses huggingface_hub as moot imports it in a thread, and hypothesis has a callback
+    in each garbage collection, during which another thread may run.
+    """
+    lock, parse = threading.RLock(), ast.parse
+
+    def parse_alone(*args, **keywords):
+        with lock:
+            return parse(*args, **keywords)
+
+    ast.parse = parse_alone
 
 
 def pytest_collection_modifyitems(items):
