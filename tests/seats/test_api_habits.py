@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,10 @@ HABITS = {
     "no route for a schema": lambda call: (
         "response_format" in call.body and Fail(404, "None has that feature")
     ),
+    "falls over a high limit": lambda call: limit(call) > 8192 and Fail(500, "Internal error"),
+    "echoes the schema": lambda call: (
+        (form := call.body.get("response_format")) and form["json_schema"]["schema"]
+    ),
     "a schema leaves no keys": lambda call: "response_format" in call.body and "{}",
     "a schema loops in blanks": lambda call: (
         "response_format" in call.body and Say('{"reasoning": "So"' + "\n" * 999, finish="length")
@@ -86,6 +91,55 @@ async def test_a_fault_by_chance_costs_later_calls_nothing(stage, fault):
     result = await moot.debate("Which?", options=["Postgres", "Kafka"], models=stage.models(*"abc"))
     assert result.status == "consensus"
     assert sum("response_format" not in call.body for call in stage.calls) == 1
+
+
+async def test_a_server_that_falls_over_any_output_limit_is_sent_none(stage, monkeypatch):
+    monkeypatch.setattr(retry, "_USUAL_WAITS", (0.0, 0.0))
+    stage.script = lambda call: Fail(500, "Internal error") if limit(call) else stage.cast(call)
+    result = await moot.debate("Which?", options=["Postgres", "Kafka"], models=stage.models())
+    assert result.status == "consensus" and "accepts no output limit" in " ".join(result.warnings)
+
+
+def written(stage, call):
+    said = stage.cast(call)
+    return said if isinstance(said, str) else json.dumps(said)
+
+
+@pytest.mark.parametrize(
+    "packed",
+    [json.dumps, lambda text: f'{{"response": {text}}}', lambda text: json.dumps({"response": text})],
+    ids=["as a string", "under a key", "as a string under a key"],
+)
+async def test_json_that_is_packed_is_read_with_its_objections(stage, packed):
+    Path("a.py").write_text("def mean(total):\n    return total / 0\n")
+    fault = {"severity": "high", "text": 'It divides by "0".', "quote": "return total / 0"}
+    stage.play({("a", "inspect"): {"objections": [fault]}})
+    stage.script = lambda call: packed(written(stage, call))
+    result = await moot.review(["a.py"], models=stage.models())
+    assert (result.status, result.usage.calls) == ("unresolved", 3)
+    assert [each.text for each in result.objections] == [fault["text"]]
+
+
+async def test_one_whole_json_object_needs_no_finish_reason(stage):
+    stage.script = lambda call: Say(written(stage, call), finish=None)
+    result = await moot.debate("Which?", options=["Postgres", "Kafka"], models=stage.models())
+    assert (result.status, result.usage.calls) == ("consensus", 6)
+
+
+@pytest.mark.parametrize("is_whole", [True, False])
+async def test_a_draft_with_no_finish_reason_counts_only_with_the_last_line_asked_for(stage, is_whole):
+    def script(call):
+        asked_for = re.findall(r"=== END \w+ ===", call.user) if is_whole else []
+        return Say("\n".join([written(stage, call), *asked_for]), finish=None)
+
+    stage.play({"draft": "We meet on Monday."})
+    stage.script = script
+    result = await moot.refine("Write a note.", models=stage.models())
+    if is_whole:
+        assert (result.status, result.conclusion.strip()) == ("passed", "We meet on Monday.")
+        assert "=== END" not in result.to_json()
+    else:
+        assert result.status == "failed" and "no finish reason" in " ".join(result.warnings)
 
 
 async def test_an_echo_of_the_request_teaches_nothing(server):

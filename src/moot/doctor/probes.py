@@ -79,7 +79,8 @@ async def ask_once(seat: Seat, prompt: str, notify: Notify, *, tiny: bool = Fals
     finally:
         await seat.aclose()
     text = without_thinking(completion.text).strip()
-    if completion.finish == "broken" or (completion.finish == "length" and not (tiny and text)):
+    has_answered = tiny and text and (completion.finish == "length" or completion.closed_cleanly)
+    if completion.finish != "stop" and not has_answered:
         raise SeatError(Code.TRUNCATED, "The reply was cut off. Ask for less, or raise `output_tokens`.")
     if not text:
         raise SeatError(Code.EMPTY_REPLY, "The reply was empty. Try another model.")

@@ -115,6 +115,8 @@ class Completion:
     text: str
     finish: Literal["stop", "length", "broken"] = "stop"
     """`length`: the output limit was reached. `broken`: it ended without saying that it was done."""
+    closed_cleanly: bool = False
+    """It is `broken` only for want of a finish reason, so its text may yet show that it is whole."""
     input_tokens: int | None = None
     """All of them, cached or not. None where the far end did not say."""
     output_tokens: int | None = None

@@ -61,6 +61,8 @@ class TurnTaker:
         self._calls = Calls(run, seat, ask)
         self._warnings: list[str] = []
         self._cut_by_server = False
+        self._last_line: str | None = None
+        """What the seat has been asked to end with, since its server does not say when a reply is whole."""
         self._unread: list[Unreadable] = []
         """Why earlier attempts could not be read, and what they plainly raised."""
 
@@ -221,9 +223,9 @@ class TurnTaker:
         self._cut_by_server |= completion.cut_by_server
         if completion.finish == "length":
             raise self._cut_off(request, completion)
+        completion = self._without_last_line(completion)
         if completion.finish == "broken":
-            message = "The reply broke off before its end. Resume to try again."
-            raise SeatError(Code.TRUNCATED, message, retryable=True, next_form=completion.next_form)
+            self._check_whole(completion)
         if not completion.text.strip():
             message = "The reply was empty. Resume, or try another model."
             raise SeatError(Code.EMPTY_REPLY, message, retryable=True, next_form=completion.next_form)
@@ -243,6 +245,30 @@ class TurnTaker:
             raise SeatError(
                 Code.UNREADABLE, message, retryable=True, next_form=completion.next_form
             ) from None
+
+    def _without_last_line(self, completion: Completion) -> Completion:
+        text = completion.text.rstrip()
+        if not (self._last_line and text.endswith(self._last_line)):
+            return completion
+        text = text.removesuffix(self._last_line).rstrip("\r\n")
+        self._calls.deltas[:] = [text]
+        return replace(completion, text=text, finish="stop")
+
+    def _check_whole(self, completion: Completion) -> None:
+        """Of a reply that the server did not call finished."""
+        message = "The reply broke off before its end. Resume to try again."
+        if completion.closed_cleanly and completion.text.strip():
+            if self._reply.is_plainly_whole(completion.text):
+                return
+            message = (
+                "The server gave no finish reason, so the reply may be cut off. "
+                "Resume to try again, or choose another seat."
+            )
+            if not self._last_line:
+                self._last_line = f"=== END {self._run.run_id} ==="  # No draft or evidence holds this.
+                asked = self._run.prompts.render("forms/last_line", False, line=self._last_line)
+                self._whole = self._whole.ending_with(asked)
+        raise SeatError(Code.TRUNCATED, message, retryable=True, next_form=completion.next_form)
 
     def _cut_off(self, request: Request, completion: Completion) -> SeatError:
         cure = "`output_tokens` for this seat in the config."

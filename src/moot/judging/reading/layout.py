@@ -75,7 +75,7 @@ def _unwrapped(value: dict[str, object], deciding: Part) -> Fields:
     """The inner object of {"reply": {...}}."""
     fields = Fields(value)
     if len(value) == 1 and not fields.has(*deciding.keys):
-        (inner,) = value.values()
+        (inner,) = map(decoded, value.values())
         return Fields(inner) if isinstance(inner, dict) else fields
     return fields
 

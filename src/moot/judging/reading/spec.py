@@ -1,7 +1,9 @@
 """The description of a step's reply, which gives both its schema and its reading."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +35,10 @@ class ReplySpec(ABC):
 
     def _answer_in(self, text: str, allowed: Allowed) -> str:
         return without_thinking(text)
+
+    def is_plainly_whole(self, text: str) -> bool:
+        """Whether the text alone shows that it was not cut off."""
+        return False
 
     @abstractmethod
     def _read(self, said: str, allowed: Allowed) -> Reply: ...
@@ -70,6 +76,15 @@ class JsonReply(ReplySpec):
 
     def small_output_limit(self, usual: int, allowed: Allowed) -> int:
         return usual + sum(part.small_tokens(allowed) for part in self._small)
+
+    def is_plainly_whole(self, text: str) -> bool:
+        return isinstance(_json_alone(without_thinking(text)), dict)
+
+    def _answer_in(self, text: str, allowed: Allowed) -> str:
+        """Some servers encode the object once more, as a string."""
+        said = without_thinking(text)
+        inner = _json_alone(said)
+        return storable(inner) if isinstance(inner, str) and isinstance(_json_alone(inner), dict) else said
 
     def _read(self, said: str, allowed: Allowed) -> Reply:
         try:
@@ -144,6 +159,15 @@ class JsonReply(ReplySpec):
         if isinstance(self._deciding, Verdict) and reply.verdict != self._deciding.approval:
             return True
         return any(objection.severity == "high" for objection in reply.objections)
+
+
+def _json_alone(text: str) -> object:
+    """The value of a text that is strict JSON and nothing else, fenced or not."""
+    if (text := text.strip()).endswith("```"):
+        text = text.removesuffix("```").removeprefix("```").removeprefix("json")
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
 
 
 def _as_fields(listing: Listing) -> Fields:

@@ -205,16 +205,17 @@ class Adapter:
             finish = "length"
         elif reason and response.finish_reason == "stop":
             finish = "stop"
-        if finish == "broken" or not usage.input_tokens:
-            return Completion(text=text, finish=finish, warnings=list(self._warnings))
-        return Completion(
-            text=text,
-            finish=finish,
+        said = Completion(text=text, finish=finish, closed_cleanly=not reason, warnings=list(self._warnings))
+        # The other formats count as they go, so an unfinished reply's count may be too low.
+        is_counted = finish != "broken" or (not reason and endpoint.wire == "openai")
+        if not (is_counted and usage.input_tokens):
+            return said
+        return replace(
+            said,
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens or (None if text or thought or finish == "length" else 0),
             cached_tokens=usage.cache_read_tokens,
             cache_write_tokens=usage.cache_write_tokens,
-            warnings=list(self._warnings),
         )
 
     def _translated(self, error: Exception) -> Exception:

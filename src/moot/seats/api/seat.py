@@ -1,7 +1,9 @@
 """A model behind an HTTP API, as a seat."""
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -66,8 +68,8 @@ class ApiSeat(Seat):
         elif completion.finish == "stop" and completion.text.strip():
             client.worked(request.form)
             completion = replace(completion, next_form=Form.FULL)
-        elif completion.finish == "stop" and (completion.output_tokens or 0) >= dialect.limit(request):
-            completion = replace(completion, finish="length")  # It thought up to the limit.
+        elif (completion.output_tokens or 0) >= dialect.limit(request):
+            completion = replace(completion, finish="length")  # It thought or wrote up to the limit.
         if dialect.limit_field:
             completion = replace(completion, output_limit=dialect.limit(request))
         return self._with_warnings(completion, request, dialect)
@@ -86,6 +88,9 @@ class ApiSeat(Seat):
         )
         if lower and (rejection.code is Code.NO_CREDIT or no_wait_helps):  # That changes with each call.
             return Resend(max_tokens=lower)
+        fell_over = rejection.status == 500 and self._endpoint.is_own_server and not lower
+        if fell_over and Form.PLAINEST <= request.form < max(Form):  # It may be the output limit.
+            return Resend(form=request.form + 1)
         # Under these statuses too, the error may be about one part of the request.
         suspect = rejection.status in (403, 404, 500) and not client.full_form_works
         if not (rejection.is_refusal or suspect):
@@ -122,11 +127,14 @@ class ApiSeat(Seat):
 
 
 def _defeated_by(schema: Mapping[str, Any], completion: Completion) -> bool:
-    """Whether a reply under a schema ran on in blanks, or is a few words with none of its keys."""
+    """Whether a reply under a schema ran on in blanks, or is JSON or a few words with none of its keys."""
     text = completion.text.strip()
     if completion.finish != "stop":
         return completion.finish == "length" and len(completion.text) - len(text) > SHORT_REPLY
     keys = schema.get("properties", ())
+    with suppress(ValueError, RecursionError):
+        said = json.loads(text)
+        return bool(keys) and not (isinstance(said, dict) and any(key in said for key in keys))
     return bool(keys) and 0 < len(text) < SHORT_REPLY and not any(key in text for key in keys)
 
 
