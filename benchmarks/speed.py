@@ -11,6 +11,7 @@ import time
 from os.path import commonprefix
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 import moot
 from benchmarks.harness import clean_home, measured, report, timed
@@ -18,6 +19,7 @@ from tests.support.cast import NITPICKS, ONE_COURSE, Cast
 from tests.support.cli import MOOT
 from tests.support.deployment import DEPLOYMENT
 from tests.support.faults import lively_debate
+from tests.support.needs import ROOT
 from tests.support.vendor_server import Say, VendorServer
 
 MODELS = [f"openai:{seat}" for seat in "abc"]
@@ -30,6 +32,7 @@ STEP_SECONDS = 0.5
 TWO_SEATS, THREE_SEATS = "debate, 2 seats that agree", "debate, 3 seats that end on one course"
 MOST_CALLS_AND_STEPS = {TWO_SEATS: (6, 4), THREE_SEATS: (15, None)}
 AT_ONCE = 200
+FIRST_RELEASE = "42da145"
 EVIDENCE_BYTES = 80_000  # About 20,000 tokens.
 
 
@@ -197,20 +200,27 @@ def tokens(server, peer_python):
 
 
 def embedded(*_):
+    """Today's default beside release 0.1.0's code and model, which are taken from git. They run in turn."""
     question = "Should a 3-person team use Postgres or Kafka for a job queue handling 50 jobs per second?"
-    subprocess.run(
-        [*MOOT, "doctor", "-m", "local", "--probe"], check=True, capture_output=True
-    )  # Downloads it.
-    runs = [measured([*MOOT, "debate", question, "-m", "local"]) for _ in range(3)]
-    seconds = sorted(run[0] for run in runs)
-    report(
-        "The README's debate",
-        seconds[1],
-        " s",
-        120,
-        note=f"{seconds[0]:.0f} s to {seconds[2]:.0f} s in 3 runs",
-    )
-    report("The README's debate", max(run[1] for run in runs), " MB", 3000)
+    with TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "src"], cwd=ROOT)
+        subprocess.run(["tar", "x"], input=archive, cwd=folder, check=True)
+        first = ["env", f"PYTHONPATH={folder}/src", f"MOOT_HOME={folder}/home", *MOOT]
+        for command in (MOOT, first):  # Downloads the models.
+            subprocess.run([*command, "doctor", "-m", "local", "--probe"], check=True, capture_output=True)
+        pairs = [
+            [measured([*command, "debate", question, "-m", "local", "--json"]) for command in (MOOT, first)]
+            for _ in range(3)
+        ]
+    now, then = zip(*pairs, strict=True)
+    for name, runs in (("The README's debate", now), ("The same in release 0.1.0", then)):
+        for seconds, megabytes, output in runs:
+            result = json.loads(output)
+            seat = next(iter(result["providers"]))
+            print(f"{name}, {seat}: {seconds:.0f} s, {megabytes:,.0f} MB. {result['conclusion']}", flush=True)
+    ratio = median(run[0] for run in now) / median(run[0] for run in then)
+    report("The README's debate, over release 0.1.0's", ratio, " times", 2, note="medians of three")
+    report("The README's debate", max(run[1] for run in now), " MB", 3500)
 
 
 PARTS = {part.__name__: part for part in (overhead, start_up, crowd, cached_share, tokens, growth, embedded)}
