@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import moot
-from moot.api import launch
+from moot.api import briefing
 from moot.evidence.staleness import changed_files
 from tests.workspace.conftest import commit, git, write
 
@@ -94,7 +94,7 @@ def after_the_diff(monkeypatch):
     """Runs git between the reading of the diff and the opening of the project."""
 
     def arrange(*commands):
-        with_project = launch.with_project
+        with_project = briefing.with_project
 
         def late(*given):
             time.sleep(0.02)  # A file's times come from a coarser clock.
@@ -102,7 +102,7 @@ def after_the_diff(monkeypatch):
                 git(*command.split())
             return with_project(*given)
 
-        monkeypatch.setattr(launch, "with_project", late)
+        monkeypatch.setattr(briefing, "with_project", late)
 
     commit({"app.py": "one\n"})
     commit({"app.py": "two\n"})

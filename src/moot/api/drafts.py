@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from moot.api.material import Sources
-from moot.evidence import mask_secrets, read_document
+from moot.api.material import Sources, as_sent
+from moot.evidence import read_document
 from moot.evidence.formats import Extracted
 from moot.evidence.gathering import read_with_bytes
 from moot.evidence.items import shown
@@ -79,32 +79,27 @@ class DraftValues:
         return text
 
 
-def with_draft(
-    brief: Brief, given: str | Path, sources: Sources, *, allow_secrets: bool
-) -> tuple[Brief, DraftValues]:
+def with_draft(brief: Brief, given: str | Path, sources: Sources) -> tuple[Brief, DraftValues]:
     """Blocks while it reads."""
     path, read = _file_named(given, sources), Extracted(str(given))
     data = b""
     if path:
         with about_field(DRAFT.name):
-            read, data = read_with_bytes(path, within=sources.within, allow_secrets=allow_secrets)
+            read, data = read_with_bytes(path, within=sources.within, allow_secrets=brief.secrets_allowed)
     text = _checked(read.text)
-    masked = None if allow_secrets else mask_draft(text)
+    masked = None if brief.secrets_allowed else mask_draft(text)
     count = masked.count if masked else 0
     real = os.path.realpath(os.path.expanduser(path)) if path and path != "-" else ""
     real_file = real if os.path.isfile(real) and storable(real) == real else None
     name = shown(Path(path).name) if path and real_file and not read.converted else None
     source = DraftSource(path=real_file, masked=count, name=name)
 
-    def clean(sentence: str) -> str:
-        return sentence if allow_secrets else mask_secrets(sentence)[0]
-
-    warnings = [*brief.warnings, *map(clean, read.notes)]
+    warnings = [*brief.warnings, *(as_sent(note, brief) for note in read.notes)]
     if count:
         warnings.append(MASKED + _FROM_FILE * bool(source.path))
     evidence = brief.evidence
     if read.unseen:
-        reason = clean(read.unseen)
+        reason = as_sent(read.unseen, brief)
         title = f"the draft, {shown(Path(real).name) or 'stdin'}"
         receipt = Receipt(name=title, state="cut", reason=reason, chars=len(text), missing=True)
         evidence = replace(evidence, receipts=[*evidence.receipts, receipt])

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from moot.api.material import with_documents
+from moot.api.material import as_sent, with_documents
 from moot.api.options import Options, check_options
 from moot.evidence import changed_files, mask_secrets
 from moot.evidence.exclusions import Exclusions, matches_nothing
@@ -28,14 +28,14 @@ RUNS_CARRIED = 3
 """Of a chain of follow-ups, the latest so many."""
 
 
-def with_earlier_run(brief: Brief, runs: Runs, earlier: Result, *, allow_secrets: bool) -> Brief:
+def with_earlier_run(brief: Brief, runs: Runs, earlier: Result) -> Brief:
     """With an account of it as evidence, after those of the runs that it followed."""
     check_concluded(earlier)
     then = runs.brief(earlier.id)
     older = [each for each in then.evidence.documents if _is_account(each)][1 - RUNS_CARRIED :]
     text = "\n\n".join(_account(then, earlier, runs.summary(earlier.id), brief))
     documents = [*older, Document(name=f"run {earlier.id}", text=text, kind="decision")]
-    cleaned = [_cleaned(each, allow_secrets)[0] for each in documents]
+    cleaned = [replace(each, text=as_sent(each.text, brief)) for each in documents]
     return with_documents(replace(brief, follows=earlier.id), cleaned, [])
 
 
@@ -77,7 +77,7 @@ def with_earlier_files(brief: Brief, then: Brief, options: Options, *, without: 
 
     This run's own rules say what may be sent: the earlier one may have had --allow-secrets, or no --exclude.
     """
-    old, new, allow_secrets = then.evidence, brief.evidence, bool(options.get("allow_secrets"))
+    old, new, allow_secrets = then.evidence, brief.evidence, brief.secrets_allowed
     given = {*without, *(name for each in new.receipts for name in (each.name, each.path) if name)}
     globs = options.get(EXCLUDE.name) or ()
     exclusions, texts = Exclusions(globs, Path.cwd()), {each.name: each for each in old.documents}

@@ -2,7 +2,13 @@
 
 from moot.protocols.scoring import score_unfinished, transcript_of
 from moot.records.result import Result, Status
+from moot.settings import Settings
+from moot.store import open_database
 from moot.store.runs import Runs
+
+
+def open_runs(settings: Settings) -> Runs:
+    return Runs(open_database(settings))
 
 
 def result_of(runs: Runs, id: str) -> Result:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from moot.api.drafts import DraftValues
-from moot.api.history import cancel_run, result_of
+from moot.api.history import cancel_run, open_runs, result_of
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.next_draft import values_of
@@ -19,9 +19,8 @@ from moot.records.errors import UsageError
 from moot.records.events import OnEvent
 from moot.records.result import Plan, Result
 from moot.settings import Settings
-from moot.store import need_team_store, open_database
+from moot.store import need_team_store
 from moot.store.database import Outage
-from moot.store.runs import Runs
 
 log = logging.getLogger("moot")
 
@@ -43,7 +42,7 @@ class Host:
             need_team_store(settings, f"`queue` under [server] in {settings.config_file}")
         self.settings = settings
         self.models = list(models)
-        self.runs = Runs(open_database(settings))
+        self.runs = open_runs(settings)
         self._active: dict[str, tuple[Run | Replay, asyncio.Task[Result]]] = {}
         self._starting = 0
         self._values: dict[str, DraftValues] = {}
@@ -94,7 +93,7 @@ class Host:
             launcher = Launcher(settings=self.settings, for_workers=True)
             if finished := launcher.replay(id, limits):
                 return finished.id
-            brief = launcher.stored(id, limits)
+            brief = launcher.brief_to_resume(id, limits)
             return await asyncio.to_thread(self._queue, brief, resumed=True)
         return await self._drive_here(lambda launcher: launcher.resume(id, limits, within), on_event)
 

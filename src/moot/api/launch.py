@@ -4,31 +4,28 @@ All bad input is refused here, before any model is called.
 """
 
 import asyncio
-import secrets
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
-from datetime import UTC, datetime
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from moot.api.checks import checker_for, with_checks, with_checks_again
-from moot.api.drafts import DraftValues, with_draft, with_output
+from moot.api.briefing import new_brief, with_surroundings
+from moot.api.checks import checker_for, with_checks_again
+from moot.api.drafts import DraftValues
 from moot.api.estimate import estimate
-from moot.api.following import accounts_in, asked_again, with_earlier_files, with_earlier_run
-from moot.api.history import result_of
+from moot.api.following import asked_again
+from moot.api.history import open_runs
 from moot.api.material import Sources, with_material, with_recalled
-from moot.api.next_draft import refinements_before, taken_up, takes_up, values_of
-from moot.api.next_review import with_earlier_review, with_its_objections
+from moot.api.next_draft import values_of
 from moot.api.options import Options, check_limits, check_options, check_question, check_values
-from moot.api.panel import NO_KEY, Seating, check_prices, panel_specs, traits_of, unseated_clis
-from moot.api.project import Permission, permission_to_resume, with_project
+from moot.api.panel import NO_KEY, check_prices, traits_of
+from moot.api.project import Permission, permission_to_resume
 from moot.api.replacing import check_seats_open, replacements_in, with_replacements
 from moot.api.rounds import is_settled
-from moot.api.scripts import sandbox_for, with_scripts, with_scripts_again
+from moot.api.scripts import sandbox_for, with_scripts_again
 from moot.api.splitting import with_parts
-from moot.api.team_files import with_team_files
 from moot.engine.budget import Budget
 from moot.engine.ports import Lease, Seat
 from moot.engine.prompts import Prompts
@@ -36,12 +33,12 @@ from moot.engine.run import Broadcast, Replay, Run
 from moot.engine.throttle import Throttle
 from moot.protocols import protocol_named
 from moot.protocols.floor import Memory
-from moot.protocols.options import CHECK, DRAFT, FOLLOW, PERMISSIONS, RECALL, REPLACE, REPO, ROUNDS, RUN
-from moot.protocols.spec import ProtocolSpec, StepSpec
-from moot.records.brief import CURRENT_FORMAT, Brief, Limits
-from moot.records.errors import SeatError, UsageError, about_field
+from moot.protocols.options import CHECK, FOLLOW, PERMISSIONS, RECALL, REPLACE, REPO, ROUNDS, RUN
+from moot.protocols.spec import StepSpec
+from moot.records.brief import Brief
+from moot.records.errors import SeatError, UsageError
 from moot.records.events import Event, Notice, Notify, OnEvent, RunEnded
-from moot.records.result import Plan, Result
+from moot.records.result import Plan
 from moot.records.turn import Turn
 from moot.referee import EntailmentReferee
 from moot.seats.catalog import describe, open_seat
@@ -50,7 +47,6 @@ from moot.store import open_database
 from moot.store.runs import Runs
 
 RECALLED_AS_EVIDENCE = 5
-_LIMITS = tuple(asdict(Limits()))
 
 
 class Launcher:
@@ -126,7 +122,7 @@ class Launcher:
         self._permission = await asyncio.to_thread(
             with_checks_again, brief, permission, allowed.get(CHECK.name), self._settings
         )
-        brief = self.stored(id, limits)
+        brief = self.brief_to_resume(id, limits)
         check_seats_open(brief, self._settings)
         return self.open(brief, resumed=True)
 
@@ -141,7 +137,7 @@ class Launcher:
             )
         return Replay(brief, result, self._emit) if result and settled else None
 
-    def stored(self, id: str, given: Mapping[str, Any]) -> Brief:
+    def brief_to_resume(self, id: str, given: Mapping[str, Any]) -> Brief:
         """A stored run's brief under new limits, and with its seats replaced."""
         brief = self._stored_brief(id, given)
         if specs := replacements_in(brief, given.get(REPLACE.name)):
@@ -165,74 +161,24 @@ class Launcher:
             repeated, given = asked_again(protocol, self._runs(), given)
             question = repeated.question
         question, options = check_question(protocol, question), check_options(protocol, given)
-        brief, began_ns = self._seated(protocol, question, options), time.time_ns()
-        brief = await with_material(brief, options, sources)
-        brief = await asyncio.to_thread(with_team_files, brief, options, sources, self._settings)
-        if earlier := self._followed(options):
-            brief = with_its_objections(brief, earlier)
-        brief, permission = await asyncio.to_thread(
-            with_project, brief, options, sources, self._settings, began_ns
+        brief = new_brief(protocol, question, options, self._settings)
+        if not self._for_workers:
+            self._open_seats(brief)  # A missing key is told before any file is read, and in a dry run too.
+        began_ns = time.time_ns()
+        brief, self.values, self._permission = await asyncio.to_thread(
+            with_surroundings,
+            await with_material(self._priced(brief), options, sources),
+            options,
+            sources,
+            self._settings,
+            began_ns=began_ns,
+            repeated=repeated,
+            take_up=take_up,
+            for_workers=self._for_workers,
         )
-        if earlier and brief.carried is not None:
-            brief = await asyncio.to_thread(
-                with_earlier_review, brief, self._runs(), earlier, permission, options
-            )
-        elif earlier and take_up and takes_up(brief, earlier):
-            brief, self.values = await asyncio.to_thread(
-                taken_up, brief, self._runs(), earlier, options, sources
-            )
-        else:
-            brief, self.values = await asyncio.to_thread(_with_given_draft, brief, options, sources)
-            if earlier:
-                brief = await asyncio.to_thread(self._told_of, brief, earlier, repeated, options)
-        brief = with_output(brief, sources.output)
-        brief, self._permission = await asyncio.to_thread(self._with_commands, brief, permission, options)
         if options.get(RECALL.name):
             brief = await self._with_recalled(brief)
         return await asyncio.to_thread(with_parts, brief, options, self._settings, self._prompts)
-
-    def _seated(self, protocol: ProtocolSpec, question: str, options: Options) -> Brief:
-        """A new brief, with its seats, their roles and its limits."""
-        seating = Seating(panel_specs(options.get("models"), self._settings, protocol), self._settings)
-        seating.give_roles(protocol, options)
-        brief = Brief(
-            id=secrets.token_hex(6),
-            kind=protocol.name,
-            question=question,
-            members=seating.members,
-            roles=seating.roles,
-            limits=self._limits(protocol, options, seating),
-            warnings=[*unseated_clis(options.get("models"), self._settings), *seating.warnings],
-            created_at=datetime.now(UTC).isoformat(timespec="microseconds"),
-            format=CURRENT_FORMAT,
-        )
-        if not self._for_workers:
-            self._open_seats(brief)  # A missing key is told before any file is read, and in a dry run too.
-        return self._priced(brief)
-
-    def _followed(self, options: Options) -> Result | None:
-        if not (id := options.get(FOLLOW.name)):
-            return None
-        with about_field(FOLLOW.name):
-            runs = self._runs()
-            return result_of(runs, runs.resolve(id))
-
-    def _told_of(self, brief: Brief, earlier: Result, repeated: Brief | None, options: Options) -> Brief:
-        """Blocks. With an account of the earlier run, and with its files if its question is `repeated`."""
-        if repeated:
-            brief = with_earlier_files(brief, repeated, options, without=accounts_in(repeated))
-        allow_secrets = bool(options.get("allow_secrets"))
-        with about_field(FOLLOW.name):
-            return with_earlier_run(brief, self._runs(), earlier, allow_secrets=allow_secrets)
-
-    def _with_commands(
-        self, brief: Brief, permission: Permission, options: Options
-    ) -> tuple[Brief, Permission]:
-        """Blocks. With what may run in the sandbox: the seats' scripts, and the owner's checks."""
-        settings, for_workers = self._settings, self._for_workers
-        brief, permission = with_scripts(brief, permission, options, settings, for_workers=for_workers)
-        earlier = refinements_before(self._runs(), brief) if brief.earlier_tasks else []
-        return with_checks(brief, permission, options, settings, for_workers=for_workers, earlier=earlier)
 
     async def _with_recalled(self, brief: Brief) -> Brief:
         try:
@@ -285,17 +231,6 @@ class Launcher:
             for member in brief.members
         }
 
-    def _limits(self, protocol: ProtocolSpec, options: Options, seating: Seating) -> Limits:
-        settings = self._settings
-        configured = {name: getattr(settings.config, name) for name in _LIMITS}
-        limits = check_limits(configured, source=str(settings.config_file))
-        limits |= {name: options[name] for name in _LIMITS if name in options}
-        if ROUNDS not in protocol.options:
-            limits["rounds"] = 1
-        elif rounds := protocol.default_rounds(seating.members):
-            limits.setdefault("rounds", rounds)
-        return Limits(**limits)
-
     def _priced(self, brief: Brief) -> Brief:
         if brief.limits.budget is None and not self._budget:
             return brief
@@ -303,7 +238,7 @@ class Launcher:
         return replace(brief, warnings=list(dict.fromkeys([*brief.warnings, *warnings])))
 
     def _runs(self) -> Runs:
-        return Runs(open_database(self._settings))
+        return open_runs(self._settings)
 
     def _prompts(self, brief: Brief) -> Prompts:
         return Prompts(brief, self._settings.config_dir / "prompts")
@@ -316,12 +251,6 @@ class Launcher:
 
 def _limits_in(given: Mapping[str, Any]) -> Options:
     return check_limits({name: value for name, value in given.items() if name != REPLACE.name})
-
-
-def _with_given_draft(brief: Brief, options: Options, sources: Sources) -> tuple[Brief, DraftValues]:
-    if (draft := options.get(DRAFT.name)) is None:
-        return brief, DraftValues()
-    return with_draft(brief, draft, sources, allow_secrets=bool(options.get("allow_secrets")))
 
 
 def memory_for(specs: Iterable[str], settings: Settings, notify: Notify) -> Memory:

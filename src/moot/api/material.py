@@ -102,6 +102,11 @@ def _evidence(brief: Brief, options: Options, sources: Sources) -> Evidence:
     return evidence
 
 
+def as_sent(text: str, brief: Brief) -> str:
+    """With its secrets masked, unless this run may send them."""
+    return text if brief.secrets_allowed else mask_secrets(text)[0]
+
+
 def with_recalled(brief: Brief, recalled: Recalled) -> Brief:
     documents = [
         Document(

@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from moot.api.drafts import MASKED, DraftValues, values_from_file, with_draft
 from moot.api.following import account_of_objection, with_earlier_files
 from moot.api.history import result_of
-from moot.api.material import Sources, with_documents
+from moot.api.material import Sources, as_sent, with_documents
 from moot.api.options import Options
 from moot.api.project import set_aside_in
-from moot.evidence import mask_secrets, read_document
+from moot.evidence import read_document
 from moot.evidence.items import shown
 from moot.evidence.secrets import mask_draft
 from moot.judging.ledger import as_shown
@@ -41,17 +42,17 @@ def taken_up(
     brief: Brief, runs: Runs, earlier: Result, options: Options, sources: Sources
 ) -> tuple[Brief, DraftValues]:
     """Blocks. The brief as the next step of that refinement, from its final text or a draft that is given."""
-    then, allow_secrets = runs.brief(earlier.id), bool(options.get("allow_secrets"))
+    then = runs.brief(earlier.id)
     of_its_draft = [each.name for each in then.evidence.receipts if each.name.startswith("the draft, ")]
     brief = with_earlier_files(brief, then, options, without=[_OBJECTIONS, *of_its_draft])
-    brief = _with_earlier_words(brief, then, earlier.objections, allow_secrets=allow_secrets)
+    brief = _with_earlier_words(brief, then, earlier.objections)
     if project := brief.project:
         globs = set_aside_in(project.path, refinements_before(runs, brief), project.exclude)
         brief = replace(brief, project=replace(project, exclude=globs))
     brief = replace(brief, warnings=[*brief.warnings, *_what_is_not_carried(brief, then, options)])
     if (draft := options.get(DRAFT.name)) is not None:
-        return with_draft(brief, draft, sources, allow_secrets=allow_secrets)
-    return _with_earlier_text(brief, runs, earlier, sources, allow_secrets=allow_secrets)
+        return with_draft(brief, draft, sources)
+    return _with_earlier_text(brief, runs, earlier, sources)
 
 
 def refinements_before(runs: Runs, brief: Brief) -> list[Brief]:
@@ -64,14 +65,10 @@ def refinements_before(runs: Runs, brief: Brief) -> list[Brief]:
     return before
 
 
-def _with_earlier_words(
-    brief: Brief, then: Brief, objections: list[Objection], *, allow_secrets: bool
-) -> Brief:
-    """What the earlier run was allowed to send unmasked, this one is not."""
+def _with_earlier_words(brief: Brief, then: Brief, objections: list[Objection]) -> Brief:
+    """With its tasks, context, criteria and objections. It may have sent secrets, so they are masked."""
 
-    def clean(text: str) -> str:
-        return text if allow_secrets else mask_secrets(text)[0]
-
+    clean = partial(as_sent, brief=brief)
     tasks = [*then.earlier_tasks, then.question]
     if len(tasks) > MOST_TASKS:
         with about_field(FOLLOW.name):
@@ -97,11 +94,11 @@ def _account_with_quote(objection: Objection) -> str:
 
 
 def _with_earlier_text(
-    brief: Brief, runs: Runs, earlier: Result, sources: Sources, *, allow_secrets: bool
+    brief: Brief, runs: Runs, earlier: Result, sources: Sources
 ) -> tuple[Brief, DraftValues]:
     text, source = earlier.conclusion, runs.brief(earlier.id).draft_source or DraftSource()
     masked = source.masked
-    if not (masked or allow_secrets):
+    if not (masked or brief.secrets_allowed):
         fresh = mask_draft(text)
         text, masked = fresh.text, fresh.count
     brief, warnings = replace(brief, draft=text), [MASKED] if masked else []

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from moot.api.files_since import FilesSince
 from moot.api.following import check_concluded, outcome_of
-from moot.api.material import with_documents
+from moot.api.material import as_sent, with_documents
 from moot.api.options import Options
 from moot.api.project import Permission
-from moot.evidence import mask_secrets
 from moot.protocols import protocol_named
 from moot.protocols.options import EFFORT, FOLLOW, RUN
 from moot.protocols.review.dismissed import compared_with
@@ -47,7 +47,7 @@ def with_earlier_review(
     """Blocks. Call it once the evidence is complete, since new house rules call for a new reading."""
     then = runs.brief(earlier.id)
     # The earlier run may have been allowed to send secrets, to other seats.
-    clean = _masked if then.secrets_allowed and not brief.secrets_allowed else str
+    clean: Callable[[str], str] = partial(as_sent, brief=brief) if then.secrets_allowed else str
     brief = replace(
         brief,
         question=clean(then.question) if is_unworded(brief) and not is_unworded(then) else brief.question,
@@ -98,7 +98,7 @@ def with_earlier_review(
     told = "\n".join(_account(brief, then, earlier, outcome_of(runs.summary(earlier.id)), files))
     account = Document(
         name=f"run {earlier.id}",
-        text=told if brief.secrets_allowed else _masked(told),
+        text=as_sent(told, brief),
         kind="decision",
         role="reference",
     )
@@ -120,10 +120,6 @@ def _fixed_so_far(then: Brief, earlier: Result, clean: Callable[[str], str]) -> 
     ]
     for each in (*then.fixed, *latest):
         yield Fixed.from_json(json.dumps(_cleaned(each.to_dict(), clean)))
-
-
-def _masked(text: str) -> str:
-    return mask_secrets(text)[0]
 
 
 def is_unworded(brief: Brief) -> bool:

@@ -43,7 +43,7 @@ def with_team_files(brief: Brief, options: Options, sources: Sources, settings: 
         )
         dismissals += holding
         warnings += about_them
-    added = as_evidence(rules, bool(options.get("allow_secrets")))
+    added = as_evidence(rules, brief.secrets_allowed)
     evidence = Evidence(
         documents=[*evidence.documents, *added.documents],
         receipts=[*evidence.receipts, *added.receipts],

@@ -10,6 +10,7 @@ from typing import Any
 
 from moot.api.checks import blind_checks
 from moot.api.drafts import DraftValues
+from moot.api.history import open_runs
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.api.options import check_values
@@ -29,8 +30,6 @@ from moot.records.result import VERDICTS
 from moot.records.text import count
 from moot.report.delivery import check_not_among
 from moot.settings import Settings
-from moot.store import open_database
-from moot.store.runs import Runs
 from moot.support.tables import FAULTS_SHOWN, Table, by_lines
 
 
@@ -78,7 +77,7 @@ class Batch:
         self._throttle, self.for_workers = throttle, for_workers
         self._sheet, self._limit, self._output = sheet, limit, output
         self.name = batch_name(path)
-        self.runs = Runs(open_database(settings))
+        self.runs = open_runs(settings)
         self.budget = None if cap is None else Budget(cap)
         self.entries: list[Entry] = []
         """Those within the limit."""

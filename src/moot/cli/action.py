@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from moot.api.history import result_of
+from moot.api.history import open_runs, result_of
 from moot.api.launch import Launcher
 from moot.api.material import Sources
 from moot.cli.output import print_exactly, tell
@@ -27,8 +27,6 @@ from moot.report.github import annotation, append_to_summary, render_annotations
 from moot.report.github_summary import failure_summary
 from moot.seats.vendors import keyed_vendors
 from moot.settings import Settings
-from moot.store import open_database
-from moot.store.runs import Runs
 from moot.support.files import write_file
 
 LAST_VERDICT = "last-verdict"
@@ -73,7 +71,7 @@ def _review(workspace: Path, store: Path) -> Dossier:
         raise
     if result.status in VERDICTS:
         write_file(store / LAST_VERDICT, result.id, "Check the runner's disk.")
-    return dossier_of(Runs(open_database(settings)), result.id)
+    return dossier_of(open_runs(settings), result.id)
 
 
 async def _drive(settings: Settings, options: dict[str, Any], workspace: Path) -> Result:
@@ -123,7 +121,7 @@ def _earlier_run(settings: Settings, store: Path) -> str | None:
     earlier = None
     try:
         if (store / LAST_VERDICT).exists():
-            runs = Runs(open_database(settings))
+            runs = open_runs(settings)
             earlier = runs.brief(result_of(runs, (store / LAST_VERDICT).read_text()).id).id
     except Exception as error:  # However a cache is damaged, a review needs none.
         tell(f"This is a first review, since the earlier one cannot be read ({type(error).__name__}).")

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from moot.api.destination import OUTPUT, holds_any, path_of
+from moot.api.history import open_runs
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.evidence import Receipt
 from moot.report.dossier import Dossier, dossier_of
 from moot.report.exports import format_for
 from moot.settings import Settings
-from moot.store import open_database
-from moot.store.runs import Runs
 from moot.support.files import check_writable, is_same_file, write_file
 
 
@@ -27,7 +26,7 @@ async def export(id: str, format: str | None = None, *, output: str | Path | Non
 
 
 def _export(id: str, format: str | None, path: Path | None) -> str:
-    runs = Runs(open_database(Settings.load()))
+    runs = open_runs(Settings.load())
     dossier = dossier_of(runs, runs.resolve(id))
     text = format_for(dossier.result.kind, format, path.name if path else "").render(dossier)
     if path:
