@@ -15,6 +15,7 @@ from moot.records.check import Check
 from moot.records.errors import Code, SeatError
 from moot.records.events import Notice, Notify
 from moot.seats import catalog
+from moot.seats.streaming import NoticesOnly
 from moot.seats.vendors import keyed_vendors
 from moot.settings import Settings
 
@@ -70,10 +71,11 @@ async def ask_once(seat: Seat, prompt: str, notify: Notify, *, tiny: bool = Fals
         effort=seat.traits.effort,
     )
     request = request if tiny else with_room_to_think(request, seat.traits, seat.traits.context_tokens)
+    listener = NoticesOnly(lambda text: notify(Notice(text=text)))
     try:
         await seat.prepare(notify)
         async with asyncio.timeout(seconds):
-            completion = await call_seat(seat, request, _Notices(notify), even_if_billed=True)
+            completion = await call_seat(seat, request, listener, even_if_billed=True)
     except TimeoutError:
         raise SeatError(Code.TIMEOUT, f"No reply within {seconds} s. Check that the seat is up.") from None
     finally:
@@ -85,23 +87,3 @@ async def ask_once(seat: Seat, prompt: str, notify: Notify, *, tiny: bool = Fals
     if not text:
         raise SeatError(Code.EMPTY_REPLY, "The reply was empty. Try another model.")
     return text
-
-
-class _Notices:
-    """A Listener that passes on only what the user must see."""
-
-    def __init__(self, notify: Notify) -> None:
-        self._notify = notify
-
-    def notice(self, text: str) -> None:
-        self._notify(Notice(text=text))
-
-    def queued(self) -> None: ...
-
-    def started(self) -> None: ...
-
-    def alive(self) -> None: ...
-
-    def pinged(self, *, until_text: bool = False) -> None: ...
-
-    def text(self, delta: str) -> None: ...

@@ -1,5 +1,7 @@
 """A reply that arrives in pieces, on its way to the engine's listener."""
 
+from collections.abc import Callable
+
 from moot.engine.ports import Listener
 from moot.judging.reading.thinking import StreamFilter, without_thinking
 from moot.records.text import well_formed
@@ -32,3 +34,19 @@ class StreamedReply:
         """
         text = well_formed("".join(self._pieces))  # An emoji may have been split between two pieces.
         return without_thinking(text, opening_only=True) if self._filter.saw_mark else text.lstrip()
+
+
+class NoticesOnly:
+    """A Listener for a diagnosis, which shows no progress and has no deadline to move."""
+
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self._tell = tell
+
+    def notice(self, text: str) -> None:
+        self._tell(text)
+
+    def queued(self) -> None: ...
+    def started(self) -> None: ...
+    def alive(self) -> None: ...
+    def pinged(self, *, until_text: bool = False) -> None: ...
+    def text(self, delta: str) -> None: ...

@@ -18,7 +18,6 @@ PATIENCE_SECONDS = 20
 class CliStatus:
     spec: str
     """What seats it, such as "cli:claude"."""
-    family: str
     installed: bool
     signed_in: bool | None
     """It has a login or a provider of its own, which may have expired. None where that cannot be told."""
@@ -40,7 +39,6 @@ async def _status(program: Program, settings: Settings) -> CliStatus:
                 signed_in = await program.signed_in(path, env)
     return CliStatus(
         spec=f"cli:{program.name}",
-        family=program.family,
         installed=bool(path),
         signed_in=signed_in,
         cure=f"First {program.login}." if path else program.missing,

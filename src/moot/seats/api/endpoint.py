@@ -40,6 +40,10 @@ class Endpoint:
         return self.vendor.name if self.vendor else f"{self.model}@{self.base_url}"
 
     @property
+    def is_ollama(self) -> bool:
+        return self.vendor is not None and self.vendor.self_hosted
+
+    @property
     def is_own_server(self) -> bool:
         """Named by its URL, or Ollama: its software is anyone's, and its models may be small."""
         return self.vendor is None or self.vendor.self_hosted

@@ -193,7 +193,7 @@ def unreachable(error: BaseException, endpoint: Endpoint, *, sent: bool) -> Seat
         return SeatError(Code.UNREACHABLE, message, retryable=True, billed=True)
     if untrusted := "CERTIFICATE_VERIFY_FAILED" in said:
         cure = "If a private authority signed its certificate, name that authority's file in SSL_CERT_FILE."
-    elif endpoint.vendor and endpoint.vendor.self_hosted:
+    elif endpoint.is_ollama:
         cure = "Start it with `ollama serve`, or set OLLAMA_HOST."
     elif endpoint.on_this_machine:
         cure = "Start the server, or check the URL."
@@ -214,7 +214,7 @@ def _cure(code: Code, endpoint: Endpoint) -> str:
             return "Put its key in a variable, and name that as key_env under [seats.NAME] in config.toml."
         case Code.NO_CREDIT:
             return "Add credit or raise the account's limit, or choose another seat."
-        case Code.MODEL_NOT_FOUND if endpoint.vendor and endpoint.vendor.self_hosted:
+        case Code.MODEL_NOT_FOUND if endpoint.is_ollama:
             return f"Fetch it with `ollama pull {endpoint.model}`, or name one from `ollama list`."
         case Code.MODEL_NOT_FOUND if endpoint.vendor:
             return f"Replace {endpoint.model} with a model that your account offers."

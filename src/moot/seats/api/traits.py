@@ -19,7 +19,7 @@ OUTPUT_TOKENS = 8192
 def traits_of(endpoint: Endpoint) -> Traits:
     vendor, model = endpoint.vendor, endpoint.model
     price, context = None, None
-    if vendor and vendor.self_hosted:
+    if endpoint.is_ollama:
         # Ollama passes "-cloud" and ":cloud" models on to its paid service.
         price = FREE if endpoint.on_this_machine and not model.endswith("cloud") else None
     elif vendor:
@@ -29,7 +29,7 @@ def traits_of(endpoint: Endpoint) -> Traits:
         if info := _listed(maker, vendor.priced_as.get(model, model)) or info:
             price = _price(info)
     # In Ollama, the tag after a colon is a size or a quantisation of the same model.
-    untagged = model.partition(":")[0] if vendor and vendor.self_hosted else model
+    untagged = model.partition(":")[0] if endpoint.is_ollama else model
     return Traits(
         name=re.split(r"[/\\]", model.rstrip("/\\"))[-1] or model,
         provider=endpoint.provider,

@@ -15,6 +15,7 @@ from moot.seats.browser.routes import everyday_sockets, given_address, host_and_
 from moot.seats.browser.shared import browser_of_run
 from moot.seats.browser.sites import NAMES, Site, load_site
 from moot.seats.browser.tab import Tab
+from moot.seats.streaming import NoticesOnly
 from moot.settings import Settings
 
 STEP_TIMEOUT = 150
@@ -60,7 +61,7 @@ async def probe(site: str, settings: Settings, outline_dir: Path | None) -> list
         except SeatError as error:
             note(False, f"{error.code}: {error}")
         except TimeoutError:
-            note(False, f"TIMEOUT: not done in {STEP_TIMEOUT} s. {trial.last_notice}".strip())
+            note(False, f"TIMEOUT: not done in {STEP_TIMEOUT} s. {''.join(trial.notices[-1:])}".strip())
         if outline_dir and trial.tab:
             found.append(await _save_outline(trial.tab, outline_dir))
     finally:
@@ -69,29 +70,30 @@ async def probe(site: str, settings: Settings, outline_dir: Path | None) -> list
 
 
 class _Probe:
-    """The steps of a turn, one at a time. It is its own Listener."""
+    """The steps of a turn, one at a time."""
 
     def __init__(self, site: Site, settings: Settings) -> None:
         self.tab: Tab | None = None
-        self.last_notice = ""
+        self.notices: list[str] = []
         self._site = site
         self._browser = browser_of_run(settings)
 
     async def steps(self) -> AsyncGenerator[str, None]:
-        connection = await self._browser.join(self, self.notice)
+        listener = NoticesOnly(self.notices.append)
+        connection = await self._browser.join(self, listener.notice)
         yield f"connected to {self._browser.description}"
         self.tab = await Tab.open(connection, self._site)
         await self.tab.visit(self._site.url)
         yield "loaded"
         chat = Chat(self.tab)
-        await chat.wait_for_composer(self)
+        await chat.wait_for_composer(listener)
         yield "composer found; no sign-in prompt or bot check"
-        await chat.enter(MESSAGE, self)
+        await chat.enter(MESSAGE, listener)
         yield "the composer keeps what is entered"
-        if not await chat.press_send(self):
-            await chat.send(MESSAGE, self)
+        if not await chat.press_send(listener):
+            await chat.send(MESSAGE, listener)
         yield "pressed"
-        answer = await AnswerWatcher(chat, TAG, self, None).answer()
+        answer = await AnswerWatcher(chat, TAG, listener, None).answer()
         yield f"a finished answer of {len(answer):,} characters was read"
 
     async def aclose(self) -> None:
@@ -100,19 +102,6 @@ class _Probe:
                 await self.tab.aclose()
         finally:
             await self._browser.leave(self)
-
-    def notice(self, text: str) -> None:
-        self.last_notice = text
-
-    def queued(self) -> None: ...
-
-    def started(self) -> None: ...
-
-    def pinged(self, *, until_text: bool = False) -> None: ...
-
-    def alive(self) -> None: ...
-
-    def text(self, delta: str) -> None: ...
 
 
 async def _save_outline(tab: Tab, folder: Path) -> Check:
