@@ -9,7 +9,7 @@ from moot.api.drafts import DraftValues, with_draft, with_output
 from moot.api.following import accounts_in, with_earlier_files, with_earlier_run
 from moot.api.history import open_runs, result_of
 from moot.api.material import Sources
-from moot.api.next_draft import refinements_before, taken_up, takes_up
+from moot.api.next_draft import refinements_before, taken_up
 from moot.api.next_review import with_earlier_review, with_its_objections
 from moot.api.options import Options, check_limits
 from moot.api.panel import Seating, panel_specs, unseated_clis
@@ -50,22 +50,24 @@ def with_surroundings(
     settings: Settings,
     *,
     began_ns: int,
+    earlier: Result | None,
     repeated: Brief | None,
     take_up: bool,
     for_workers: bool,
 ) -> tuple[Brief, DraftValues, Permission]:
     """Blocks. Adds house rules, the project, the draft, the run that is followed, and what may be run.
 
-    Call it once the brief has its evidence. `began_ns` is from before that was gathered, and `repeated` is
-    the earlier run if its question is being asked again.
+    Call it once the brief has its evidence. `began_ns` is from before that was gathered. `earlier` is the
+    run that it follows: `repeated` is that run's brief if its question is being asked again, and `take_up`
+    says that its final text is carried on.
     """
     brief, values = with_team_files(brief, options, sources, settings), DraftValues()
-    if earlier := _followed(options, settings):
+    if earlier:
         brief = with_its_objections(brief, earlier)
     brief, permission = with_project(brief, options, sources, settings, began_ns)
     if earlier and brief.carried is not None:
         brief = with_earlier_review(brief, open_runs(settings), earlier, permission, options)
-    elif earlier and take_up and takes_up(brief, earlier):
+    elif earlier and take_up:
         brief, values = taken_up(brief, open_runs(settings), earlier, options, sources)
     else:
         if (draft := options.get(DRAFT.name)) is not None:
@@ -84,7 +86,7 @@ def with_surroundings(
     return brief, values, permission
 
 
-def _followed(options: Options, settings: Settings) -> Result | None:
+def followed_run(options: Options, settings: Settings) -> Result | None:
     if not (id := options.get(FOLLOW.name)):
         return None
     with about_field(FOLLOW.name):

@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from moot.api.briefing import new_brief, with_surroundings
+from moot.api.briefing import followed_run, new_brief, with_surroundings
 from moot.api.checks import checker_for, with_checks_again
 from moot.api.drafts import DraftValues
 from moot.api.estimate import estimate
 from moot.api.following import asked_again
 from moot.api.history import open_runs
 from moot.api.material import Sources, with_material, with_recalled
-from moot.api.next_draft import values_of
+from moot.api.next_draft import takes_up, values_of
 from moot.api.options import Options, check_limits, check_options, check_question, check_values
 from moot.api.panel import NO_KEY, check_prices, traits_of
 from moot.api.project import Permission, permission_to_resume
@@ -165,15 +165,18 @@ class Launcher:
         if not self._for_workers:
             self._open_seats(brief)  # A missing key is told before any file is read, and in a dry run too.
         began_ns = time.time_ns()
+        brief = await with_material(self._priced(brief), options, sources)
+        earlier = followed_run(options, self._settings)
         brief, self.values, self._permission = await asyncio.to_thread(
             with_surroundings,
-            await with_material(self._priced(brief), options, sources),
+            brief,
             options,
             sources,
             self._settings,
             began_ns=began_ns,
+            earlier=earlier,
             repeated=repeated,
-            take_up=take_up,
+            take_up=take_up and earlier is not None and takes_up(brief, earlier),
             for_workers=self._for_workers,
         )
         if options.get(RECALL.name):
