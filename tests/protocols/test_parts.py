@@ -14,10 +14,12 @@ from moot.cli.live import LiveView
 from moot.records.events import TurnStarted
 from moot.records.stop import Stop
 from moot.report.plan import render_plan
+from moot.report.progress import describe
 from tests.support.cast import respond, step_of, task_of
 from tests.support.vendor_server import Fail, Hang
 
-CONTEXT = 16_000
+CONTEXT = 10_666
+"""It leaves 8,000 tokens for a prompt."""
 
 
 @pytest.fixture
@@ -278,6 +280,25 @@ async def test_a_bad_key_is_not_tried_on_every_part(stage, seats, monkeypatch):
     result = await moot.review(files=write(), models=seats)
     assert (result.status, len(calls_of(stage, "inspect", "a"))) == ("partial", 1)
     assert sum("a failed at" in each for each in result.warnings) == 1
+
+
+async def test_a_bad_key_gets_one_line_of_progress(stage, seats, capsys):
+    stage.play({"a": Fail(401)})
+    events, view = [], LiveView()
+    result = await moot.review(files=write(), models=seats, on_event=events.append)
+    for event in events:
+        view.show(event)
+    assert sum(bool(each.error) for each in result.rounds) == len(result.parts) > 1
+    assert sum("AUTH_REQUIRED" in (describe(event) or "") for event in events) == 1
+    assert capsys.readouterr().err.count("AUTH_REQUIRED") == 1
+
+
+async def test_a_small_seat_gets_parts_of_a_useful_size_and_all_the_rest_to_reply_in(stage, write_config):
+    write_config(f'[seats.small]\nmodel = "a@{stage.url}"\ncontext_tokens = 8192\n')
+    stage.play({"inspect": raising(line(0, 1))})
+    result = await moot.review(files=write(files=6, lines=50), models=["small"])
+    assert (result.status, len(result.parts)) == ("unresolved", 3)  # Of two files, or 4.4 KB, each.
+    assert all(call.body["max_tokens"] > 3000 for call in stage.calls)
 
 
 async def test_the_default_time_limit_grows_with_the_parts_that_must_wait(stage):

@@ -106,6 +106,8 @@ class LiveView:
     def _ended(self, event: TurnEnded) -> None:
         turn = event.turn
         self._flights.pop(turn.name, None)
+        if event.repeats_fault:
+            return
         line = Text.assemble(
             ("✗ ", "red") if turn.error else ("✓ ", "green"),
             self._seat(turn.seat),

@@ -152,6 +152,7 @@ class LiveFloor:
     def _enter(self, turn: Turn, *, reused: bool) -> None:
         clock = self._context.clock
         self.transcript.add(turn)
+        lost_to = self._faults[turn.seat].code if turn.seat in self._lost else None
         if turn.error is None:
             if turn.seat in self._seats:
                 took = turn.duration_ms / 1000
@@ -166,4 +167,6 @@ class LiveFloor:
             self._limit = Stop.BUDGET
         elif turn.error == OutOfTime(clock.limits.timeout).fault:
             self._limit = Stop.TIME
-        self._context.emit(TurnEnded(turn=turn, reused=reused, looking_ms=self._journal.looking_ms(turn)))
+        repeats = bool(turn.error and turn.error.code == lost_to)
+        looking_ms = self._journal.looking_ms(turn)
+        self._context.emit(TurnEnded(turn=turn, reused=reused, looking_ms=looking_ms, repeats_fault=repeats))

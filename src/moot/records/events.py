@@ -67,6 +67,8 @@ class TurnEnded(Record):
     reused: bool = False
     looking_ms: int = 0
     """What the turn's steps of look-ups took, before the call that answered."""
+    repeats_fault: bool = False
+    """It failed as an earlier turn did that lost the seat, as each part of a review does on a bad key."""
 
 
 @record

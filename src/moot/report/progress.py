@@ -19,7 +19,7 @@ def describe(event: Event) -> str | None:
             return one_line(f"{event.kind} {event.id}: {seats}")
         case Retrying():
             return one_line(f"{event.seat}: trying again in {event.wait:.1f} s after {event.reason}", 300)
-        case TurnEnded(turn=turn):
+        case TurnEnded(turn=turn, repeats_fault=False):
             label = step_label(turn.step, turn.round, turn.part)
             return one_line(f"{turn.seat}: {label} ({time_taken(event)}): {gist(turn)}")
         case LookedUp():

@@ -38,6 +38,13 @@ def open_seat(spec: str, settings: Settings, pinned_model: str = "") -> Seat:
     return seat
 
 
+def to_download(spec: str, settings: Settings, pinned_model: str = "") -> str | None:
+    """For an embedded seat, the name and size of a model that is not yet on this machine."""
+    module, config = _look_up(spec, settings, pinned_model)
+    model: str | None = module.to_download(config)
+    return model
+
+
 def checks(settings: Settings) -> list[Check]:
     modules = (import_module(f"moot.seats.{name}") for name in ("api", *_MODULES.values()))
     return [check for module in modules for check in module.checks(settings)]
@@ -61,12 +68,15 @@ def _with_overrides(traits: Traits, spec: str, settings: Settings) -> Traits:
     price = traits.price
     if config.input_price is not None and config.output_price is not None:
         price = Price(input=config.input_price, output=config.output_price)
+    output_tokens = traits.output_tokens
+    if traits.room_to_think and config.context_tokens:  # Its reply also gets whatever the prompt leaves.
+        output_tokens = min(output_tokens, config.context_tokens // 4)
     return replace(
         traits,
         name=spec,
         price=price,
         context_tokens=config.context_tokens or traits.context_tokens,
-        output_tokens=config.output_tokens or traits.output_tokens,
+        output_tokens=config.output_tokens or output_tokens,
         room_to_think=traits.room_to_think and not config.output_tokens,
         effort=config.effort,
         looks_up=traits.looks_up if config.lookups is None else config.lookups,

@@ -18,6 +18,10 @@ def make_seat(config: SeatConfig, settings: Settings) -> Seat:
     return LocalSeat(weights.parse(config.model), config)
 
 
+def to_download(config: SeatConfig) -> str | None:
+    return weights.to_download(weights.parse(config.model))
+
+
 def checks(settings: Settings) -> list[Check]:
     if find_spec("xllamacpp") is None:
         return [Check(name="local", ok=False, detail="xllamacpp is not installed. Reinstall moot.")]

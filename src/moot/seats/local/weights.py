@@ -23,7 +23,12 @@ PUBLISHED = {
     DEFAULT_REPO: ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"),
 }
 """Models whose makers keep, or point to, a GGUF file in another repository. It is a third of the download."""
-DOWNLOAD_SIZE = "1.9 GB; 6.2 GB from some mirrors"
+DOWNLOAD_SIZES = {
+    FIRST_DEFAULT_REPO: "1.1 GB; 3.4 GB from some mirrors",
+    "ibm-granite/granite-3.3-2b-instruct": "1.5 GB; 5.1 GB from some mirrors",
+    DEFAULT_REPO: "1.9 GB; 6.2 GB from some mirrors",
+}
+DOWNLOAD_SIZE = DOWNLOAD_SIZES[DEFAULT_REPO]
 BETTER_DEFAULT = (
     f"`local` is still the model that you downloaded earlier. The default is now {DEFAULT_REPO}, which "
     f"reasons better. Give -m local:{DEFAULT_REPO} once to download it ({DOWNLOAD_SIZE}), and `local` "
@@ -83,6 +88,15 @@ def on_disk(source: Source) -> Path | None:
     file = source.file or _choose(hub.cached_files(source.repo))
     parts = [hub.cached(source.repo, part) for part in _parts(file)] if file else [None]
     return parts[0] if all(parts) else None
+
+
+def to_download(source: Source) -> str | None:
+    """Its name and size, unless it is here. Never uses the network."""
+    with suppress(SeatError):  # A bad setting is explained when a model is fetched.
+        if isinstance(source, HubModel) and not on_disk(source):
+            size = None if source.file else DOWNLOAD_SIZES.get(source.repo)
+            return f"{source.repo} ({size or 'size not known until then'})"
+    return None
 
 
 def obtain(source: Source, notify: Notify) -> Path:
