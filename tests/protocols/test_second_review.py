@@ -7,7 +7,7 @@ import pytest
 
 import moot
 from moot.report.markdown import render_result
-from tests.support.cast import respond, task_of
+from tests.support.cast import respond, step_of, task_of
 from tests.support.vendor_server import Fail
 
 PADDING = "".join(f"SETTING_{number} = {number}\n" for number in range(12))
@@ -350,3 +350,55 @@ async def test_one_that_the_seats_put_elsewhere_has_the_same_label(review):
     }
     result = await review(lines, seats="abc")
     assert result.status == "passed" and "not from this change" in render_result(result)
+
+
+def as_a_patch():
+    git("diff", "--output=change.patch")
+    return {"diff": False, "files": ["change.patch"]}
+
+
+def read_by(stage, step):
+    """Which of the two files' changes each call of a step was shown."""
+    shown = (call.user.rpartition("# Your turn: ")[0] for call in stage.calls if step_of(call.user) == step)
+    return {tuple(name for name in ("prices.py", "users.py") if f"+++ b/{name}" in text) for text in shown}
+
+
+async def test_of_a_patch_only_the_files_that_changed_are_read_again(review, stage):
+    first = await review({("a", "inspect"): raises(SKIPS, INJECTS)}, **as_a_patch())
+    edit("prices.py", "sum(prices[1:])", "sum(prices, start=0)")
+    stage.calls.clear()
+    quoting = {"O1": "return sum(prices, start=0)", "O2": "def find(name):\n" + INJECTS["quote"]}
+    fixed = decides(**{id: FIXED | {"quote": quote} for id, quote in quoting.items()})
+    missed = {"severity": "high", "quote": "def find(name):", "text": "It is public."}
+    second = await review({"recheck": fixed, ("a", "inspect"): raises(missed)}, first, **as_a_patch())
+    assert (read_by(stage, "inspect"), second.since_last.unchanged) == ({("prices.py",)}, ["users.py"])
+    assert fates(second) == {"O1": "accepted", "O2": "open", "O3": "open"}
+    assert all("users.py" in shown for shown in read_by(stage, "examine")) and read_by(stage, "examine")
+    assert second.evidence[0].reason.startswith("1 file of it in an earlier review")
+
+
+async def test_a_patch_is_all_read_again_once_a_file_has_left_it(review, stage):
+    first = await review(**as_a_patch())
+    git("checkout", "-q", "prices.py")
+    second = await review(None, first, **as_a_patch())
+    assert steps(stage) == ["inspect"] * 2 and "no longer has prices.py" in " ".join(second.warnings)
+
+
+async def test_changes_far_apart_in_a_patch_share_a_call_and_none_is_passed_over(review, stage):
+    def patch(*values):
+        Path("change.patch").write_text(
+            "".join(
+                f"diff --git a/{at}.py b/{at}.py\n--- a/{at}.py\n+++ b/{at}.py\n@@ -1 +1 @@\n-x\n+{value}\n"
+                for at, value in enumerate(values)
+            )
+            + "diff --git a/old.py b/new.py\nsimilarity index 100%\nrename from old.py\nrename to new.py\n"
+        )
+        return {"diff": False, "files": ["change.patch"]}
+
+    first = await review(**patch("was_0", "same_1", "was_2", "same_3"))
+    stage.calls.clear()
+    second = await review(None, first, **patch("now_0", "same_1", "now_2", "same_3", "now_4"))
+    assert (second.status, len(stage.calls)) == ("passed", 2)
+    for call in stage.calls:
+        assert all(words in call.user for words in ("+now_0", "+now_2", "+now_4", "rename to new.py"))
+        assert "+same_" not in call.user and "1.py: +1 -1; as at the last review" in call.user

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from moot.judging.ledger import with_quote
 from moot.judging.quotes import Found, QuoteFinder
+from moot.judging.quotes.patches import split_patch
+from moot.judging.quotes.sources import Source
 from moot.protocols.review.raised import is_beside_the_change
 from moot.records.brief import Brief, Carried, Fixed
 from moot.records.evidence import Document
@@ -34,28 +36,46 @@ class FilesSince:
             for name, new in self._new.items()
             if name in self._old and _substance(self._old[name]) == _substance(new)
         }
+        self._in_patch: dict[str, str] = {}
+        """Of a patch that is the whole subject, the files that are the same, each with the patch's name."""
+        self._left_the_patch: list[str] = []
+        if len(self._new) == 1 and self._old.keys() == self._new.keys() and not self._same:
+            self._compare_patches(*self._new)
         self._was_gone = {each.objection.id for each in then.carried or () if each.quote_gone and had_verdict}
         if not had_verdict and then.carried is not None:  # What had changed by then is still to be checked.
             self._same &= set(map(self._name, then.untouched))
 
+    def _compare_patches(self, name: str) -> None:
+        if {self._old[name].kind, self._new[name].kind} != {"file"}:
+            return
+        old, new = _files_in(self._old[name]), _files_in(self._new[name])
+        if old == new:
+            self._same.add(name)
+        elif set(old.pop(name, ())) <= set(new.pop(name, ())):  # Else a rename, say, may have left it.
+            others = {each.name for each in self._now.evidence.documents}
+            self._in_patch = {path: name for path in new if new[path] == old.get(path) and path not in others}
+            self._left_the_patch = [path for path in old if path not in new]
+            self._same.update(self._in_patch)
+
     @property
     def untouched(self) -> list[str]:
         """With the same text, wherever its lines now are."""
-        return [name for name in self._new if name in self._same]
+        return [name for name in (*self._new, *self._in_patch) if name in self._same]
 
     @property
     def unchanged(self) -> list[str]:
         """Untouched, and under the same house rules."""
+        documents = {name: self._in_patch.get(name, name) for name in self.untouched}
         return [
             name
-            for name in self.untouched
-            if _rules(self._now, name) == _rules(self._then, self._old[name].name)
+            for name, document in documents.items()
+            if _rules(self._now, document) == _rules(self._then, self._old[document].name)
         ]
 
     @property
     def dropped(self) -> list[str]:
         """What has left the change, or was deleted. The rest may have depended on it."""
-        return [
+        return self._left_the_patch + [
             name
             for name, old in self._old.items()
             if name not in self._new
@@ -81,8 +101,9 @@ class FilesSince:
         objection = replace(objection, against=against, predates=predates)
         if found:
             objection = replace(with_quote(objection, objection.quote, found), against=found.name)
-        was_changed = against not in self._same and (against in self._old or against in self._new)
-        newly_gone = is_gone and not (against in self._same and objection.id in self._was_gone)
+        is_same = (objection.path if objection.path in self._in_patch else against) in self._same
+        was_changed = not is_same and (against in self._old or against in self._new)
+        newly_gone = is_gone and not (is_same and objection.id in self._was_gone)
         return Carried(objection=objection, quote_gone=is_gone, touched=newly_gone or was_changed)
 
     def is_undone(self, fixed: Fixed) -> bool:
@@ -159,6 +180,17 @@ def _subject(brief: Brief) -> list[Document]:
 def _substance(document: Document) -> tuple[str, str]:
     text = _MOVED_BY_A_REBASE.sub("@@", document.text) if document.kind == "diff" else document.text
     return document.kind, text
+
+
+def _files_in(document: Document) -> dict[str, list[str]]:
+    """The substance of each file's diffs in a patch. All other text is under the document's own name."""
+    files: dict[str, list[str]] = {}
+    for source in split_patch(Source.of(document)):
+        text = "\n".join(source.lines)
+        if source.is_diff:
+            text = _MOVED_BY_A_REBASE.sub("@@", text.removesuffix("\n"))
+        files.setdefault(source.path, []).append(text)
+    return files
 
 
 def _rules(brief: Brief, name: str) -> set[str]:

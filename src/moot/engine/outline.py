@@ -56,7 +56,7 @@ def _entries(brief: Brief) -> Iterator[_Entry]:
     for number, pieces in brief.parts.items():
         for piece in pieces:
             shown[piece.name].append((number, piece))
-    unchanged = set(brief.unchanged)
+    unchanged, in_patch = set(brief.unchanged), brief.unchanged_in_patch
     for document in (each for each in brief.evidence.documents if not each.is_background):
         for start, file in _files_in(document):
             end = start + len(file.text)
@@ -65,7 +65,7 @@ def _entries(brief: Brief) -> Iterator[_Entry]:
                 for number, piece in shown[document.name]
                 if number and (piece.end is None or (piece.start < end and start < piece.end))
             ]
-            if document.name in unchanged:
+            if document.name in unchanged or file.name in in_patch:
                 where.append("as at the last review")
             elif brief.split and not shown[document.name]:
                 where.append("generated")

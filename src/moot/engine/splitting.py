@@ -30,29 +30,30 @@ PART_NOTE_BYTES = 700
 
 def split_of(brief: Brief, traits: Mapping[str, Traits], prompts: Prompts) -> Split | None:
     """None where every prompt shows all of the evidence, as far as it fits."""
-    unchanged = set(brief.unchanged)
+    unchanged, in_patch = set(brief.unchanged), brief.unchanged_in_patch
     judged = [each for each in brief.evidence.documents if not each.is_background]
     due = [each for each in judged if each.name not in unchanged]
+    is_all_due = len(due) == len(judged) and not in_patch
     written = {each.name: each for each in due if each.role != "generated"}
     sizes = {name: size_of(Piece(name=name), each) for name, each in written.items()}
     rules = RuleSizes(brief.evidence)
     rooms = [_Room(brief, each, prompts, rules) for each in traits.values()]
-    if len(due) == len(judged) and sum(sizes.values()) <= min(each.for_the_whole for each in rooms):
+    if is_all_due and sum(sizes.values()) <= min(each.for_the_whole for each in rooms):
         return None
     room = min(each.for_a_part for each in rooms)
-    if room < LEAST_BYTES and len(due) == len(judged):
+    if room < LEAST_BYTES and is_all_due:
         return None
     room = max(room, LEAST_BYTES)
-    parts = _Parts(room, rules)
+    parts = _Parts(room, rules, joins_pieces=bool(in_patch))
     for bundle in bundles_of(list(written.values()), sizes, room):
         whole, size = [Piece(name=name) for name in bundle], sum(sizes[name] for name in bundle)
-        if size + rules.excess(whole) <= room:
+        if size + rules.excess(whole) <= room and not in_patch:
             parts.add(whole, size)
             continue
-        for piece in (piece for name in bundle for piece in pieces_of(written[name], room)):
+        for piece in (piece for name in bundle for piece in pieces_of(written[name], room, in_patch)):
             parts.add([piece], size_of(piece, written[piece.name]))
     parts.fill_up_with([each for each in due if each.role == "generated"])
-    if len(parts.pieces) == 1 and len(due) == len(judged):
+    if len(parts.pieces) == 1 and is_all_due:
         return None
     return Split(parts=parts.pieces, room=room, objection_room=min(each.for_objections for each in rooms))
 
@@ -88,8 +89,9 @@ class _Room:
 
 
 class _Parts:
-    def __init__(self, room: int, rules: RuleSizes) -> None:
-        self._room, self._rules = room, rules
+    def __init__(self, room: int, rules: RuleSizes, *, joins_pieces: bool) -> None:
+        """With `joins_pieces`, a part may hold several pieces of one document."""
+        self._room, self._rules, self._joins_pieces = room, rules, joins_pieces
         self.pieces: list[list[Piece]] = []
         self._sizes: list[int] = []
 
@@ -119,7 +121,7 @@ class _Parts:
         """The latest part that has room, since it holds the nearest files."""
         for at in reversed(range(len(self._sizes))):
             left = self._room - self._sizes[at] - size
-            is_same_file = self.pieces[at][-1].name == pieces[0].name
+            is_same_file = self.pieces[at][-1].name == pieces[0].name and not self._joins_pieces
             if left >= 0 and not is_same_file and self._rules.excess([*self.pieces[at], *pieces]) <= left:
                 self.pieces[at] += pieces
                 self._sizes[at] += size

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from moot.records.brief import Brief
 from moot.records.evidence import Receipt
-from moot.records.text import numbered, some_of
+from moot.records.text import count, numbered, some_of
 from moot.records.turn import Turn
 
 LARGER_SEAT = "Give less, seat a model with a larger context, or set files aside with --exclude."
@@ -32,6 +32,8 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
     left_out = (
         generated - {each.name for pieces in brief.parts.values() for each in pieces} if brief.split else ()
     )
+    in_patch = brief.unchanged_in_patch
+    patches = [each.name for each in brief.evidence.subject if in_patch and not each.is_background]
     receipts = []
     for receipt in brief.evidence.receipts:
         if brief.is_from_first_release and receipt.for_size:
@@ -45,8 +47,9 @@ def receipts_of(brief: Brief, cuts: Mapping[str, Sequence[str]]) -> list[Receipt
         elif receipt.name in left_out and receipt.name not in brief.unchanged:
             reason = "generated, and no part had room for it"
             receipt = replace(receipt, state="cut", reason=reason, chars=0, for_size=True)
-        elif receipt.name in brief.unchanged and receipt.state == "sent":
-            reason = "; ".join(filter(None, ["in an earlier review, and unchanged since", receipt.reason]))
+        elif receipt.name in (patches or brief.unchanged) and receipt.state == "sent":
+            earlier = f"{count(len(in_patch), 'file')} of it " * bool(patches) + "in an earlier review"
+            reason = "; ".join(filter(None, [f"{earlier}, and unchanged since", receipt.reason]))
             receipt = replace(receipt, reason=reason)
         receipts.append(receipt)
     return receipts

@@ -1,7 +1,7 @@
 """Cuts a document that is too large for a prompt into pieces whose lines keep their places."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -58,9 +58,12 @@ class RuleSizes:
         return sum(self._sizes[rule] for rule in {rule for name in names for rule in self._governing[name]})
 
 
-def pieces_of(document: Document, room: int) -> list[Piece]:
-    """Each is within `room` bytes. They end between files, hunks or blocks where they can."""
-    if size_of(whole := Piece(name=document.name), document) <= room:
+def pieces_of(document: Document, room: int, without: Collection[str] = ()) -> list[Piece]:
+    """Each is within `room` bytes. They end between files, hunks or blocks where they can.
+
+    `without` names files of a patch to leave out.
+    """
+    if size_of(whole := Piece(name=document.name), document) <= room and not without:
         return [whole]
     sources = split_patch(Source.of(document))
     names = max(byte_size(each.path) for each in sources) + byte_size(document.name)
@@ -70,8 +73,13 @@ def pieces_of(document: Document, room: int) -> list[Piece]:
     sizes = list(accumulate((byte_size(row.text) for row in rows), initial=0))
     pieces, start = [], 0
     while offsets[start] < len(document.text):
+        if rows[start].path in without:
+            start += 1
+            continue
         end = bisect_right(sizes, sizes[start] + room) - 1
-        if end < len(rows):
+        if gap := next((at for at, row in enumerate(rows[start : end + 1]) if row.path in without), 0):
+            end = start + gap
+        elif end < len(rows):
             late = range(end, start + (end - start) * 2 // 3, -1)
             end = max(late, key=lambda at: rows[at].as_start)
         pieces.append(_piece(document, rows[start:end], offsets[start], offsets[end]))

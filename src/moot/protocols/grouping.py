@@ -44,10 +44,12 @@ def by_part(
         for piece in pieces:
             holders[piece.name].append((number, piece))
     placed: dict[int | None, list[Objection]] = defaultdict(list)
-    others = []
+    others, in_patch = [], brief.unchanged_in_patch
     for each in objections:
         origins = [number for number in raised_in.get(each.id, ()) if number in parts]
-        if found := holders.get(each.against):
+        if each.against and each.path in in_patch:
+            others.append(each)
+        elif found := holders.get(each.against):
             number, _ = max(found, key=lambda at: (_holds(at[1], texts, each), at[0] in origins))
             placed[number].append(each)
         elif origins and each.against not in brief.unchanged:

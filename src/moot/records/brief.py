@@ -140,7 +140,10 @@ class Brief(Record):
     untouched: list[str] = field(default_factory=list)
     """The documents that are as the review that it follows saw them, so that no fix can be in them."""
     unchanged: list[str] = field(default_factory=list)
-    """Those of them whose earlier reading still counts, so that no seat need inspect them."""
+    """Those of them whose earlier reading still counts, so that no seat need inspect them.
+
+    Where the subject is one patch that has changed, both lists name files in that patch instead.
+    """
     dismissals: list[DismissedCode] = field(default_factory=list)
     """Those that count, and whose code was unchanged when the run began."""
     fail_on: Severity = "high"
@@ -167,6 +170,10 @@ class Brief(Record):
         """It began when every seat took every turn of a round, the referee compared only pairs, and a
         challenge took typed thoughts as one text and searched memory by the question alone."""
         return self.format < 3
+
+    @property
+    def unchanged_in_patch(self) -> set[str]:
+        return set(self.unchanged) - {each.name for each in self.evidence.documents}
 
     @property
     def parts(self) -> dict[int | None, list[Piece]]:

@@ -147,7 +147,9 @@ def _file_of_fix(transcript: Transcript, turn: Turn, response: Response, carried
     """Where its quote is, if that is in the code now, in no untouched file, and not the fault itself."""
     objection = carried.objection
     found = transcript.find_in_files(turn, response.quote, objection.against)
-    if not found or not found.distinctive or found.is_removed or found.name in transcript.brief.untouched:
+    if not found or not found.distinctive or found.is_removed:
+        return None
+    if {found.name, found.path} & {*transcript.brief.untouched}:
         return None
     return None if _words(response.quote) in _words(objection.quote) else found.path
 
