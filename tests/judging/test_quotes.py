@@ -311,6 +311,12 @@ def test_found_as_models_write_it(quote, location, end):
     assert (found.location, found.end_line, found.places) == (location, end, (location,))
 
 
+@pytest.mark.parametrize("line", [None, 40])
+def test_a_quote_from_a_hunks_header_is_placed_in_its_file_but_on_no_line(line):
+    found = PROJECT.find("def check(upload):", line=line)
+    assert (found.location, found.places) == ("src/limits.py", ("src/limits.py",))
+
+
 @pytest.mark.parametrize(
     "quote",
     [
@@ -544,7 +550,8 @@ def test_any_jumble_of_wrappings_gives_a_coherent_answer(seed):
         if found := PROJECT.find(
             "".join(pieces), chance.choice([None, "stdin"]), chance.choice([None, -1, 13])
         ):
-            assert f"{found.path}:{found.line}" in found.places and found.line <= found.end_line
+            place = found.path if found.markers == {"@"} else f"{found.path}:{found.line}"
+            assert place in found.places and found.line <= found.end_line
             assert found.certain == (len(found.places) == 1)
 
 

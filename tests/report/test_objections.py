@@ -36,6 +36,7 @@ from tests.report.reviews import (
 from tests.support.cast import respond
 from tests.support.decisions import HOSTILE, HOSTILE_LINES, SCRIPT, WON_OVER, debate, dossier
 from tests.support.documents import saved
+from tests.support.drafts import SETUP, revising
 
 WITH_REMARKS = ("md", "html")
 
@@ -240,3 +241,21 @@ async def test_titles_remedies_and_the_examiners_quotes_stay_text(stage, fix):
     assert ";'=1+1" in row[9]
     for text in (*pages, of_result(result).text, *row, message):
         assert "\x1b" not in text and "\u202e" not in text
+
+
+async def test_an_objection_that_was_fixed_is_not_called_unverified(stage):
+    stage.play(revising())
+    result = await moot.refine("Mend it.", draft=SETUP, models=stage.models())
+    assert [each.state for each in result.objections] == ["accepted"]
+    for report in (render_result(result), render_html(dossier(result)).partition("<body")[2]):
+        assert "A typo." in report and "unverified" not in report
+
+
+async def test_a_finding_with_no_line_is_reported_at_its_file(stage):
+    Path("a.patch").write_text("--- a/a.py\n+++ b/a.py\n@@ -40 +40 @@ def mean(total, count):\n-1\n+2\n")
+    fault = {"severity": "high", "text": "It is misnamed.", "quote": "def mean(total, count):"}
+    stage.play({"inspect": {"objections": [fault]}})
+    result = await moot.review(["a.patch"], models=stage.models())
+    assert [(each.location, each.line, each.blocks) for each in result.objections] == [("a.py", None, True)]
+    for name, text in reports(result).items():
+        assert "It is misnamed." in text and "a.py:" not in text.replace("a.py: ", ""), name

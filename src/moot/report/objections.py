@@ -59,7 +59,8 @@ def place_of(objection: Objection) -> str:
 
 def basis_of(objection: Objection) -> str:
     """Such as "confirmed by another seat; first raised as low". Empty for a result from 0.1.0."""
-    facts = [_BASES[objection.basis]] if objection.basis else []
+    needs_no_check = objection.basis == "unverified" and objection.state == "accepted"
+    facts = [_BASES[objection.basis]] if objection.basis and not needs_no_check else []
     if objection.is_proved and objection.proof and objection.proof.of:
         facts = [f"proved by the script of {objection.proof.of}, which a seat called the same fault"]
     if objection.raised_as and objection.raised_as != objection.severity:

@@ -16,7 +16,10 @@ class Found:
     path: str
     """The same as `name`, except in a piped or saved diff, where it is the file that the diff names."""
     places: tuple[str, ...]
-    """Where the quote may be, in the documents' order: `path:line`, or `name, label` in a converted file."""
+    """Where the quote may be, in the documents' order: `path:line`, or `name, label` in a converted file.
+
+    For a quote that is only in a diff's headers, it is the path alone.
+    """
     certain: bool
     """The quote is in one place, or its line and file single one out."""
     distinctive: bool

@@ -32,6 +32,8 @@ class Place:
 
     @property
     def label(self) -> str:
+        if all(self.source.marker(row) == "@" for row in self.match.rows):
+            return self.source.path  # A hunk's header quotes a line from somewhere above the hunk.
         if converted := self.source.document.place_of(self.line):
             return f"{self.source.path}, {converted}"
         return f"{self.source.path}:{self.line}"
