@@ -67,12 +67,12 @@ def list_runs(
     history, digests = History(runs), digests or Digests()
     keys = history.matching(wanted)
     if stale is not None:
-        changed = history.stale_among([id for _, id in keys], digests.of)
+        changed = history.stale_among([id for _, id in keys], digests.changed)
         keys = [key for key in keys if (key[1] in changed) == stale]
     page = history.page_of(keys, size, before, after, skip)
     ids = [each.id for each in page.runs]
     if stale is None:
-        changed = history.stale_among(ids, digests.of)
+        changed = history.stale_among(ids, digests.changed)
     gists, words, rows = history.gists(ids), wanted.words, []
     for run in page.runs:
         choice, findings = gists.get(run.id, (None, []))

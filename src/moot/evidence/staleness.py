@@ -4,8 +4,9 @@ import os
 import stat
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from moot.evidence.items import MAX_FILE_BYTES
 from moot.evidence.reading import link_target, read_content
 from moot.records.errors import UsageError
 from moot.records.evidence import Receipt
-from moot.records.read_from import ReadFrom, read_from
+from moot.records.read_from import ReadFrom, Seen, read_from
 
 SETTLED_SECONDS = 2
 """A file system's clock is coarse, so a file written since then could change again and keep its times."""
@@ -24,11 +25,9 @@ _Stamp = tuple[int, int, int, int]
 
 def changed_files(receipts: Iterable[Receipt]) -> list[str]:
     """The names of the files that the seats saw and that have since been changed or removed."""
-    seen = [(each, file) for each in receipts if (file := read_from(each))]
-    digests = Digests()
-    differing = [(each, file) for each, file in seen if digests.on_disk(file) != each.sha256]
-    now = digests.of([file for _, file in differing])
-    return list(dict.fromkeys(each.name for each, file in differing if each.sha256 not in now[file]))
+    seen = [(each.name, (file, each.sha256)) for each in receipts if (file := read_from(each))]
+    changed = Digests().changed(each for _, each in seen)
+    return list(dict.fromkeys(name for name, each in seen if each in changed))
 
 
 class Digests:
@@ -40,19 +39,22 @@ class Digests:
         """Where each repository keeps its index."""
         self._staged: dict[Path, tuple[_Stamp | None, dict[str, str | None]]] = {}
 
-    def of(self, files: Collection[ReadFrom]) -> dict[ReadFrom, tuple[str | None, str | None]]:
+    def changed(self, seen: Iterable[Seen]) -> set[Seen]:
         """Text that was read from git is unchanged for as long as the index or the working tree holds it."""
-        staged = self._in_git(file.path for file in files if file.origin == "index")
+        lstat = cache(os.lstat)  # A file may have been read in many versions, and in several ways.
+        differing = [(file, digest) for file, digest in seen if self._on_disk(file, lstat) != digest]
+        staged = self._in_git({file.path for file, _ in differing if file.origin == "index"})
         return {
-            file: (self.on_disk(file), staged.get(file.path) if file.origin == "index" else None)
-            for file in files
+            (file, digest)
+            for file, digest in differing
+            if file.origin != "index" or staged.get(file.path) != digest
         }
 
-    def on_disk(self, file: ReadFrom) -> str | None:
+    def _on_disk(self, file: ReadFrom, lstat: Callable[[str], os.stat_result]) -> str | None:
         try:
             if file.link and os.path.realpath(file.link) != os.path.realpath(file.path):
                 return None
-            status = os.lstat(file.path)
+            status = lstat(file.path)
             if stat.S_ISLNK(status.st_mode):
                 return None if file.origin == "file" else link_target(Path(file.path)).digest
             if file.origin == "link" or not stat.S_ISREG(status.st_mode):

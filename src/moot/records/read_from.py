@@ -13,6 +13,10 @@ class ReadFrom(NamedTuple):
     link: str
 
 
+Seen = tuple[ReadFrom, str | None]
+"""A file, and its digest when it was read."""
+
+
 def read_from(receipt: Receipt) -> ReadFrom | None:
     """None for what the seats did not see, and for what was no file of this machine."""
     if receipt.state == "withheld" or not (receipt.sha256 and receipt.path):

@@ -1,12 +1,12 @@
 """Questions about many runs at once, and what became of a decision."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from moot.records.errors import UsageError
-from moot.records.read_from import ReadFrom
+from moot.records.read_from import ReadFrom, Seen
 from moot.records.text import storable
 from moot.store import listings
 from moot.store.database import Row, placeholders
@@ -21,8 +21,6 @@ CLEAR = "clear"
 
 Key = tuple[str, str]
 """A run's `created_at` and id, which give its place in the history."""
-DigestsNow = Callable[[list[ReadFrom]], Mapping[ReadFrom, Sequence[str | None]]]
-"""Gives, for each file, the digests that count as unchanged, that of the file on disk first."""
 
 
 class NoteChanged(UsageError):
@@ -90,21 +88,16 @@ class History:
         rows = self._listed(ids, "SELECT run_id, choice, findings FROM listings {where}")
         return {id: (choice, findings.splitlines()) for id, choice, findings in rows}
 
-    def stale_among(self, ids: Sequence[str], digests_now: DigestsNow) -> set[str]:
+    def stale_among(self, ids: Sequence[str], changed: Callable[[Iterable[Seen]], set[Seen]]) -> set[str]:
         """The runs that read a file which has changed since. It may hold other runs too."""
         join = "group_concat" if self._database.dialect == "sqlite" else "string_agg"
         rows = self._listed(
             ids,
-            f"SELECT path, origin, link, {join}(run_id, ' '), {join}(sha256, ' ') "
-            "FROM seen_files {where} GROUP BY path, origin, link",
+            f"SELECT path, origin, link, sha256, {join}(run_id, ' ') "
+            "FROM seen_files {where} GROUP BY path, origin, link, sha256",
         )
-        files = [ReadFrom(*row[:3]) for row in rows]
-        now, stale = digests_now(files), set[str]()
-        for file, (*_, readers, digests) in zip(files, rows, strict=True):
-            if digests.replace(now[file][0] or " ", "").strip():  # Else every run saw it as it is.
-                then = zip(readers.split(), digests.split(), strict=True)
-                stale.update(id for id, digest in then if digest not in now[file])
-        return stale
+        readers = {(ReadFrom(path, origin, link), digest): runs for path, origin, link, digest, runs in rows}
+        return {id for each in changed(readers) for id in readers[each].split()}
 
     def followers(self, id: str) -> list[Summary]:
         rows = self._database.execute("SELECT id FROM runs WHERE follows = ? ORDER BY created_at", [id])
