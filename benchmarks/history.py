@@ -22,7 +22,7 @@ import psutil
 
 from moot.evidence.staleness import SETTLED_SECONDS
 from moot.records.evidence import Receipt
-from moot.records.result import Objection
+from moot.records.objections import Objection
 from tests.support.cli import start_moot
 from tests.support.decisions import open_runs
 from tests.support.needs import ROOT

@@ -22,8 +22,8 @@ from moot.protocols.scoring import transcript_of
 from moot.records.brief import Brief, Member
 from moot.records.errors import UsageError
 from moot.records.evidence import Document, Evidence, RuleScope
+from moot.records.objections import Objection
 from moot.records.places import named_place
-from moot.records.result import Objection
 
 SEAT = Traits(name="a", provider="p", model="a", family="a")
 

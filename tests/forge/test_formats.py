@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 
 import moot
 from moot.cli.main import build_app
-from moot.records.result import Dismissal, HouseRule, SinceLast
+from moot.records.objections import Dismissal, HouseRule
+from moot.records.result import SinceLast
 from moot.records.scripts import Execution, Proof
 from moot.report.dismissing import command_to_dismiss
 from moot.report.exports import FORMATS

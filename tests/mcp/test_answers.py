@@ -16,7 +16,8 @@ from moot.mcp import answers
 from moot.mcp.pages import paginate
 from moot.records.errors import Code, Fault, SeatError
 from moot.records.evidence import Recalled, Receipt, Thought
-from moot.records.result import Objection, Position, Provider, Remark, Result
+from moot.records.objections import Objection, Remark
+from moot.records.result import Position, Provider, Result
 from moot.records.turn import Turn
 from tests.support import needs
 from tests.support.real_models import TINY_REPO

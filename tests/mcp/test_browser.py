@@ -9,7 +9,8 @@ import pytest
 from moot.mcp import answers
 from moot.mcp.arguments import BrowserDebate, parse
 from moot.records.errors import UsageError
-from moot.records.result import Objection, Position, Provider, Result
+from moot.records.objections import Objection
+from moot.records.result import Position, Provider, Result
 from moot.records.turn import Turn
 from moot.support.tokens import tokens_in
 from tests.support.cast import AGREEABLE, step_of

@@ -9,7 +9,8 @@ from moot.mcp.findings import SCRIPT_LEFT_OUT
 from moot.mcp.pages import paginate
 from moot.mcp.reviews import of_objection
 from moot.records.errors import UsageError
-from moot.records.result import Dismissal, HouseRule, Objection, Remark, Result, SinceLast
+from moot.records.objections import Dismissal, HouseRule, Objection, Remark
+from moot.records.result import Result, SinceLast
 from moot.records.scripts import Execution, Proof
 from tests.mcp.test_answers import TEXTS, large, tokens  # noqa: F401
 

@@ -9,7 +9,8 @@ import pytest
 
 import moot
 from moot.records.lookups import Lookup
-from moot.records.result import Dismissal, HouseRule, SinceLast
+from moot.records.objections import Dismissal, HouseRule
+from moot.records.result import SinceLast
 from moot.records.turn import Turn, busy_ms
 from moot.report.html import render_html
 from moot.report.layout import excerpt_of, time_of

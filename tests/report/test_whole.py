@@ -12,7 +12,8 @@ from markdown_it import MarkdownIt
 from moot.api.history import result_so_far
 from moot.mcp.summary import summary_of
 from moot.records.errors import UsageError
-from moot.records.result import Audit, Objection
+from moot.records.objections import Objection
+from moot.records.result import Audit
 from moot.report.exports import FORMATS, format_for
 from moot.report.markdown import render_result
 from moot.report.objections import claim_of

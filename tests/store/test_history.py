@@ -21,7 +21,8 @@ from moot.evidence import changed_files, staleness
 from moot.records.errors import UsageError
 from moot.records.evidence import Receipt
 from moot.records.lookups import Project
-from moot.records.result import Course, Objection
+from moot.records.objections import Objection
+from moot.records.result import Course
 from moot.store import history as history_module
 from moot.store.history import Filter, History, NoteChanged
 from moot.store.postgres import PostgresDatabase

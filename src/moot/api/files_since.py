@@ -12,7 +12,7 @@ from moot.judging.quotes.sources import Source
 from moot.protocols.review.raised import is_beside_the_change
 from moot.records.brief import Brief, Carried, Fixed
 from moot.records.evidence import Document
-from moot.records.result import Objection
+from moot.records.objections import Objection
 from moot.workspace import OpenProject
 
 _MOVED_BY_A_REBASE = re.compile(r"^(?:@@ -\d|index [0-9a-f]+\.\.).*$", re.MULTILINE)

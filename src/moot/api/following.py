@@ -20,7 +20,8 @@ from moot.protocols.spec import ProtocolSpec
 from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Document, Evidence, Receipt
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 from moot.records.text import some_of
 from moot.store.runs import Runs, Summary
 

@@ -22,7 +22,8 @@ from moot.protocols.options import CHECK, DRAFT, FAIL_ON, FOLLOW, REPO
 from moot.records.brief import Brief, DraftSource, holders_of
 from moot.records.errors import UsageError, about_field
 from moot.records.evidence import Document
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 from moot.records.resuming import check_flags
 from moot.records.severity import at_least
 from moot.records.text import as_code, storable, text_digest

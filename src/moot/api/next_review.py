@@ -16,7 +16,8 @@ from moot.protocols.review.dismissed import compared_with
 from moot.records.brief import Brief, Carried, Fixed
 from moot.records.errors import about_field
 from moot.records.evidence import Document
-from moot.records.result import VERDICTS, Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import VERDICTS, Result
 from moot.records.severity import at_least
 from moot.records.text import some_of
 from moot.store.runs import Runs

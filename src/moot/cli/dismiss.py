@@ -14,7 +14,8 @@ from moot.records.text import some_of
 from moot.report.text import one_line
 
 if TYPE_CHECKING:
-    from moot.records.result import Objection, Result
+    from moot.records.objections import Objection
+    from moot.records.result import Result
 
 
 def register(app: typer.Typer) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from moot.judging.reading.marks import MARK
-from moot.records.result import Objection, Remark
+from moot.records.objections import Objection, Remark
 
 CLIP = "…"
 _GAP = re.compile(rf"\A{CLIP}|{CLIP}\Z|{MARK}")

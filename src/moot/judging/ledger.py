@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from moot.judging.quotes import Found
+from moot.records.objections import Basis, Objection, Remark, State
 from moot.records.reply import RawObjection, Response
-from moot.records.result import Basis, Objection, Remark, State
 from moot.records.scripts import Proof
 from moot.records.severity import Severity, at_least
 from moot.records.text import shortened

@@ -5,7 +5,8 @@ from collections.abc import Container, Iterable
 
 from moot.records.errors import Fault
 from moot.records.evidence import Thought
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 
 
 def open_risk(objection: Objection) -> str:

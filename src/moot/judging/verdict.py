@@ -13,7 +13,8 @@ The first two make a run complete.
 from dataclasses import replace
 
 from moot.judging.sentences import objection_id_of, open_risk
-from moot.records.result import Objection, Result, Status
+from moot.records.objections import Objection
+from moot.records.result import Result, Status
 from moot.records.severity import Severity, at_least
 
 _IF_UNANSWERED: dict[Status, Status] = {"passed": "unresolved", "consensus": "decision"}

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from moot.mcp.shortening import ROOMS, Data, ever_shorter
-from moot.records.result import Objection, SinceLast
+from moot.records.objections import Objection
+from moot.records.result import SinceLast
 from moot.records.scripts import Execution, Proof
 from moot.records.text import fence
 from moot.report.objections import (

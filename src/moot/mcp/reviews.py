@@ -15,7 +15,8 @@ from moot.mcp.shortening import (
 )
 from moot.mcp.summary import section, summary_of, what_next
 from moot.records.errors import UsageError
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 from moot.records.severity import Severity
 from moot.records.text import count, some_of
 from moot.report.objections import dismissal_of, place_of

@@ -10,7 +10,8 @@ from moot.mcp.shortening import (
     weight_of,
 )
 from moot.protocols import protocol_named
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 from moot.records.resuming import lost_seats
 from moot.records.text import count, fence, some_of
 from moot.report import challenge, checks, decision

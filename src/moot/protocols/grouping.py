@@ -8,8 +8,8 @@ from functools import cache
 from moot.judging.pieces import RuleSizes, pieces_of, size_of
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
+from moot.records.objections import Objection
 from moot.records.parts import Piece
-from moot.records.result import Objection
 from moot.records.text import byte_size
 
 OBJECTION_FRAME_BYTES = 150

@@ -7,8 +7,8 @@ from moot.records.codec import Record, record
 from moot.records.dismissals import DismissedCode
 from moot.records.evidence import Evidence
 from moot.records.lookups import Project
+from moot.records.objections import Objection
 from moot.records.parts import Piece, Split
-from moot.records.result import Objection
 from moot.records.scripts import Checks
 from moot.records.severity import Severity
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from moot.judging.sentences import objection_id_of
 from moot.protocols import protocol_named, step_named
-from moot.records.result import EARNED, Course, Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import EARNED, Course, Result
 from moot.report import challenge, challenge_markdown, checks, decision, decision_markdown, drafts, proofs
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, how_it_held, linked_runs, signature

@@ -8,7 +8,8 @@ from moot.judging.independence import SAME_MODEL
 from moot.judging.sentences import risks_besides
 from moot.judging.verdict import is_unanswered
 from moot.protocols import step_named
-from moot.records.result import EARNED, Course, Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import EARNED, Course, Result
 from moot.report.coverage import warnings_of
 
 HIGH_FROM, MODERATE_FROM = 0.75, 0.45

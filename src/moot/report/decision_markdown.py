@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from moot.records.result import VERDICTS, Objection, Position, Result
+from moot.records.objections import Objection
+from moot.records.result import VERDICTS, Position, Result
 from moot.report import decision
 from moot.report.coverage import gap_of, grounds_of
 from moot.report.markup import code_block, inline, paragraphs, titled

@@ -9,7 +9,8 @@ from moot.evidence import mask_secrets
 from moot.judging.excerpts import CLIP, as_written, length_of, lines_of
 from moot.records.dismissals import Finding, Wording
 from moot.records.errors import UsageError
-from moot.records.result import Objection, Remark, Result
+from moot.records.objections import Objection, Remark
+from moot.records.result import Result
 
 PREFIX = "finding."
 MAX_FINDING_BYTES = 2_000_000

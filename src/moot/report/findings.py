@@ -9,7 +9,8 @@ from typing import Literal
 
 from moot.evidence.git import repository_top
 from moot.records.evidence import Evidence
-from moot.records.result import VERDICTS, Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import VERDICTS, Result
 from moot.records.severity import SEVERITIES, Severity, at_least
 from moot.report.coverage import grounds_of
 from moot.report.dossier import Dossier

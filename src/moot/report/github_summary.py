@@ -8,7 +8,8 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 from moot.records.text import count
 from moot.report import proofs
 from moot.report.coverage import grounds_of, receipt_line, warnings_of

@@ -8,7 +8,7 @@ from moot.judging.agreement import position_ids
 from moot.judging.quotes.sources import HUNK
 from moot.protocols import step_named
 from moot.records.evidence import Document
-from moot.records.result import Objection
+from moot.records.objections import Objection
 from moot.records.turn import Turn
 from moot.report.dossier import Dossier
 from moot.report.places import spots_of

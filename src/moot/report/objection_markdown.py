@@ -1,6 +1,7 @@
 """An objection as Markdown: what it claims, where, its remedy and the replies to it."""
 
-from moot.records.result import Objection, SinceLast
+from moot.records.objections import Objection
+from moot.records.result import SinceLast
 from moot.report import proofs
 from moot.report.markup import code_block, code_span, inline, laid_out, list_of, table
 from moot.report.objections import (

@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from moot.judging.quotes.placing import MAX_PLACES
+from moot.records.objections import Basis, Objection
 from moot.records.reply import RawObjection
-from moot.records.result import Basis, Objection, SinceLast
+from moot.records.result import SinceLast
 from moot.report.text import after, gist_of, opening_of
 
 LONGEST_TITLE = 200

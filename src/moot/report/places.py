@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from moot.records.evidence import Document
-from moot.records.result import Objection
+from moot.records.objections import Objection
 
 
 class Spot(NamedTuple):

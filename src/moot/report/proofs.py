@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 from moot.records.scripts import Execution, Proof
 from moot.report.markup import code_block, inline
 

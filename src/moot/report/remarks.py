@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from moot.judging.ledger import has_reason
+from moot.records.objections import Objection, Remark
 from moot.records.reply import Response
-from moot.records.result import Objection, Remark
 
 _VERBS = {
     "raised": "raised it too",

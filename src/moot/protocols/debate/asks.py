@@ -15,8 +15,8 @@ from moot.protocols.debate.standing import Standing, standing_of
 from moot.protocols.debate.steps import ANSWER, AUDIT, CONCLUDE, CRITIQUE, REVISE
 from moot.protocols.floor import Ask
 from moot.records.brief import Brief
+from moot.records.objections import Objection
 from moot.records.reply import Reply
-from moot.records.result import Objection
 
 View = Mapping[str, object]
 

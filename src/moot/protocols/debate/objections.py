@@ -8,8 +8,9 @@ from moot.judging.ledger import Ledger, has_reason, with_quote
 from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
 from moot.protocols.debate.conditions import condition_key, conditions_of
+from moot.records.objections import Objection
 from moot.records.reply import RawObjection, Reply, Response
-from moot.records.result import Objection, Position
+from moot.records.result import Position
 from moot.records.turn import Turn
 
 

@@ -3,7 +3,7 @@
 from moot.judging.ledger import blocking
 from moot.judging.transcript import Transcript
 from moot.protocols.debate.standing import Standing, standing_of
-from moot.records.result import Objection
+from moot.records.objections import Objection
 
 
 def revisers(transcript: Transcript, seats: list[str]) -> list[str]:

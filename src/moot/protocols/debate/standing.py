@@ -7,8 +7,9 @@ from moot.judging.ledger import blocking
 from moot.judging.transcript import Transcript
 from moot.protocols.debate.conditions import conditions_of
 from moot.protocols.debate.objections import DebateLedger
+from moot.records.objections import Objection
 from moot.records.reply import Reply
-from moot.records.result import Move, Objection, Position
+from moot.records.result import Move, Position
 
 
 @dataclass(frozen=True)

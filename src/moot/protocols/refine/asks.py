@@ -13,7 +13,7 @@ from moot.protocols.refine.progress import Progress
 from moot.protocols.refine.steps import ASSESS, DRAFT, REDRAFT
 from moot.protocols.spec import StepSpec
 from moot.records.brief import Brief
-from moot.records.result import Objection
+from moot.records.objections import Objection
 from moot.records.scripts import SANDBOX
 from moot.records.severity import at_least
 

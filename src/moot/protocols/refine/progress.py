@@ -8,8 +8,8 @@ from moot.judging.transcript import Transcript
 from moot.protocols.refine.checks import enter_check, index_of
 from moot.protocols.refine.steps import CHECK, STEPS
 from moot.records.brief import Brief, holders_of
+from moot.records.objections import Objection
 from moot.records.reply import Reply, Response
-from moot.records.result import Objection
 from moot.records.scripts import Execution
 from moot.records.turn import Turn
 

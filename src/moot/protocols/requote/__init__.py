@@ -8,7 +8,7 @@ from moot.judging.reading import Allowed, JsonReply, Responses
 from moot.judging.reading.vocabulary import MAINTAIN, WITHDRAW
 from moot.protocols.floor import Ask
 from moot.protocols.spec import StepSpec
-from moot.records.result import Objection
+from moot.records.objections import Objection
 from moot.records.severity import Severity, at_least
 from moot.records.text import count
 

@@ -9,7 +9,7 @@ from moot.judging.transcript import Transcript
 from moot.protocols.floor import Ask
 from moot.protocols.grouping import Group, by_part
 from moot.protocols.review.proofs import ReviewLedger
-from moot.records.result import Objection
+from moot.records.objections import Objection
 from moot.records.turn import Turn
 
 LINE_BYTES = 250

@@ -15,7 +15,7 @@ from moot.protocols.review.proofs import not_borne_out
 from moot.protocols.review.raised import raised_in
 from moot.protocols.review.rulings import contested_in
 from moot.protocols.review.steps import AMEND, DEFEND, EXAMINE, INSPECT
-from moot.records.result import Objection, Remark
+from moot.records.objections import Objection, Remark
 from moot.records.severity import at_least
 
 

@@ -11,7 +11,7 @@ from moot.protocols.floor import Ask
 from moot.protocols.review.steps import RECOGNISE
 from moot.records.brief import Brief
 from moot.records.dismissals import DismissedCode
-from moot.records.result import Dismissal, Objection
+from moot.records.objections import Dismissal, Objection
 
 AT_ONCE = 12
 """How many objections one turn compares."""

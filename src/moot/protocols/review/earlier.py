@@ -12,8 +12,9 @@ from moot.protocols.review.dismissed import with_dismissals
 from moot.protocols.review.proofs import run_again
 from moot.protocols.review.steps import RECHECK, RERUN
 from moot.records.brief import Brief, Carried
+from moot.records.objections import Objection, Remark
 from moot.records.reply import Response
-from moot.records.result import Objection, Remark, SinceLast
+from moot.records.result import SinceLast
 from moot.records.scripts import SANDBOX, Proof
 from moot.records.turn import Turn
 

@@ -7,8 +7,8 @@ from moot.judging.quotes import Found
 from moot.judging.transcript import Transcript
 from moot.records.dismissals import DISMISSALS_FILE
 from moot.records.evidence import RULE_FILES
+from moot.records.objections import HouseRule, Objection
 from moot.records.reply import RawObjection
-from moot.records.result import HouseRule, Objection
 from moot.records.turn import Turn
 
 

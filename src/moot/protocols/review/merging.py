@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from moot.judging.ledger import basis_of, is_backed, words_of
-from moot.records.result import Objection, Remark
+from moot.records.objections import Objection, Remark
 from moot.records.scripts import Proof
 from moot.records.severity import SEVERITIES
 

@@ -9,8 +9,8 @@ from moot.protocols.floor import Floor, Sandbox
 from moot.protocols.review.steps import AMEND, PROVE, PROVE_AGAIN, RERUN
 from moot.protocols.spec import StepSpec
 from moot.records.errors import Code, SeatError
+from moot.records.objections import Objection
 from moot.records.reply import Reply
-from moot.records.result import Objection
 from moot.records.scripts import SANDBOX, Proof
 from moot.records.severity import SEVERITIES
 from moot.records.turn import Turn

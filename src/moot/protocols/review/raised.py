@@ -12,8 +12,8 @@ from moot.protocols.review.proofs import ReviewLedger, enter_proofs
 from moot.protocols.review.released_ids import ids_of_first_release
 from moot.protocols.review.steps import INSPECT
 from moot.records.brief import Brief
+from moot.records.objections import Objection, Remark
 from moot.records.reply import RawObjection
-from moot.records.result import Objection, Remark
 from moot.records.scripts import Proof
 from moot.records.severity import at_least
 

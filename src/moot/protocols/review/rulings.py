@@ -11,8 +11,8 @@ from moot.judging.transcript import Transcript
 from moot.protocols.review.house_rules import grounds_to_close
 from moot.protocols.review.raised import raised_in
 from moot.protocols.review.steps import DEFEND, EXAMINE
+from moot.records.objections import Objection, Remark
 from moot.records.reply import Response
-from moot.records.result import Objection, Remark
 from moot.records.severity import SEVERITIES, Severity, at_least
 from moot.records.turn import Turn
 

@@ -15,7 +15,8 @@ from moot.protocols.review.rulings import ruled_in
 from moot.protocols.review.steps import INSPECT, PROVE, PROVE_AGAIN
 from moot.records.brief import Brief
 from moot.records.dismissals import DISMISSALS_FILE
-from moot.records.result import Objection, Result
+from moot.records.objections import Objection
+from moot.records.result import Result
 from moot.records.severity import SEVERITIES, at_least
 from moot.records.text import count, some_of
 
