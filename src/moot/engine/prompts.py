@@ -221,8 +221,10 @@ def _read_overrides(folder: Path) -> tuple[tuple[str, str], ...]:
             source = decode_text(path.read_bytes(), str(path))
         except OSError as error:
             raise cannot_read(path, error) from error
+        originals = {original, built_in.get(name, original)}  # A compact one may use more variables.
+        given = {"brief", "subject"}.union(*(variables_of(each.read_text("utf-8")) for each in originals))
         try:
-            unknown = variables_of(source) - variables_of(original.read_text("utf-8")) - {"brief", "subject"}
+            unknown = variables_of(source) - given
         except jinja2.TemplateSyntaxError as error:
             raise UsageError(
                 f"{path}, line {error.lineno}: {error.message} Mend or remove the file."
