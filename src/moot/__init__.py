@@ -28,7 +28,7 @@ __all__ = [
     "review",
     "run",
 ]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "api.functions": ("challenge", "debate", "refine", "resume", "review", "run"),

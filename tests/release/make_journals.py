@@ -1,4 +1,4 @@
-"""Writes this release's journal fixture: a run of each protocol, and a batch. Run it once for each release.
+"""Writes this release's prompts, and its journals: a run of each protocol, and a batch.
 
 Later releases cut each journal short at every turn, and must resume it.
 """
@@ -6,13 +6,14 @@ Later releases cut each journal short at every turn, and must resume it.
 import json
 import os
 import re
-import sqlite3
-from contextlib import chdir, closing
+from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import moot
 from benchmarks.harness import clean_home
+from moot.engine.prompts import built_in_prompts
+from tests.release.make_store import save
 from tests.support.cast import Cast, task_of
 from tests.support.cli import moot_cli
 from tests.support.faults import lively_debate
@@ -87,7 +88,6 @@ def write_files():
 
 
 def main():
-    JOURNALS.mkdir(exist_ok=True)
     ids = {}
     with clean_home() as home, TemporaryDirectory() as folder, chdir(folder), VendorServer() as server:
         os.environ.update(server.env("openai"))
@@ -96,12 +96,7 @@ def main():
             server.script = script_for(name)
             ids[name] = json.loads(moot_cli(*command, "--json").stdout)["id"]
         ids["batch"] = [json.loads(line)["id"] for line in moot_cli(*BATCH).stdout.splitlines()]
-        with closing(sqlite3.connect(Path(home, "moot.db"), isolation_level=None)) as store:
-            for table, column in (("briefs", "brief"), ("results", "result")):
-                store.execute(f"UPDATE {table} SET {column} = replace({column}, ?, '/project')", [folder])
-            store.execute("VACUUM INTO ?", [str(JOURNALS / f"{moot.__version__}.db")])
+        save(home, folder, JOURNALS / f"{moot.__version__}.db")
     (JOURNALS / f"{moot.__version__}.json").write_text(json.dumps(ids, indent=2) + "\n")
-
-
-if __name__ == "__main__":
-    main()
+    prompts = {name: path.read_text("utf-8") for name, path in sorted(built_in_prompts().items())}
+    (JOURNALS / f"{moot.__version__}-prompts.json").write_text(json.dumps(prompts, indent=0) + "\n")

@@ -115,6 +115,7 @@ def test_a_batch_pays_only_for_what_it_had_not_finished(ids, home, stage, comman
     assert [step_of(call.user) for call in stage.calls] == ["assess"]
 
 
+@pytest.mark.parametrize("ids", ["0.1.0"], indirect=True)
 def test_a_batch_goes_on_without_the_columns_that_it_began_without(ids, home, stage, command):  # noqa: F811
     write_files()
     heading, *rows = Path("rows.csv").read_text().splitlines()
@@ -207,12 +208,13 @@ def test_overrides_keep_their_names_and_variables():
 
 @pytest.mark.parametrize("name", COMMANDS)
 @pytest.mark.parametrize("folder", ["", "compact"])
-def test_overrides_copied_from_a_release_still_run(home, stage, monkeypatch, command, name, folder):  # noqa: F811
+@pytest.mark.parametrize("release", RELEASES)
+def test_overrides_copied_from_a_release_still_run(home, stage, monkeypatch, command, name, folder, release):  # noqa: F811
     """An override in `compact/` reaches only embedded seats, but is checked for every run."""
     for variable, value in stage.env("openai").items():
         monkeypatch.setenv(variable, value)
     (home / "prompts" / folder).mkdir(parents=True)
-    for file, source in json.loads((JOURNALS / "0.1.0-prompts.json").read_text("utf-8")).items():
+    for file, source in json.loads((JOURNALS / f"{release}-prompts.json").read_text("utf-8")).items():
         if Path(file).parent.name == folder:
             (home / "prompts" / file).write_text(
                 f"{source}\n\nOverridden.\n" * (file != "parts.md") or source
