@@ -14,7 +14,7 @@ from moot.records.objections import Objection
 from moot.records.result import Result
 from moot.records.resuming import lost_seats
 from moot.records.text import count, fence, some_of
-from moot.report import challenge, checks, decision
+from moot.report import checks, contest, decision
 from moot.report.coverage import grounds_of, warnings_of
 from moot.report.lookups import looked_up_lines
 from moot.report.objections import claim_of, place_of, unfound_quote, unproved
@@ -48,7 +48,7 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
     if result.status == "running":
         yield f"{result.kind} {result.id}: running, with {count(len(result.rounds), 'turn')} finished."
         return
-    stop_reason = challenge.stop_reason_of(result)
+    stop_reason = contest.stop_reason_of(result)
     yield f"{result.kind} {result.id}: {result.status} ({meaning_of(result)}). {stop_reason}".rstrip()
     yield clipped_line(grounds_of(result), 2 * LINE_TOKENS)
     facts = [f"{count(result.usage.calls, 'call')}, cost {money(result.usage.cost_usd)}."]
@@ -64,7 +64,7 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
     yield from _drift(result)
     yield section(checks.heading_of(result), [f"{each.outcome}: {each.command}" for each in result.checks])
     yield section("On these conditions", result.conditions, REASON_TOKENS)
-    yield section("The user's earlier thoughts", challenge.as_lines(result))
+    yield section("The user's earlier thoughts", contest.as_lines(result))
     yield section("The audit found", result.audit.findings)
     yield section("Questions for the user", result.open_questions)
     if with_objections:

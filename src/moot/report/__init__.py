@@ -5,7 +5,7 @@ Start at `exports`, the table of formats. Each renders a `dossier`: a run, and w
 
 Words that formats share
     of a run        status, coverage, lookups, request, changes (since the run that it follows)
-    of a protocol   decision (a debate), challenge, drafts and checks (a refinement)
+    of a protocol   decision (a debate), contest (a challenge), drafts and checks (a refinement)
     of an objection objections, remarks, proofs, places
 Formats
     Markdown        markdown, *_markdown, footer, adr

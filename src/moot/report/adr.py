@@ -7,7 +7,7 @@ from moot.judging.sentences import objection_id_of
 from moot.protocols import protocol_named, step_named
 from moot.records.objections import Objection
 from moot.records.result import EARNED, Course, Result
-from moot.report import challenge, challenge_markdown, checks, decision, decision_markdown, drafts, proofs
+from moot.report import checks, contest, contest_markdown, decision, decision_markdown, drafts, proofs
 from moot.report.coverage import grounds_of, receipt_line, warnings_of
 from moot.report.dossier import Dossier, how_it_held, linked_runs, signature
 from moot.report.lookups import looked_up_lines
@@ -20,7 +20,7 @@ from moot.report.text import after, gist_of
 
 
 def render_adr(dossier: Dossier) -> str:
-    if challenge.is_answered(dossier.result):
+    if contest.is_contest(dossier.result):
         body = _of_a_challenge(dossier)
     else:
         body = _of_courses(dossier) if dossier.result.courses else _of_any_run(dossier)
@@ -100,11 +100,11 @@ def _of_a_challenge(dossier: Dossier) -> Iterator[str]:
     yield "## Decision Outcome"
     if result.status == "disagreement":
         yield "**Nothing was decided.**"
-    yield from challenge_markdown.first_screen(result)
-    if cases := list(filter(None, challenge_markdown.both_cases(result, "###"))):
+    yield from contest_markdown.first_screen(result)
+    if cases := list(filter(None, contest_markdown.both_cases(result, "###"))):
         yield from ("## Pros and Cons of the Options", *cases)
     yield from _more_information(dossier)
-    yield from challenge_markdown.other_thoughts(result, "###")
+    yield from contest_markdown.other_thoughts(result, "###")
 
 
 def _of_any_run(dossier: Dossier) -> Iterator[str]:
@@ -147,7 +147,7 @@ def _more_information(dossier: Dossier, ending: str = "") -> Iterator[str]:
 
 def _sources(dossier: Dossier) -> Iterator[str]:
     result, brief = dossier.result, dossier.brief
-    evidence = challenge.other_evidence(result) if challenge.is_answered(result) else result.evidence
+    evidence = contest.other_evidence(result) if contest.is_contest(result) else result.evidence
     yield _section(
         "### Evidence", (receipt_line(each, with_reason=not brief.is_from_first_release) for each in evidence)
     )

@@ -7,7 +7,7 @@ from moot.protocols import protocol_named
 from moot.records.evidence import Receipt
 from moot.records.result import Result
 from moot.records.text import some_of
-from moot.report import challenge, decision
+from moot.report import contest, decision
 
 MOST_FILES_NAMED = 8
 
@@ -20,7 +20,7 @@ class Fact(NamedTuple):
 
 def answer_of(result: Result) -> str:
     """The course that a run recommends, in a line. Empty if it names none."""
-    if challenge.is_answered(result):
+    if contest.is_contest(result):
         return result.exchanges[-1].position
     return result.choice or next((each.position for each in result.courses if each.recommended), "")
 

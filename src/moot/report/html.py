@@ -16,9 +16,9 @@ from moot.records.errors import Fault
 from moot.records.result import Result
 from moot.records.text import count, some_of
 from moot.report import (
-    challenge,
     changes,
     checks,
+    contest,
     coverage,
     decision,
     draft_rows,
@@ -84,7 +84,7 @@ def environment(*more_folders: Path) -> Environment:
         "gist": progress.gist,
     }
     env.globals |= {
-        "challenge": challenge,
+        "contest": contest,
         "step_label": progress.step_label,
         "decision": decision,
         "changes": changes,

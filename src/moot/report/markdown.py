@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from moot.protocols import protocol_named
 from moot.records.result import Position, Result
-from moot.report import challenge, challenge_markdown, checks, decision, decision_markdown, drafts, proofs
+from moot.report import checks, contest, contest_markdown, decision, decision_markdown, drafts, proofs
 from moot.report.coverage import gap_of, grounds_of, warnings_of
 from moot.report.footer import evidence_section, footer
 from moot.report.lookups import looked_up_lines
@@ -16,8 +16,8 @@ from moot.report.status import meaning_of
 
 def render_result(result: Result, notices: Iterable[str] = (), asked: Iterable[str] = ()) -> str:
     """`notices` and `asked` are blocks of Markdown, for under the title and for above the evidence."""
-    if challenge.is_answered(result):
-        body, evidence = challenge_markdown.as_markdown(result), challenge.other_evidence(result)
+    if contest.is_contest(result):
+        body, evidence = contest_markdown.as_markdown(result), contest.other_evidence(result)
     else:  # A debate from before there were courses shows as it did.
         body, evidence = _decision_blocks(result) if result.courses else _blocks(result), result.evidence
     blocks = [

@@ -3,7 +3,7 @@
 from moot.protocols import protocol_named, step_named
 from moot.records.result import Result
 from moot.records.stop import CUT_SHORT
-from moot.report import challenge
+from moot.report import contest
 
 MEANINGS = {
     "consensus": "every seat ended on the same position, and the audit upheld the conclusion",
@@ -20,7 +20,7 @@ MEANINGS = {
 
 
 def meaning_of(result: Result) -> str:
-    if meaning := challenge.meaning_of(result):
+    if meaning := contest.meaning_of(result):
         return meaning
     if result.status == "decision" and result.courses and not result.disagreements:
         return "the seats share a course, with a reservation or a risk, and the audit upheld it"

@@ -6,7 +6,7 @@ from moot.records import challenge_endings as endings
 from moot.records.result import CitedThought, Result
 from moot.records.stop import CUT_SHORT
 from moot.records.text import count
-from moot.report.challenge import (
+from moot.report.contest import (
     STANCES,
     comparison,
     excerpt_of,

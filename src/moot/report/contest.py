@@ -22,7 +22,7 @@ MOST_PASSED_OVER = 3
 STANCES = {"supports": "for the idea", "conflicts": "against the idea"}
 
 
-def is_answered(result: Result) -> bool:
+def is_contest(result: Result) -> bool:
     """A challenge that came to an answer. One that 0.1.0 finished lacks what this module needs."""
     return bool(result.conclusion and result.exchanges and result.exchanges[-1].same_course is not None)
 
@@ -41,7 +41,7 @@ def _is_unclear(result: Result) -> bool:
 
 def meaning_of(result: Result) -> str:
     """Empty unless the usual meaning of the status would be untrue."""
-    if not is_answered(result):
+    if not is_contest(result):
         return ""
     if is_under_threshold(result):
         return "the challenger agrees with your earlier thoughts, but under your similarity threshold"
@@ -57,7 +57,7 @@ def meaning_of(result: Result) -> str:
 def stop_reason_of(result: Result) -> str:
     """Of any run. Empty where it would only repeat what a challenge's status means."""
     repeats = result.status != "partial" and result.stop_reason in (endings.AGREED, endings.NO_THOUGHTS)
-    return "" if repeats and is_answered(result) else result.stop_reason
+    return "" if repeats and is_contest(result) else result.stop_reason
 
 
 @dataclass(frozen=True)
@@ -173,7 +173,7 @@ def text_of_decision(thought: CitedThought) -> str:
 
 def as_lines(result: Result) -> list[str]:
     """For a summary in plain text: the thoughts, with those that the verdict turns on first."""
-    if not is_answered(result):
+    if not is_contest(result):
         return []
     first = leading(result)
     others = [each for each in in_order(result) if each.kind == "note" and each not in first]
