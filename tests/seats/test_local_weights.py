@@ -171,3 +171,17 @@ def test_what_cannot_be_converted_is_refused_at_the_first_sign(checkpoint, fake_
         obtain("local:acme/m")
     assert caught.value.code == Code.MODEL_NOT_FOUND and "acme/m-GGUF" in str(caught.value)
     assert fake_hub.downloads()[-1] == name
+
+
+async def test_a_dry_run_names_what_would_be_downloaded(fake_hub):
+    async def downloads(*models, **more):
+        plan = await moot.debate("Which?", models=list(models), dry_run=True, **more)
+        return [each for each in plan.warnings if "would first download" in each]
+
+    seat, referee = await downloads("local")
+    assert "SmolLM3-3B (1.9 GB" in seat and "0.3 GB" in referee
+    publish(fake_hub, "o/r", {"r.gguf": b"GGUF"})
+    [unknown] = await downloads("local:o/r", options=["A", "B"])
+    assert "o/r (size not known" in unknown
+    obtain("local:o/r")
+    assert await downloads("local:o/r", options=["A", "B"]) == []

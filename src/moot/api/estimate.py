@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from moot import referee
 from moot.api.chat_estimate import messages_and_chats
 from moot.engine.budget import cost_of
 from moot.engine.foresight import (
@@ -15,11 +16,13 @@ from moot.engine.ports import Completion, Price, Traits
 from moot.engine.prompts import Prompts
 from moot.protocols import protocol_named
 from moot.protocols.spec import StepSpec
-from moot.records.brief import Brief
+from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.parts import parts_of
 from moot.records.result import Estimate, Plan
 from moot.records.text import some_of
 from moot.records.turn import Usage
+from moot.seats.catalog import to_download
+from moot.settings import Settings
 from moot.support.tokens import usual_tokens
 
 TASK_TOKENS = 400
@@ -83,6 +86,14 @@ def estimate(
         repo=brief.project.path if brief.project and is_open else None,
         parts=parts_of(brief.split),
     )
+
+
+def downloads(brief: Brief, settings: Settings) -> list[str]:
+    """A warning for each embedded model that this machine has yet to fetch."""
+    models = [to_download(each.spec, settings, each.pinned_model) for each in brief.members if each.embedded]
+    if LOCAL_REFEREE in brief.roles.values() and not brief.options:
+        models.append(referee.to_download())
+    return [f"This run would first download {model}, once." for model in dict.fromkeys(models) if model]
 
 
 def _tokens_of(brief: Brief, step: StepSpec, short: int, whole: int) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from typing import Any
 from moot.api.briefing import followed_run, new_brief, with_surroundings
 from moot.api.checks import checker_for, with_checks_again
 from moot.api.drafts import DraftValues
-from moot.api.estimate import estimate
+from moot.api.estimate import downloads, estimate
 from moot.api.following import asked_again
 from moot.api.history import open_runs
 from moot.api.material import Sources, with_material, with_recalled
@@ -87,7 +87,9 @@ class Launcher:
 
     def plan_of(self, brief: Brief, turns: Sequence[tuple[str, StepSpec]] = ()) -> Plan:
         traits = traits_of(brief, self._settings)
-        return estimate(brief, traits, self._prompts(brief), is_open=not self._for_workers, turns=turns)
+        plan = estimate(brief, traits, self._prompts(brief), is_open=not self._for_workers, turns=turns)
+        to_fetch = [] if self._for_workers else downloads(brief, self._settings)
+        return replace(plan, warnings=[*plan.warnings, *to_fetch])
 
     async def start(
         self,

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 REPO = "cross-encoder/nli-deberta-v3-xsmall"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+DOWNLOAD_SIZE = "0.3 GB"
 
 _loading = threading.Lock()
 _judging = threading.Lock()
@@ -43,7 +44,11 @@ def shared_model(notify: Notify) -> "Model":
         return load(*files)
 
 
+def to_download() -> str | None:
+    """The model's name and size, unless it is here."""
+    return None if all(hub.cached(REPO, name) for name in FILES) else f"{REPO} ({DOWNLOAD_SIZE})"
+
+
 def checks(settings: Settings) -> list[Check]:
-    ready = all(hub.cached(REPO, name) for name in FILES)
-    state = "is downloaded" if ready else "is downloaded on first use (0.3 GB)"
+    state = f"is downloaded on first use ({DOWNLOAD_SIZE})" if to_download() else "is downloaded"
     return [Check(name="local referee", ok=True, detail=f"{REPO} {state}")]
