@@ -1,12 +1,11 @@
 """Searching, filtering and paging the history, and outcomes, in both stores."""
 
+import gzip
 import json
 import os
 import shutil
-import sqlite3
 import subprocess
 import time
-from contextlib import closing
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +13,6 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from moot import store
 from moot.api.listing import list_runs
 from moot.cli.main import build_app
 from moot.evidence import changed_files, staleness
@@ -220,33 +218,16 @@ def test_the_command_searches_filters_counts_and_pages(runs, write_config):
     assert "past the end of 2 runs" in command("list", "--page", "2").stderr
 
 
-def postgres_of_format_2(url, released):
-    """As release 0.1.0 made it, holding the rows of its SQLite store."""
-    folder = Path(store.__file__).parent / "migrations/postgres"
-    scripts = "".join((folder / name).read_text() for name in ("001_runs.sql", "002_notes.sql"))
-    query(url, f"CREATE SCHEMA moot; SET search_path = moot; {scripts}")
-    query(url, "CREATE TABLE moot.store_format AS SELECT 2 AS version, ''::text AS queue")
-    with closing(sqlite3.connect(released)) as source:
-        for table in ("runs", "briefs", "results", "turns"):
-            rows = source.execute(f"SELECT * FROM {table}")
-            names = [column[0] for column in rows.description]
-            for row in rows:
-                values = ", ".join(["%s"] * len(row))
-                into = f"moot.{table} ({', '.join(names)}) OVERRIDING SYSTEM VALUE"
-                query(url, f"INSERT INTO {into} VALUES ({values})", row)
-    query(url, "SELECT setval(pg_get_serial_sequence('moot.turns', 'seq'), MAX(seq)) FROM moot.turns")
-    return PostgresDatabase(url)
-
-
 def test_runs_that_0_1_0_stored_are_searched_like_any_other(dialect, tmp_path):
-    released = shutil.copy(STORES / "0.1.0.db", tmp_path / "released.db")
+    if url := os.environ.get("MOOT_DATABASE_URL"):
+        query(url, gzip.decompress((STORES / "0.1.0.sql.gz").read_bytes()))
+        runs = Runs(PostgresDatabase(url))
+    else:
+        runs = Runs(SqliteDatabase(shutil.copy(STORES / "0.1.0.db", tmp_path / "released.db")))
     held = json.loads((STORES / "0.1.0.json").read_text())
     damaged = held["list"][0]
-    with closing(sqlite3.connect(released)) as old, old:
-        old.execute("UPDATE runs SET outcome_note = 'Genève was fine' WHERE id = ?", [damaged["id"]])
-        old.execute("UPDATE briefs SET brief = '{' WHERE run_id = ?", [damaged["id"]])
-    url = os.environ.get("MOOT_DATABASE_URL")
-    runs = Runs(postgres_of_format_2(url, released) if url else SqliteDatabase(released))
+    runs.database.execute("UPDATE runs SET outcome_note = 'Genève was fine' WHERE id = ?", [damaged["id"]])
+    runs.database.execute("UPDATE briefs SET brief = '{' WHERE run_id = ?", [damaged["id"]])
     whole = [run for run in held["show"] if run["id"] != damaged["id"]]
 
     rows = {row.run.id: row for row in list_runs(runs, Filter(), 50)[0]}
