@@ -42,6 +42,9 @@ HABITS = {
     "the JSON as thinking": lambda call: "response_format" in call.body and Say(None, thinking='{"a": 1}'),
     "empty streams": lambda call: call.stream and Raw("", "text/event-stream"),
     "streams with no finish reason": lambda call: call.stream and Say("{}", finish=None),
+    "streams an unknown reason before its stop": lambda call: (
+        call.stream and Raw(lines(FIRST, {"choices": [{"finish_reason": "running"}]}, LAST), "text/plain")
+    ),
     "crashes on a schema": lambda call: "response_format" in call.body and Drop(),
     "breaks off every stream": lambda call: call.stream and Drop('{"reas'),
     "unavailable with a schema": lambda call: "response_format" in call.body and Fail(503, "Try later"),
@@ -309,10 +312,20 @@ async def test_a_repeating_stream_that_changes_its_text_is_not_guessed_at(server
         await ask(server, "ollama:m")
 
 
-async def test_a_closing_stop_does_not_make_a_cut_off_reply_whole(server):
-    cut_off = {"choices": [{"finish_reason": "length"}]}
+@pytest.mark.parametrize(
+    ("reason", "finish"),
+    [
+        ("length", "length"),
+        ("abort", "broken"),
+        ("insufficient_system_resource", "broken"),
+        ("end_of_context", "broken"),
+    ],
+)
+async def test_a_closing_stop_does_not_make_a_cut_off_reply_whole(server, reason, finish):
+    cut_off = {"choices": [{"finish_reason": reason}]}
     server.script = lambda call: Raw(lines(FIRST, cut_off, LAST), "text/event-stream")
-    assert (await ask(server, "ollama:m")).finish == "length"
+    reply = await ask(server, "ollama:m")
+    assert (reply.finish, reply.closed_cleanly) == (finish, False)
 
 
 @pytest.mark.parametrize(

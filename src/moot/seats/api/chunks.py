@@ -13,7 +13,10 @@ import httpx2
 from moot.seats.api.repeats import NewText, Rewritten
 from moot.seats.vendors import Wire
 
-ENDED = re.compile(r"(stop|eos|eot|end|completed?|finished|done|normal)(_(token|turn|sequence|of_[a-z]+))?")
+ENDED = re.compile(
+    r"(stop|eos|eot|end|completed?|finished|done|normal)"
+    r"(_(of_)?(token|turn|sequence|sentence|text|message|response|generation))?"
+)
 CUT_OFF = re.compile(r"(max|model)_\w*(tokens|length)")
 """Other servers' words for `stop` and `length`. Any other reason leaves the reply unfinished."""
 TEXTS = ("content", "reasoning", "reasoning_content")
@@ -31,7 +34,7 @@ async def mended_stream(pieces: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
         async for said in _objects(pieces):
             chunk = mended_chunk(said, has_text=has_text)
             for choice in chunk.get("choices", ()):
-                if choice["finish_reason"] == "stop" and finished in ("length", "content_filter"):
+                if choice["finish_reason"] == "stop" and finished:
                     choice["finish_reason"] = finished  # Some gateways close every stream with a "stop".
                 finished = choice["finish_reason"] or finished
                 has_text |= bool(choice["delta"].get("content"))
