@@ -53,8 +53,7 @@ async def test_a_passing_fault_is_retried_visibly(stage, fault):
         (Fail(404), 1),
         (Fail(429, headers={"Retry-After": "3600"}), 1),
         ("Hmm.", 2),
-        (Fail(500), 5),  # The last retry goes on to two lower output limits.
-        (Fail(502), 3),
+        (Fail(500), 3),
     ],
 )
 async def test_a_lost_seat_is_not_asked_again(stage, fault, attempts):

@@ -85,8 +85,7 @@ async def test_a_limit_spent_on_thinking_is_reported_with_its_cost(server, spec,
 async def test_a_reply_with_no_finish_reason_is_broken(server, spec, stream):
     server.script = lambda call: Say("Half of it", finish=None)
     reply = await ask(server, spec, stream=stream)
-    assert (reply.text, reply.finish) == ("Half of it", "broken")
-    assert reply.output_tokens == (2 if (spec, stream) == ("openai:m", False) else None)
+    assert (reply.text, reply.finish, reply.output_tokens) == ("Half of it", "broken", None)
 
 
 async def test_a_stream_that_is_dropped_keeps_what_arrived(server, spec):

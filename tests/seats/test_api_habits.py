@@ -51,7 +51,6 @@ HABITS = {
     "no route for a schema": lambda call: (
         "response_format" in call.body and Fail(404, "None has that feature")
     ),
-    "falls over a high limit": lambda call: limit(call) > 8192 and Fail(500, "Internal error"),
     "echoes the schema": lambda call: (
         (form := call.body.get("response_format")) and form["json_schema"]["schema"]
     ),
@@ -96,13 +95,6 @@ async def test_a_fault_by_chance_costs_later_calls_nothing(stage, fault):
     assert sum("response_format" not in call.body for call in stage.calls) == 1
 
 
-async def test_a_server_that_falls_over_any_output_limit_is_sent_none(stage, monkeypatch):
-    monkeypatch.setattr(retry, "_USUAL_WAITS", (0.0, 0.0))
-    stage.script = lambda call: Fail(500, "Internal error") if limit(call) else stage.cast(call)
-    result = await moot.debate("Which?", options=["Postgres", "Kafka"], models=stage.models())
-    assert result.status == "consensus" and "accepts no output limit" in " ".join(result.warnings)
-
-
 def written(stage, call):
     said = stage.cast(call)
     return said if isinstance(said, str) else json.dumps(said)
@@ -121,12 +113,6 @@ async def test_json_that_is_packed_is_read_with_its_objections(stage, packed):
     result = await moot.review(["a.py"], models=stage.models())
     assert (result.status, result.usage.calls) == ("unresolved", 3)
     assert [each.text for each in result.objections] == [fault["text"]]
-
-
-async def test_one_whole_json_object_needs_no_finish_reason(stage):
-    stage.script = lambda call: Say(written(stage, call), finish=None)
-    result = await moot.debate("Which?", options=["Postgres", "Kafka"], models=stage.models())
-    assert (result.status, result.usage.calls) == ("consensus", 6)
 
 
 @pytest.mark.parametrize("is_whole", [True, False])

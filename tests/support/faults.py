@@ -22,7 +22,7 @@ FAULTS = {
         {"TRUNCATED"},
     ),
     "no finish": (
-        Say('{"position": "Postgres", "verdict": "upheld", "objections": []}\nBut', finish=None),
+        Say('{"position": "Postgres", "verdict": "upheld", "objections": []}', finish=None),
         {"TRUNCATED"},
     ),
     "unreadable": ("I would rather not say.", {"UNREADABLE"}),

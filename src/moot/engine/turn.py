@@ -225,7 +225,7 @@ class TurnTaker:
             raise self._cut_off(request, completion)
         completion = self._without_last_line(completion)
         if completion.finish == "broken":
-            self._check_whole(completion)
+            raise self._broken_off(completion)
         if not completion.text.strip():
             message = "The reply was empty. Resume, or try another model."
             raise SeatError(Code.EMPTY_REPLY, message, retryable=True, next_form=completion.next_form)
@@ -254,12 +254,10 @@ class TurnTaker:
         self._calls.deltas[:] = [text]
         return replace(completion, text=text, finish="stop")
 
-    def _check_whole(self, completion: Completion) -> None:
-        """Of a reply that the server did not call finished."""
+    def _broken_off(self, completion: Completion) -> SeatError:
+        """Even complete JSON may have been followed by a correction, so only the last line shows the end."""
         message = "The reply broke off before its end. Resume to try again."
         if completion.closed_cleanly and completion.text.strip():
-            if self._reply.is_plainly_whole(completion.text):
-                return
             message = (
                 "The server gave no finish reason, so the reply may be cut off. "
                 "Resume to try again, or choose another seat."
@@ -268,7 +266,7 @@ class TurnTaker:
                 self._last_line = f"=== END {self._run.run_id} ==="  # No draft or evidence holds this.
                 asked = self._run.prompts.render("forms/last_line", False, line=self._last_line)
                 self._whole = self._whole.ending_with(asked)
-        raise SeatError(Code.TRUNCATED, message, retryable=True, next_form=completion.next_form)
+        return SeatError(Code.TRUNCATED, message, retryable=True, next_form=completion.next_form)
 
     def _cut_off(self, request: Request, completion: Completion) -> SeatError:
         cure = "`output_tokens` for this seat in the config."

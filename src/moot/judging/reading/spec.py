@@ -36,10 +36,6 @@ class ReplySpec(ABC):
     def _answer_in(self, text: str, allowed: Allowed) -> str:
         return without_thinking(text)
 
-    def is_plainly_whole(self, text: str) -> bool:
-        """Whether the text alone shows that it was not cut off."""
-        return False
-
     @abstractmethod
     def _read(self, said: str, allowed: Allowed) -> Reply: ...
 
@@ -76,9 +72,6 @@ class JsonReply(ReplySpec):
 
     def small_output_limit(self, usual: int, allowed: Allowed) -> int:
         return usual + sum(part.small_tokens(allowed) for part in self._small)
-
-    def is_plainly_whole(self, text: str) -> bool:
-        return isinstance(_json_alone(without_thinking(text)), dict)
 
     def _answer_in(self, text: str, allowed: Allowed) -> str:
         """Some servers encode the object once more, as a string."""

@@ -206,9 +206,7 @@ class Adapter:
         elif reason and response.finish_reason == "stop":
             finish = "stop"
         said = Completion(text=text, finish=finish, closed_cleanly=not reason, warnings=list(self._warnings))
-        # The other formats count as they go, so an unfinished reply's count may be too low.
-        is_counted = finish != "broken" or (not reason and endpoint.wire == "openai")
-        if not (is_counted and usage.input_tokens):
+        if finish == "broken" or not usage.input_tokens:
             return said
         return replace(
             said,

@@ -88,9 +88,6 @@ class ApiSeat(Seat):
         )
         if lower and (rejection.code is Code.NO_CREDIT or no_wait_helps):  # That changes with each call.
             return Resend(max_tokens=lower)
-        fell_over = rejection.status == 500 and self._endpoint.is_own_server and not lower
-        if fell_over and Form.PLAINEST <= request.form < max(Form):  # It may be the output limit.
-            return Resend(form=request.form + 1)
         # Under these statuses too, the error may be about one part of the request.
         suspect = rejection.status in (403, 404, 500) and not client.full_form_works
         if not (rejection.is_refusal or suspect):
