@@ -71,10 +71,11 @@ async def test_a_long_duplicate_is_given_by_its_title(stage):
 
 
 async def test_several_findings_are_listed_before_they_are_told(stage):
-    result = await review(stage, (INJECTION, CONFIRM), (BANNED, CONFIRM), (SESSION, UNSURE))
+    result = await review(stage, (INJECTION, CONFIRM), (BANNED, CONFIRM), (INVENTED, UNSURE))
     index, told = render_result(result).split("## Objections")
     assert f"| O1 | high | open | {inline(INJECTION['title'])} | auth.py:2 |" in index
     assert index.count("\n| O") == 3 and INJECTION["text"] in told
+    assert "| open, quote not found, so this blocks nothing | Passwords are logged |" in index
 
 
 @pytest.mark.parametrize(

@@ -52,10 +52,10 @@ def index_of(objections: list[Objection], since_last: SinceLast | None) -> str:
     """One row for each. Empty where there are too few to need it."""
     if len(objections) < LEAST_FOR_AN_INDEX:
         return ""
-    rows = [
-        [each.id, each.severity, standing_of(each, since_last), _name(each), place_of(each)]
-        for each in objections
-    ]
+    rows = []
+    for each in objections:
+        state = ", ".join(filter(None, [standing_of(each, since_last), unfound_quote(each)]))
+        rows.append([each.id, each.severity, state, _name(each), place_of(each)])
     return table(["Id", "Severity", "State", "Finding", "Where"], rows)
 
 
