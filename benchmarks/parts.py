@@ -45,10 +45,11 @@ def repository(top, files):
     for words in (["init"], ["commit", "--allow-empty", "-m", "Start"]):
         subprocess.run(["git", *identity, *words], cwd=top, check=True, capture_output=True)
     for number in range(files):
-        path = top / f"package{number // 50}" / f"folder{number // 5}" / f"module{number}.py"
+        # Numbers have one width, so that ten times the files is ten times the text.
+        path = top / f"package{number // 50:02}" / f"folder{number // 5:03}" / f"module{number:04}.py"
         path.parent.mkdir(parents=True, exist_ok=True)
-        body = [f"value_{number}_{line} = compute(orders, {number}, {line})" for line in range(2, LINES + 1)]
-        path.write_text("\n".join([f"from .module{number - 1} import compute", *body, ""]))
+        body = [f"value_{number:04}_{at} = compute(orders, {number:04}, {at})" for at in range(2, LINES + 1)]
+        path.write_text("\n".join([f"from .module{number - 1:04} import compute", *body, ""]))
 
 
 def inspect(call):
