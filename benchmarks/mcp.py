@@ -19,7 +19,7 @@ TARGET_OVER_IMPORT_S = 0.2
 TARGET_DEFINITION_BYTES = 6000
 DEBATE_S = 90
 PATIENCE_S = 60
-STEPS = 5
+STEPS = 4  # Of a debate between two seats that agree.
 HELLO = {"protocolVersion": OLDER, "capabilities": {}, "clientInfo": {"name": "benchmark", "version": "1"}}
 INITIALIZE = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}) + "\n"
 IMPORT = "import mcp.server.mcpserver; print('imported', flush=True); input()"
