@@ -28,7 +28,7 @@ from tests.support.postgres import Postgres, query
 from tests.support.team import Worker, scalar
 from tests.support.vendor_server import Say, VendorServer
 
-CALLS_IN_A_DEBATE = 8
+CALLS_IN_A_DEBATE = 6
 TAKEOVER_TARGET = 30
 SCALING_TARGET = 2.7
 
