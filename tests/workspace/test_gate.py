@@ -80,6 +80,15 @@ def test_edits_during_the_run_are_not_seen(monkeypatch, most_from_store):
     assert (look("search", "three").text, look("read", "added.py").state) == ("", "refused")
 
 
+def test_a_search_reads_no_file_again_of_which_a_copy_was_kept(monkeypatch):
+    """Or every search of a large change would read all of it from the disk."""
+    commit({"edited.py": "version one\n"})
+    write({"edited.py": "version two\n"})
+    look, read = Opened(), []
+    monkeypatch.setattr(tracked, "read_content", read.append)
+    assert (look("search", "version").text, read) == ("edited.py:1: version two", [])
+
+
 def test_another_process_has_what_git_has_and_refuses_the_rest():
     commit(dict.fromkeys(["clean.py", "edited.py", "kept.py"], "version one\n"))
     write(dict.fromkeys(["edited.py", "kept.py"], "version two\n"))

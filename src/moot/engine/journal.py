@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,10 @@ class Journal:
         """Every turn ever taken for this run."""
         turns = FinishedTurns(earlier)
         self.finished, self.begun = turns.find, turns.begun
+        self._looking_ms: dict[str, dict[int, int]] = defaultdict(dict)
+        """By a turn's name, how long each of its steps of look-ups took."""
+        for turn in earlier:
+            self._note_looking(turn)
         self._backlog: list[Callable[[], None]] = []
         self._writing = asyncio.Lock()
         self._failure: StoreError | None = None
@@ -33,11 +38,15 @@ class Journal:
 
     async def save(self, turn: Turn, released_usd: float = 0.0) -> None:
         self.spent.append(turn)
+        self._note_looking(turn)
         await self._write(partial(self._lease.save, turn, released_usd))
 
+    def _note_looking(self, turn: Turn) -> None:
+        if turn.looking:
+            self._looking_ms[turn.name][turn.lookups[0].step] = turn.duration_ms
+
     def looking_ms(self, turn: Turn) -> int:
-        steps = (each for each in self.spent if each.looking and each.name == turn.name)
-        return sum({each.lookups[0].step: each.duration_ms for each in steps}.values())
+        return sum(self._looking_ms[turn.name].values())
 
     async def hold(self, usd: float) -> None:
         await self._write(partial(self._lease.hold, usd))

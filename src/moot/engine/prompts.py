@@ -96,7 +96,7 @@ class Prompts:
         names = [each.name for each in shows]
         beside = [
             Piece(name=each.name)
-            for each in self._background
+            for each in self._brief.evidence.background
             if not (each.rules and names) or any(map(each.rules.governs, names))
         ]
         pieces = sorted([*shows, *beside], key=lambda each: _rank(self._documents[each.name], compact))
@@ -111,10 +111,6 @@ class Prompts:
     @cached_property
     def _outline(self) -> str:
         return outline_of(self._brief)
-
-    @cached_property
-    def _background(self) -> list[Document]:
-        return [each for each in self._documents.values() if each.is_background]
 
     def _block(self, piece: Piece, compact: bool) -> Block:
         if (piece, compact) not in self._blocks:

@@ -68,7 +68,7 @@ class _Room:
             return
         opening = prompts.opening(compact=traits.embedded)
         sizes = {block.name: opening.measure(block.text) for block in opening.evidence}
-        background = [each for each in brief.evidence.documents if each.is_background]
+        background = brief.evidence.background
         to_consult = sum(sizes[each.name] for each in background if not each.rules)
         all_rules = sum(sizes[each.name] for each in background if each.rules)
         room = tokens * BYTES_PER_TOKEN

@@ -38,7 +38,7 @@ def by_part(
     """
     if not brief.split:
         return [Group(list(objections))] if objections else []
-    parts, texts = brief.split.numbered, {each.name: each.text for each in brief.evidence.documents}
+    parts, texts = brief.split.numbered, brief.evidence.texts
     holders: dict[str | None, list[tuple[int | None, Piece]]] = defaultdict(list)
     for number, pieces in parts.items():
         for piece in pieces:
@@ -95,13 +95,12 @@ def by_file(brief: Brief, objections: Sequence[Objection]) -> list[Group]:
 
 def quotable_in(brief: Brief, shows: Sequence[Piece] | None) -> list[str]:
     """The texts of a prompt that `shows` these, as in an `Ask`."""
-    documents = brief.evidence.documents
+    evidence = brief.evidence
     if shows is None:
-        return [each.text for each in documents]
-    texts = {each.name: each.text for each in documents}
+        return [each.text for each in evidence.documents]
     return [
-        *(each.of(texts[each.name]) for each in shows),
-        *(each.text for each in documents if each.is_background),
+        *(each.of(evidence.texts[each.name]) for each in shows),
+        *(each.text for each in evidence.background),
     ]
 
 

@@ -1,6 +1,7 @@
 """What the seats are shown besides the question, and the receipt for it."""
 
 from dataclasses import field
+from functools import cached_property
 from typing import Literal
 
 from moot.records.codec import Record, record
@@ -90,13 +91,28 @@ class Evidence(Record):
         """What is to be judged."""
         return [document for document in self.documents if document.role != "reference"]
 
+    # These are kept, since a review in parts asks for them once for each part or objection.
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """By name."""
+        return {each.name: each.text for each in self.documents}
+
+    @cached_property
+    def background(self) -> list[Document]:
+        return [each for each in self.documents if each.is_background]
+
+    @cached_property
+    def _with_rules(self) -> list[Document]:
+        return [each for each in self.documents if each.rules]
+
     @property
     def has_rules(self) -> bool:
-        return any(each.rules for each in self.documents)
+        return bool(self._with_rules)
 
     def rules_for(self, *names: str | None) -> list[Document]:
         """The house rules that govern any of these files."""
-        return [each for each in self.documents if each.rules and any(map(each.rules.governs, names))]
+        return [each for each in self._with_rules if each.rules and any(map(each.rules.governs, names))]
 
 
 @record

@@ -83,17 +83,17 @@ class TrackedFiles:
         return self._below(name for name in names if attributes[name].encrypted)
 
     def version(self, name: str) -> Version:
-        working = self._working(name)
         if not (blob := self._blobs[name]):
             digest = self._differences[name].sha256
-            if not (content := self._copies.get(digest or "", working)) or content.digest != digest:
+            content = self._copies.get(digest or "") or self._working(name)
+            if not content or content.digest != digest:
                 raise changed_since() if digest else Refusal("It could not be read when the run began.")
             return Version(content, digest)
         if not (sizes := self._repository.sizes([blob])):
             raise Refusal("git does not have its text here.")
         if sizes[blob] > MAX_FILE_BYTES:
             return Version(Content(self._repository.first_bytes(blob, HEAD_BYTES), whole=False), None)
-        content = Content(self._repository.contents(sizes)[blob])
+        content, working = Content(self._repository.contents(sizes)[blob]), self._working(name)
         # A filter or an encoding can make the working file another form of the same text.
         if working and (same_text(content, working) or self._is_untouched(name)):
             return Version(content, working.digest)
