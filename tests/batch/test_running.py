@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+from moot.engine.throttle import Throttle
 from tests.support.batches import PRICED
 from tests.support.cast import Cast
 from tests.support.cli import start_moot, wait_until
@@ -128,6 +129,42 @@ def test_a_429_holds_off_the_other_rows_too(batch, sheet, stage):
     stage.script = limited_once
     assert batch(sheet(3), "--provider-limit", 1).column("status") == ["consensus"] * 3
     assert arrivals[1] - arrivals[0] >= 0.5
+
+
+def test_a_server_that_takes_one_call_at_a_time_loses_no_row(batch, sheet, stage):
+    in_flight = []
+
+    async def one_at_a_time(call):
+        if in_flight:
+            return Fail(429, "Too many concurrent requests", {"Retry-After": "0.001"})
+        in_flight.append(call)
+        await asyncio.sleep(0.05)
+        in_flight.pop()
+        return stage.cast(call)
+
+    stage.script = one_at_a_time
+    assert batch(sheet(4)).column("status") == ["consensus"] * 4
+
+
+async def test_slots_that_a_rate_limit_closed_open_again():
+    throttle = Throttle(2)
+
+    async def calls_at_once():
+        inside = []
+
+        async def call():
+            async with throttle.slot("p"):
+                inside.append(call)
+                await asyncio.sleep(0)
+                together = len(inside)
+                inside.pop()
+                return together
+
+        return max(await asyncio.gather(call(), call(), call()))
+
+    async with throttle.slot("p"):
+        assert not throttle.back_off("p", 0, again=False) and throttle.back_off("p", 0, again=True)
+    assert [await calls_at_once() for _ in range(3)] == [1, 2, 2]
 
 
 def test_waiting_for_a_slot_takes_nothing_from_a_runs_timeout(batch, sheet, stage):

@@ -170,23 +170,24 @@ class TurnTaker:
                         error.code, f"{error} A wait of {wait:.0f} s does not fit the time left."
                     ) from None
                 form = max(form, form_for_retry(error, failures[error.code]))
-                failures[error.code] += await self._wait(error, wait)
+                failures[error.code] += await self._wait(error, wait, again=failures[error.code] > 0)
 
-    async def _wait(self, error: SeatError, seconds: float) -> bool:
-        """Returns whether the attempt counts. One that the seat's other parts crowded out does not."""
+    async def _wait(self, error: SeatError, seconds: float, *, again: bool) -> bool:
+        """Returns whether the attempt counts. One that other parts or other runs crowded out does not."""
         self._run.emit(
             Retrying(name=self._ask.name, seat=self._ask.seat, reason=f"{error.code}: {error}", wait=seconds)
         )
+        crowded_out = False
         if error.code == Code.RATE_LIMITED and self._run.throttle:
-            self._run.throttle.back_off(self._traits.provider, seconds)
+            crowded_out = self._run.throttle.back_off(self._traits.provider, seconds, again=again)
         if error.code == Code.RATE_LIMITED and self._lanes:
             self._calls.queued()
             gave_way = await self._lanes.give_way(seconds)
             self._calls.started()
-            return not gave_way
+            return not (gave_way or crowded_out)
         self._calls.deadline.alive(seconds)
         await asyncio.sleep(seconds)
-        return True
+        return not crowded_out
 
     @property
     def _output_limit(self) -> int:

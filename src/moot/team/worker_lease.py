@@ -74,5 +74,5 @@ class WorkerLease(Throttle):
             finally:
                 self.calls.discard(call)
 
-    def back_off(self, provider: str, seconds: float) -> None:
-        self._shared.back_off(provider, seconds)
+    def back_off(self, provider: str, seconds: float, *, again: bool) -> bool:
+        return self._shared.back_off(provider, seconds, again=again)
