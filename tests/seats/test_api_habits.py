@@ -131,6 +131,12 @@ async def test_a_draft_with_no_finish_reason_counts_only_with_the_last_line_aske
         assert result.status == "failed" and "no finish reason" in " ".join(result.warnings)
 
 
+async def test_a_server_that_only_streams_and_takes_no_limit_is_got_round(server):
+    server.script = lambda call: NO if limit(call) or not call.stream else "Fine"
+    reply = await ask(server, "ollama:m")
+    assert reply.text == "Fine" and "accepts no output limit" in reply.warnings[0]
+
+
 async def test_an_echo_of_the_request_teaches_nothing(server):
     def script(call):
         echo = json.dumps({"detail": [{"msg": "Value error", "input": call.body}]})
@@ -209,6 +215,9 @@ async def test_the_limit_that_the_credit_covers_is_used(server):
         ({"message": "Busy", "retryAfterMs": 1500}, 1.5),
         ({"message": "Come back in 1 minute and 30 seconds"}, 90),
         ({"message": "Busy", "wait_seconds": 4}, 4),
+        ({"message": "Model is currently loading", "estimated_time": 20.5}, 20.5),
+        ({"message": "Warming up; ready in 6 seconds"}, 6),
+        ({"message": "You have already used 60 seconds"}, None),
         ({"message": "Try again with 20 messages or 5 models"}, None),
     ],
 )

@@ -53,8 +53,8 @@ async def call_seat(
 def _each_refusal(earlier: list[str], last: str) -> str:
     """The last may be only about the plainer request, and an earlier one the real cause."""
     cure = last.rpartition(". ")[2]
-    others = [said.removesuffix(cure).strip() for said in dict.fromkeys(earlier) if said != last]
-    return " To a plainer request, ".join([*others[:REFUSALS_SHOWN], last])
+    *others, newest = (said.removesuffix(cure).strip() for said in dict.fromkeys([*earlier, last]))
+    return " To a plainer request, ".join([*others[:REFUSALS_SHOWN], f"{newest} {cure}".strip()])
 
 
 def form_for_retry(error: SeatError, earlier: int) -> int:

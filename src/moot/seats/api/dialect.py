@@ -35,6 +35,8 @@ class Form(IntEnum):
     """The plainest as a stream, with no room to think."""
     NO_LIMIT = 4
     """The plainest with no output limit; with a modest one where there must be one."""
+    STREAMED_NO_LIMIT = 5
+    """The same as a stream."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,11 +62,12 @@ class Dialect:
         no_extras = replace(self, schema=False, thinking=False, cache=False)
         if form == Form.NO_EXTRAS:
             return no_extras
-        plainest = replace(no_extras, stream=False, stream_options=False, system=False)
+        stream = form in (Form.STREAMED, Form.STREAMED_NO_LIMIT)
+        plainest = replace(no_extras, stream=stream, stream_options=False, system=False)
         if form == Form.PLAINEST:
             return plainest
         if form == Form.STREAMED:
-            return replace(plainest, stream=True, ceiling=min(self.limit(request), request.reply_tokens))
+            return replace(plainest, ceiling=min(self.limit(request), request.reply_tokens))
         if self.wire == "openai" and not request.budgeted:
             return replace(plainest, limit_field=None)
         return replace(plainest, ceiling=min(self.limit(request), MODEST_LIMIT))

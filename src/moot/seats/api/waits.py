@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?(ms|s|m|h)(?:ec|in|our|r)?(?:ond|ute)?s?(?![a-z])"
-_CUE = r"again|retry|wait|resets?|available|come back|back.?off|cool.?(?:down|off)|pause"
+_CUE = r"again|retry|wait|resets?|available|\bready|come back|back.?off|cool.?(?:down|off)|pause"
 _IN_WORDS = re.compile(rf"(?:{_CUE})\b[a-z ]{{0,20}}?:? ((?:{_AMOUNT},? ?(?:and )?)+)")
-_FIELD = r"(?:retry|reset).?(?:after|delay|in)|\b(?:wait|cool.?down)(?:.?time)?"
+_FIELD = r"(?:retry|reset).?(?:after|delay|in)|\b(?:wait|cool.?down)(?:.?time)?|estimated.?time"
 _AS_FIELD = re.compile(rf"""(?:{_FIELD})(.?ms|.?s(?:ec(?:ond)?s)?)?['"]?: ?['"]?(\d{{1,9}}(?:\.\d+)?)(ms)?""")
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
 
