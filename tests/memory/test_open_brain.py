@@ -60,6 +60,29 @@ async def test_the_enhanced_variant_is_read_whole_and_within_its_limits(open_mem
     assert answers.found_thoughts("No matches found.") == []
 
 
+async def test_a_search_too_short_for_the_enhanced_variant_does_not_fail_the_others(open_memory):
+    with EnhancedServer() as brain:
+        brain.thoughts.append(AGAINST)
+        found = await open_memory(OPENBRAIN_MCP_URL=brain.url).search(["R", "edge functions"], 5)
+    assert [len(each.thoughts) for each in found] == [0, 1]
+
+
+async def test_a_search_as_the_context_tool_gives_whole_thoughts_and_no_restricted_one(open_memory, brain):
+    long = f"{AGAINST} {'And more. ' * 60}The end."
+    with EnhancedServer() as enhanced:
+        mind = open_memory(OPENBRAIN_MCP_URL=enhanced.url, OPENBRAIN_CONTEXT_TOOL="brain_search_thoughts")
+        assert (await mind.context(QUESTION)).thoughts == []
+        enhanced.thoughts.append(long)
+        assert [each.text for each in (await mind.context(QUESTION)).thoughts] == [long]
+        enhanced.metadata["sensitivity_tier"] = "restricted"
+        assert (await mind.context(QUESTION)).thoughts == []
+    mind = open_memory(
+        OPENBRAIN_MCP_URL=brain.url, OPENBRAIN_MCP_TOKEN=brain.key, OPENBRAIN_CONTEXT_TOOL="search_thoughts"
+    )
+    found = await mind.context(QUESTION)
+    assert (found.thoughts, found.warnings) == ([], [])
+
+
 async def test_earlier_outcomes_do_not_crowd_out_the_users_thoughts(brain, connected):
     brain.thoughts.append(("Edge functions make this service slow.", "1/2/2026"))
     for number in range(6):

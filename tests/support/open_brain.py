@@ -112,20 +112,28 @@ class EnhancedServer(ToolServer):
 
     def __init__(self):
         self.thoughts = []
+        self.metadata = {}
+        """Of every thought."""
         search, listing = schema("query", limit="integer", min_similarity="number"), schema(limit="integer")
         search["properties"]["limit"]["maximum"], listing["properties"]["limit"]["maximum"] = 50, 100
         tools = {
-            "brain_search_thoughts": (search, lambda query, limit, min_similarity: self.rows(limit, 50)),
+            "brain_search_thoughts": (search, self.search),
             "brain_list_thoughts": (listing, lambda limit: self.rows(limit, 100)),
             "brain_capture_thought": (schema("content"), self.capture),
         }
         super().__init__(tools)
+
+    def search(self, query, limit, min_similarity=0.3):
+        if len(query.strip()) < 2:
+            raise ToolError("Error: query must be at least 2 characters")
+        return self.rows(limit, 50)
 
     def rows(self, limit, most):
         if limit > most:
             raise ToolError(f"MCP error -32602: Invalid arguments: limit must be at most {most}")
         rows = [
             {"id": id, "content": text, "created_at": "2026-03-07T10:00:00+00:00", "similarity": 0.8}
+            | {"metadata": self.metadata}
             for id, text in enumerate(self.thoughts[:limit], 1)
         ]
         lines = [f"{row['id']}. [0.800] (idea) #{row['id']} {row['content'][:500]}" for row in rows]

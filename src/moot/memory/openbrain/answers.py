@@ -40,18 +40,21 @@ def rows(text: str) -> list[Row]:
     raise ToolFailed("its answer is in a form that moot cannot read")
 
 
+def allowed_rows(text: str) -> list[Row]:
+    """A search's rows, without the restricted ones."""
+    return [] if _NONE_FOUND.match(text) else list(filter(_is_allowed, rows(text)))
+
+
 def text_of(row: Row) -> str | None:
     return next((row[key] for key in ("content", "text") if isinstance(row.get(key), str)), None)
 
 
 def found_thoughts(text: str) -> list[Thought]:
     """The answer of `search_thoughts`: prose from Open Brain's own server, JSON from some variants."""
-    if _NONE_FOUND.match(text):
-        return []
     if count := _FOUND.match(text):
         return _from_prose(text, int(count[1]))
     thoughts = []
-    for row in filter(_is_allowed, rows(text)):
+    for row in allowed_rows(text):
         if (content := text_of(row)) is None:
             raise ToolFailed("its results hold no `content` or `text`")
         score = row.get("similarity", row.get("score"))

@@ -33,7 +33,7 @@ async def fetch_context(connection: Connection, schemas: Schemas | None, query: 
             warnings.append(DISCLOSURE)
             quoted = json.dumps(query, ensure_ascii=False)
             query = f"{{ searchDocs(query: {quoted}, limit: {ITEMS}) {{ nodes {{ title href content }} }} }}"
-        answer = await tool.call(query, limit=ITEMS)
+        answer = await tool.call(query, limit=ITEMS, prefer_rows=True)
     except ToolFailed as error:
         failure = (
             f"No context: the tool {name} failed: {error}. Set OPENBRAIN_CONTEXT_TOOL to another, or none."
@@ -50,7 +50,7 @@ async def fetch_context(connection: Connection, schemas: Schemas | None, query: 
 def _items(answer: str) -> list[tuple[str, str]]:
     """The text and address of each hit; of prose, all of it as one."""
     try:
-        rows = answers.rows(answer)
+        rows = answers.allowed_rows(answer)
     except ToolFailed:
         return [(answer, "")]
     return [

@@ -20,6 +20,8 @@ Embed = Callable[[str], Awaitable[Floats]]
 
 OPENAI_VECTORS = "vector(1536)"
 THOUGHT_CHARS = 4000
+SHORTEST_SEARCH = 2
+"""The `enhanced-mcp` variant refuses one character, which an advocate may write."""
 
 
 @dataclass
@@ -152,7 +154,10 @@ class ThoughtServer:
         return Fetched(related=[replace(thought, text=_cut(thought.text)) for thought in found])
 
     async def fetch_each(self, queries: Sequence[str], limit: int, embed: Embed | None) -> list[Fetched]:
-        return [await self.fetch(query, limit, embed) for query in queries]
+        return [
+            await self.fetch(query, limit, embed) if len(query.strip()) >= SHORTEST_SEARCH else Fetched()
+            for query in queries
+        ]
 
     async def newest(self, limit: int) -> list[Thought] | None:
         """Variants of the server list in other forms, or not at all. Their searches still work."""
