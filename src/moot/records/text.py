@@ -1,5 +1,6 @@
 """Small helpers for text that every layer needs."""
 
+import json
 import re
 from collections.abc import Sequence
 from hashlib import sha256
@@ -41,6 +42,14 @@ def trimmed(text: str) -> str:
 def text_digest(text: str) -> str:
     """The same however its last line ends."""
     return sha256(text.rstrip("\n").encode(errors="replace")).hexdigest()
+
+
+def json_or(text: str, otherwise: object) -> object:
+    """The value of a text that is strict JSON and nothing else."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return otherwise
 
 
 def fence(text: str, language: str = "") -> str:

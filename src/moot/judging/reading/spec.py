@@ -1,9 +1,7 @@
 """The description of a step's reply, which gives both its schema and its reading."""
 
-import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +15,7 @@ from moot.judging.reading.thinking import without_thinking
 from moot.judging.reading.values import Fields, Unreadable, plain
 from moot.judging.reading.verdicts import Verdict
 from moot.records.reply import Reply
-from moot.records.text import storable
+from moot.records.text import json_or, storable
 
 _REASONING = Text("reasoning")
 
@@ -158,9 +156,7 @@ def _json_alone(text: str) -> object:
     """The value of a text that is strict JSON and nothing else, fenced or not."""
     if (text := text.strip()).endswith("```"):
         text = text.removesuffix("```").removeprefix("```").removeprefix("json")
-    with suppress(ValueError, RecursionError):
-        return json.loads(text)
-    return None
+    return json_or(text, None)
 
 
 def _as_fields(listing: Listing) -> Fields:

@@ -1,11 +1,10 @@
 """From what a server said to a SeatError with a cause and a cure."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 
 from moot.records.errors import Code, SeatError
+from moot.records.text import json_or
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.waits import wait_in_body, wait_in_headers
 
@@ -109,8 +108,7 @@ def read_error(body: object) -> tuple[str, str, int | None]:
 
 def _unwrapped(body: object) -> object:
     if isinstance(body, str):
-        with suppress(ValueError, RecursionError):
-            body = json.loads(body)
+        body = json_or(body, body)
     if isinstance(body, list) and body:
         body = body[0]
     return body["error"] if isinstance(body, dict) and body.get("error") else body

@@ -1,15 +1,14 @@
 """A model behind an HTTP API, as a seat."""
 
-import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from moot.engine.ports import Completion, Listener, Request, Seat
 from moot.records.errors import Code, Resend, SeatError
 from moot.records.events import Notify
+from moot.records.text import json_or
 from moot.seats.api.dialect import Dialect, Form
 from moot.seats.api.endpoint import Endpoint
 from moot.seats.api.faults import Rejection, explain
@@ -129,8 +128,7 @@ def _defeated_by(schema: Mapping[str, Any], completion: Completion) -> bool:
     if completion.finish != "stop":
         return completion.finish == "length" and len(completion.text) - len(text) > SHORT_REPLY
     keys = schema.get("properties", ())
-    with suppress(ValueError, RecursionError):
-        said = json.loads(text)
+    if (said := json_or(text, None)) is not None:
         return bool(keys) and not (isinstance(said, dict) and any(key in said for key in keys))
     return bool(keys) and 0 < len(text) < SHORT_REPLY and not any(key in text for key in keys)
 
