@@ -45,7 +45,8 @@ def _decision_blocks(result: Result) -> Iterator[str]:
     yield "## How it was argued"
     yield decision_markdown.ending(result)
     yield decision_markdown.argument(result)
-    met = (each for each in result.objections if each.severity == "high" and each not in standing)
+    told = {each.id for each in standing}
+    met = (each for each in result.objections if each.severity == "high" and each.id not in told)
     yield from (render_objection(each, with_target=True) for each in met)
 
 
@@ -71,7 +72,8 @@ def _blocks(result: Result) -> Iterator[str]:
     yield from checks.as_markdown(result, "##")
     proved = proofs.proved_in(result)
     fixed = [each for each in result.objections if result.since_last and each.id in result.since_last.fixed]
-    others = [each for each in result.objections if each not in proved and each not in fixed]
+    told = {each.id for each in (*proved, *fixed)}
+    others = [each for each in result.objections if each.id not in told]
     if protocol.judges_evidence and all(each.basis for each in others):  # One from 0.1.0 shows as it did.
         yield index_of([*proved, *others], result.since_last)
     yield fixed_section(fixed)
