@@ -50,14 +50,24 @@ def finding_within(objection: Objection, tokens: int, since_last: SinceLast | No
     return finding
 
 
-def _lines(objection: Objection, since_last: SinceLast | None) -> Iterator[str]:
-    standing = standing_of(objection, since_last)
-    labels = [objection.id, objection.severity, standing if standing != "open" else "", objection.basis]
-    labels.append(place_of(objection))
-    if not (is_fixed := objection.state == "accepted"):
+def labels_of(objection: Objection, place: str, standing: str = "open") -> str:
+    """What goes before its claim, such as "O1, high, confirmed, a.py:3"."""
+    labels = [
+        objection.id,
+        objection.severity,
+        standing if standing != "open" else "",
+        objection.basis,
+        place,
+    ]
+    if objection.state != "accepted":
         labels += [unfound_quote(objection), unproved(objection)]
+    return ", ".join(filter(None, labels))
+
+
+def _lines(objection: Objection, since_last: SinceLast | None) -> Iterator[str]:
+    labels = labels_of(objection, place_of(objection), standing_of(objection, since_last))
     title, detail = claim_of(objection)
-    yield "- " + one_line(f"{', '.join(filter(None, labels))}: {title or detail}")
+    yield "- " + one_line(f"{labels}: {title or detail}")
     if title and detail:
         yield f"  {one_line(detail)}"
     yield from _exactly("Quote", objection.quote)
@@ -70,7 +80,7 @@ def _lines(objection: Objection, since_last: SinceLast | None) -> Iterator[str]:
         f"  {one_line(each)}" for each in (rule_of(objection), dismissal_of(objection), *said) if each
     )
     yield from _exactly("Fix", objection.fix)
-    if (proof := objection.proof) and not is_fixed:
+    if (proof := objection.proof) and objection.state != "accepted":
         yield f"  {proof.finding}"
         yield fence(proof.script, "bash")  # Not indented, which would break a here-document.
         for caption, run in sides_of(proof):

@@ -5,10 +5,8 @@ from collections.abc import Iterator
 
 from moot.judging.dissent import own_words, would_settle
 from moot.judging.sentences import risks_besides, without_seat_faults
-from moot.mcp.findings import ending
-from moot.mcp.shortening import (
-    weight_of,
-)
+from moot.mcp.findings import ending, labels_of
+from moot.mcp.shortening import weight_of
 from moot.protocols import protocol_named
 from moot.records.objections import Objection
 from moot.records.result import Result
@@ -17,7 +15,7 @@ from moot.records.text import count, fence, some_of
 from moot.report import checks, contest, decision
 from moot.report.coverage import grounds_of, warnings_of
 from moot.report.lookups import looked_up_lines
-from moot.report.objections import claim_of, place_of, unfound_quote, unproved
+from moot.report.objections import claim_of, place_of
 from moot.report.proofs import proved_in, sides_of
 from moot.report.status import meaning_of, worth_resuming
 from moot.report.text import money, one_line, plain
@@ -152,11 +150,9 @@ def _open_objections(objections: list[Objection]) -> str:
 
 
 def _objection(objection: Objection, *, with_detail: bool) -> str:
-    place = clipped_line(place_of(objection), PART_TOKENS)
-    labels = [objection.id, objection.severity, objection.basis, place, unfound_quote(objection)]
+    labels = labels_of(objection, clipped_line(place_of(objection), PART_TOKENS))
     title, detail = claim_of(objection)
-    head = ", ".join(filter(None, [*labels, unproved(objection)]))
-    lines = [f"- {head}: {clipped_line(title, PART_TOKENS) or clipped_line(detail)}"]
+    lines = [f"- {labels}: {clipped_line(title, PART_TOKENS) or clipped_line(detail)}"]
     if title and detail and with_detail:
         lines.append(f"  {clipped_line(detail)}")
     if objection.fix:
