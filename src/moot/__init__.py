@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from moot.api.functions import challenge, debate, refine, resume, review, run
     from moot.records.errors import MootError, StoreError, UsageError
     from moot.records.events import Event
-    from moot.records.result import Plan, Result
+    from moot.records.plan import Plan
+    from moot.records.result import Result
     from moot.report.delivery import export
 
 __all__ = [
@@ -34,7 +35,8 @@ _HOMES = {
     "api.functions": ("challenge", "debate", "refine", "resume", "review", "run"),
     "records.errors": ("MootError", "StoreError", "UsageError"),
     "records.events": ("Event",),
-    "records.result": ("Plan", "Result"),
+    "records.plan": ("Plan",),
+    "records.result": ("Result",),
     "report.delivery": ("export",),
 }
 

@@ -3,6 +3,7 @@ import sys
 import tomllib
 
 import moot
+from moot.records import plan, result
 from tests.release.surface import PINNED, REFERENCE, reference, surface
 from tests.support.cli import moot_cli
 from tests.support.needs import ROOT
@@ -10,6 +11,10 @@ from tests.support.needs import ROOT
 
 def test_the_public_surface_is_as_pinned():
     assert surface().splitlines() == PINNED.read_text("utf-8").splitlines()
+
+
+def test_a_plan_is_still_where_the_first_release_had_it():
+    assert (result.Plan, result.Estimate) == (moot.Plan, plan.Estimate)
 
 
 def test_the_command_reference_is_current():

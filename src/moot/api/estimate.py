@@ -18,7 +18,7 @@ from moot.protocols import protocol_named
 from moot.protocols.spec import StepSpec
 from moot.records.brief import LOCAL_REFEREE, Brief
 from moot.records.parts import parts_of
-from moot.records.result import Estimate, Plan
+from moot.records.plan import Estimate, Plan
 from moot.records.text import some_of
 from moot.records.turn import Usage
 from moot.seats.catalog import to_download

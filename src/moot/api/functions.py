@@ -16,7 +16,8 @@ from moot.api.material import Sources
 from moot.engine.run import Replay, Run
 from moot.protocols import protocol_named
 from moot.records.events import OnEvent
-from moot.records.result import Plan, Result
+from moot.records.plan import Plan
+from moot.records.result import Result
 
 
 @overload

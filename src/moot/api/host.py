@@ -17,7 +17,8 @@ from moot.engine.run import Replay, Run
 from moot.records.brief import Brief
 from moot.records.errors import UsageError
 from moot.records.events import OnEvent
-from moot.records.result import Plan, Result
+from moot.records.plan import Plan
+from moot.records.result import Result
 from moot.settings import Settings
 from moot.store import need_team_store
 from moot.store.database import Outage

@@ -38,7 +38,7 @@ from moot.protocols.spec import StepSpec
 from moot.records.brief import Brief
 from moot.records.errors import SeatError, UsageError
 from moot.records.events import Event, Notice, Notify, OnEvent, RunEnded
-from moot.records.result import Plan
+from moot.records.plan import Plan
 from moot.records.turn import Turn
 from moot.referee import EntailmentReferee
 from moot.seats.catalog import describe, open_seat

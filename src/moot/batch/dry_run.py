@@ -3,7 +3,7 @@
 from moot.batch.plan import Batch
 from moot.batch.rows import Row
 from moot.records.brief import Brief
-from moot.records.result import Plan
+from moot.records.plan import Plan
 from moot.report.sheet_plan import SheetPlan, sheet_plan
 from moot.support.tables import FAULTS_SHOWN, by_lines
 

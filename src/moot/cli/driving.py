@@ -15,7 +15,8 @@ from moot.engine.run import Replay, Run
 from moot.protocols import protocol_named
 from moot.records.brief import Brief
 from moot.records.events import Event, RunEnded
-from moot.records.result import EXIT_CODES, Plan, Result
+from moot.records.plan import Plan
+from moot.records.result import EXIT_CODES, Result
 from moot.records.resuming import with_follow
 from moot.report.plan import render_plan
 

@@ -26,7 +26,8 @@ from moot.mcp.summary import (
 from moot.protocols import protocol_named
 from moot.records.errors import UsageError
 from moot.records.evidence import Recalled
-from moot.records.result import Plan, Result
+from moot.records.plan import Plan
+from moot.records.result import Result
 from moot.records.severity import Severity
 from moot.records.text import count
 from moot.report.plan import render_plan

@@ -10,6 +10,8 @@ from moot.records.evidence import Receipt
 from moot.records.objections import Objection
 from moot.records.output import Output
 from moot.records.parts import Part
+from moot.records.plan import Estimate as Estimate  # Release 0.1.0 had these two here.
+from moot.records.plan import Plan as Plan
 from moot.records.scripts import CheckResult
 from moot.records.turn import Turn, Usage
 
@@ -148,37 +150,6 @@ class Exchange(Record):
     """As `agreed`, whatever the similarity. None in an older result, which lacks it."""
     answer: str = ""
     """The advocate's reply to it."""
-
-
-@record
-class Estimate(Record):
-    """What a dry run expects of one seat, if every round is used."""
-
-    seat: str
-    spec: str
-    roles: list[str]
-    usage: Usage
-    messages: int | None = None
-    """For a chat site, where a long prompt takes several."""
-    chats: int | None = None
-    """The conversations that they add to the site's history."""
-
-
-@record
-class Plan(Record):
-    """The answer of a dry run."""
-
-    kind: str
-    question: str
-    rounds: int
-    seats: list[Estimate]
-    usage: Usage
-    evidence: list[Receipt]
-    warnings: list[str]
-    repo: str | None = None
-    """The folder that the seats could look into."""
-    parts: list[Part] = field(default_factory=list)
-    """Empty unless the subject is too large for one prompt. `usage` is for all of them."""
 
 
 @record

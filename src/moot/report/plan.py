@@ -1,7 +1,7 @@
 """A dry run as Markdown."""
 
 from moot.records.parts import Part
-from moot.records.result import Estimate, Plan
+from moot.records.plan import Estimate, Plan
 from moot.records.text import count, some_of
 from moot.report.footer import evidence_section, usage_table
 from moot.report.markup import document, section

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from moot.records.codec import Record, record
-from moot.records.result import Estimate
+from moot.records.plan import Estimate
 from moot.records.text import count
 from moot.records.turn import Usage
 from moot.report.footer import usage_table
