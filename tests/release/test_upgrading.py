@@ -5,11 +5,13 @@ import shutil
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import moot
+from moot.api import panel
 from moot.batch.identity import batch_name
 from moot.engine.prompts import built_in_prompts, variables_of
 from tests.release.make_journals import BATCH, COMMANDS, JOURNALS, script_for, write_files
@@ -113,6 +115,15 @@ def test_a_batch_pays_only_for_what_it_had_not_finished(ids, home, stage, comman
 
     assert done.column("id") == ids["batch"]
     assert [step_of(call.user) for call in stage.calls] == ["assess"]
+
+
+def test_a_batch_goes_on_when_its_specs_mean_other_models(ids, home, stage, command, monkeypatch):  # noqa: F811
+    write_files()
+    sql(home, "UPDATE runs SET batch = ? WHERE batch IS NOT NULL", batch_name(Path("rows.csv")))
+    describe = panel.describe
+    monkeypatch.setattr(panel, "describe", lambda *spec: replace(describe(*spec), name="newer"))
+
+    assert (command(*BATCH).column("id"), stage.calls) == (ids["batch"], [])
 
 
 @pytest.mark.parametrize("ids", ["0.1.0"], indirect=True)

@@ -12,6 +12,7 @@ from moot.api.material import Sources
 from moot.api.panel import traits_of
 from moot.api.replacing import with_replacements
 from moot.batch.identity import request_of
+from moot.batch.plan import Batch
 from moot.engine.ports import FREE, Request
 from moot.records.errors import Code, SeatError, UsageError
 from moot.records.reply import Reply
@@ -111,6 +112,26 @@ async def test_a_downloaded_default_is_kept_and_so_is_a_stored_runs_model(fake_h
 
     asked = with_replacements(begun, {name: "local"}, [answered], Settings.load())
     assert traits_of(asked, Settings.load())[name].model == weights.DEFAULT_REPO
+
+
+async def test_a_batch_keeps_its_rows_when_its_own_download_changes_the_default(fake_hub, tmp_path):
+    fake_hub.files |= dict.fromkeys(weights.PUBLISHED.values(), b"GGUF published")
+    obtain(f"local:{weights.FIRST_DEFAULT_REPO}")
+    models = ["local", f"local:{weights.DEFAULT_REPO}"]
+    (rows := tmp_path / "rows.csv").write_text("question\nWhich?\n")
+
+    async def checked():
+        batch = Batch(rows, {"models": models}, Settings.load(), cap=None, throttle=None, for_workers=False)
+        await batch.check()
+        return batch, *batch.entries
+
+    batch, entry = await checked()
+    stored = await batch.prepare(entry, batch.launcher())
+    batch.runs.create(stored, batch=batch.name)
+    obtain(models[1])
+
+    assert (await batch.prepare(entry, batch.launcher())).panel != stored.panel
+    assert (await checked())[1].id == stored.id
 
 
 @pytest.mark.parametrize(

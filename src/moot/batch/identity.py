@@ -31,8 +31,8 @@ def run_id(batch: str, row: Row, brief: Brief, copy: int = 0) -> str:
 
 
 def request_of(brief: Brief) -> str:
-    """Equal for two briefs that ask the same of the same bytes, even if different releases made different
-    text of those bytes, and so different ids."""
+    """Equal for two briefs that ask the same of the same bytes, even if their ids differ because another
+    release made different text of those bytes, or because a spec had another default model."""
     rules = {each.name for each in brief.evidence.documents if each.rules}
     sent = (each for each in brief.evidence.receipts if each.state != "withheld" and each.name not in rules)
     files = sorted((each.name, each.sha256 or "") for each in sent)
@@ -44,7 +44,13 @@ def request_of(brief: Brief) -> str:
     ):
         question = ""
     asked = [brief.kind, question, brief.context, brief.options]
-    return _digest(asked, _terms(brief), files, diffs, _specs(brief), _further(brief))
+    return _digest(asked, _terms(with_roles_by_place(brief)), files, diffs, _specs(brief), _further(brief))
+
+
+def with_roles_by_place(brief: Brief) -> Brief:
+    """For comparing. A seat is named after its model, which for a spec such as `local` can change."""
+    places = {member.name: str(at) for at, member in enumerate(brief.members)}
+    return replace(brief, roles={role: places.get(seat, seat) for role, seat in brief.roles.items()})
 
 
 def _given(brief: Brief) -> list[Document]:
@@ -53,16 +59,7 @@ def _given(brief: Brief) -> list[Document]:
 
 
 def _terms(brief: Brief) -> list[object]:
-    return [brief.criteria, brief.quick, brief.limits.rounds, _roles(brief)]
-
-
-def _roles(brief: Brief) -> dict[str, str]:
-    """A `local` seat goes by the name that release 0.1.0 gave it, so that a new default changes no id."""
-    on_default = {each.name for each in brief.members if each.spec == "local"}
-    return {
-        role: seat.replace("smollm3-3b", "smollm2-1.7b") if seat in on_default else seat
-        for role, seat in brief.roles.items()
-    }
+    return [brief.criteria, brief.quick, brief.limits.rounds, brief.roles]
 
 
 def _specs(brief: Brief) -> list[str]:

@@ -16,7 +16,7 @@ from moot.api.material import Sources
 from moot.api.options import check_values
 from moot.api.panel import NO_KEY
 from moot.api.sheets import refuse_total
-from moot.batch.identity import batch_name, request_of, run_id
+from moot.batch.identity import batch_name, request_of, run_id, with_roles_by_place
 from moot.batch.rows import Row, read_rows
 from moot.engine.budget import Budget
 from moot.engine.throttle import Throttle
@@ -42,7 +42,7 @@ class Entry:
     kind: str
     question: str
     checked_as: str
-    """What `run_id` gave when the row was checked, as if it were the first of its copies."""
+    """What `Batch._fingerprint` gave when the row was checked."""
     request: str
     status: str | None
     """Of its run when the batch began; None if it has none."""
@@ -114,10 +114,10 @@ class Batch:
                 continue
             if self._output:
                 check_not_among(self._output, _inputs_of(row, brief))
-            first = run_id(self.name, row, brief)
-            id = run_id(self.name, row, brief, copies[first])
-            copies[first] += 1
-            checked = (first, request_of(brief), self.statuses.get(id), launcher.values)
+            fingerprint = self._fingerprint(row, brief)
+            id = run_id(self.name, row, brief, copies[fingerprint])
+            copies[fingerprint] += 1
+            checked = (fingerprint, request_of(brief), self.statuses.get(id), launcher.values)
             self.entries.append(Entry(row, id, brief.kind, brief.question, *checked))
             if len(self.entries) <= limit:
                 on_row(row, brief)
@@ -131,6 +131,10 @@ class Batch:
         self._adopt_earlier_runs()
         self.entries, self.beyond_limit = self.entries[:limit], self.entries[limit:]
 
+    def _fingerprint(self, row: Row, brief: Brief) -> str:
+        """Equal for the copies of a row. It holds even if a download changes what `local` means."""
+        return run_id(self.name, row, with_roles_by_place(brief))
+
     def _note_seats_and_advice(self, brief: Brief) -> None:
         self.seats |= dict.fromkeys(member.spec for member in brief.members)
         blind = blind_checks(brief.checks) if brief.checks else []
@@ -138,7 +142,7 @@ class Batch:
         self.warnings += [each for each in (*blind, *advice) if each not in self.warnings]
 
     def _adopt_earlier_runs(self) -> None:
-        """A row whose id has no run may still have one, from a release that read its files differently."""
+        """A row whose id has no run may still have one under another id: see `request_of`."""
         if all(entry.status for entry in self.entries):
             return
         unclaimed: dict[str, list[str]] = {}
@@ -171,7 +175,7 @@ class Batch:
     async def prepare(self, entry: Entry, launcher: Launcher) -> Brief:
         """The brief to start or to continue, under this invocation's limits."""
         brief = await self._brief(launcher, entry.row)
-        if run_id(self.name, entry.row, brief) != entry.checked_as:
+        if self._fingerprint(entry.row, brief) != entry.checked_as:
             raise UsageError("Its files have changed since the batch was checked. Run the batch again.")
         if entry.status is None:
             return replace(brief, id=entry.id)
