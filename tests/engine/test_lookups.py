@@ -8,7 +8,7 @@ import pytest
 
 import moot
 from moot.engine.looking import USUAL
-from moot.records.events import LookedUp, Notice, TurnStarted
+from moot.records.events import LookedUp, Notice, TurnEnded, TurnStarted
 from moot.report.markdown import render_result
 from moot.report.progress import describe
 from tests.support.batches import command  # noqa: F401
@@ -72,6 +72,15 @@ async def test_a_broken_caller_is_found_quoted_and_shown_to_the_examiner(stage):
     told = [each for each in events if isinstance(each, Notice | TurnStarted | LookedUp)]
     assert ("may read and search" in told[0].text, "--no-repo" in told[0].text) == (True, True)
     assert [each.lookups[0].verb for each in told if isinstance(each, LookedUp)] == ["search", "read"]
+
+
+async def test_a_turns_time_includes_each_of_its_own_lookups(stage):
+    events, slow = [], Say(json.dumps(SEARCH), delay=0.1)
+    await review(
+        stage, {("a", "inspect"): [slow, Say(json.dumps(READ), delay=0.1), CLEAN]}, on_event=events.append
+    )
+    looking_ms = {each.turn.seat: each.looking_ms for each in events if isinstance(each, TurnEnded)}
+    assert looking_ms["a"] >= 200 and looking_ms["b"] == 0
 
 
 async def test_the_report_names_each_file_once_and_what_was_refused(stage):
