@@ -19,7 +19,7 @@ from moot.settings import Settings
 from moot.settings.editing import ConfigEdit
 from tests.support.fake_clis import FakeClis
 from tests.support.model_server import ModelServer
-from tests.support.vendor_server import Fail, Raw
+from tests.support.vendor_server import Fail, Raw, Say
 
 
 @pytest.fixture(autouse=True)
@@ -89,6 +89,13 @@ def test_a_seat_that_fails_gives_way_to_the_next(ollama, capsys):
     assert CliRunner().invoke(build_app(), ["init", "--yes"]).exit_code == 0
     assert Settings.load().config.panel == ["ollama:llama3.2", "ollama:qwen3:8b"]
     assert len(ollama.calls) == 3
+
+
+def test_a_model_that_thinks_for_longer_than_the_check_allows_is_seated(ollama):
+    ollama.list("qwen3:8b")
+    ollama.script = lambda call: Say(None, thinking="Hm. " * 1024, finish="length")
+    assert CliRunner().invoke(build_app(), ["init", "--yes"]).exit_code == 0
+    assert (Settings.load().config.panel, len(ollama.calls)) == (["ollama:qwen3:8b"], 1)
 
 
 def test_cloud_models_come_last_and_one_makers_models_count_once(ollama, write_config, capsys):

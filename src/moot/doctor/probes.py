@@ -81,6 +81,8 @@ async def ask_once(seat: Seat, prompt: str, notify: Notify, *, tiny: bool = Fals
     finally:
         await seat.aclose()
     text = without_thinking(completion.text).strip()
+    if tiny and completion.finish == "length" and max_tokens == PROBE_TOKENS:
+        return text  # It may only have thought so far, but the limit is the check's own, and a run has more.
     has_answered = tiny and text and (completion.finish == "length" or completion.closed_cleanly)
     if completion.finish != "stop" and not has_answered:
         raise SeatError(Code.TRUNCATED, "The reply was cut off. Ask for less, or raise `output_tokens`.")
