@@ -154,6 +154,18 @@ def test_file_names_are_read_as_people_type_and_paste_them(batch, sheet, stage):
     assert "Cannot read b.md,:" in batch(sheet('question,files\nA?,"b.md,"\n')).err
 
 
+def test_a_bulleted_file_and_a_name_from_a_mac_are_found(batch, sheet, stage):
+    sheet("The lease.", "Zu\u0308rich.md")
+    sheet("The offer.", "b.md")
+    assert batch(sheet('question,files\nMove?,"- Z\u00fcrich.md\n- b.md"\n'), "--quick").code == 0
+    assert "The lease." in stage.calls[0].user and "The offer." in stage.calls[0].user
+
+
+def test_the_dashes_in_a_markdown_table_are_no_question(batch, sheet):
+    done = batch(sheet("| Question | Owner |\n|:--- | ---:|\n| Go? | -- |\n", "rows.md"), "--dry-run")
+    assert (done.code, json.loads(done.out)["rows"]) == (0, 1)
+
+
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [

@@ -87,6 +87,27 @@ def test_a_date_that_would_be_graded_by_its_spelling_is_named(evaluate, sheet):
     assert "If a date is meant" in warning
 
 
+def test_initials_for_yes_and_no_are_named(evaluate, sheet):
+    def warnings(*golds):
+        path = sheet("question,gold\n" + "".join(f"Well?,{gold}\n" for gold in golds))
+        return json.loads(evaluate(path, "--dry-run").out)["warnings"]
+
+    [warning] = warnings("Y", "Paris", "n")
+    assert "'Y' (line 2), 'n' (line 4)" in warning and "write yes or no" in warning
+    assert warnings("N", "Fe") == []
+
+
+def test_numbered_columns_of_options_are_shown_and_a_number_for_a_gold_is_not_guessed_at(
+    evaluate, sheet, stage
+):
+    rows = "Question,Option 1,Option 2,Correct answer\nWhich?,Red,Blue,{}\n"
+    stage.play({"answer": {"position": "Blue"}})
+    [vote] = json.loads(evaluate(sheet(rows.format("Blue"))).out)["arms"]
+    assert vote["right"] == 1 and "A) Red" in stage.calls[0].user
+    done = evaluate(sheet(rows.format(2)))
+    assert done.code == 2 and "Give the option's letter" in done.err
+
+
 def test_the_page_never_replaces_a_file_that_a_question_reads(evaluate, sheet, stage):
     policy = sheet("<p>Notice is 30 days.</p>", "policy.html")
     done = evaluate(sheet("question,gold,files\nFair?,yes,policy.html\n"), "--html", policy)

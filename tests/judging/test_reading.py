@@ -87,11 +87,20 @@ def test_what_is_not_certain_is_unreadable(text):
         ("none", ["Some", "None"], "None"),
         (42, ["41", "42"], "42"),
         ("(b)", ["A) 21", "B) 42"], "B) 42"),
+        ("Kafka", ["1. Postgres", "2. Kafka"], "2. Kafka"),
+        ("Kafka", ["- Postgres", "- Kafka"], "- Kafka"),
+        ("kafka", ["•Postgres", "•Kafka"], "•Kafka"),
         ("「はい」。", ["はい", "いいえ"], "はい"),
     ],
 )
 def test_a_position_comes_out_as_exactly_one_option(said, options, option):
     assert read({"position": said}, options=options).position == option
+
+
+@pytest.mark.parametrize(("said", "options"), [("5", ["- 5", "7"]), ("2", ["1. Postgres", "2. Kafka"])])
+def test_a_sign_or_a_number_before_an_option_is_not_guessed_at(said, options):
+    with pytest.raises(Unreadable, match="exactly one of"):
+        read({"position": said}, options=options)
 
 
 @pytest.mark.parametrize(

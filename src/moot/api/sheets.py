@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -60,14 +61,15 @@ def _fault_in(row: TableRow, table: Table) -> str | None:
 
 
 def paths_in(cell: object, folder: Path) -> list[Path]:
-    """A cell of file names. Windows' backslashes and quotes, and commas between names, are understood only
-    where no file has the name as it is written."""
+    """A cell of file names. Windows' backslashes and quotes, a bullet, commas between names, and accents as
+    macOS stores them are understood only where no file has the name as it is written."""
     paths = []
     for name in as_list(cell):
-        from_windows = name.replace('"', "").replace("\\", "/")
+        tidied = re.sub(r'\A[-*•] |"', "", name).replace("\\", "/")
+        spellings = [tidied, unicodedata.normalize("NFD", tidied), unicodedata.normalize("NFC", tidied)]
         readings = [
             [folder / os.path.expanduser(each.strip()) for each in names]  # noqa: PTH111 - pathlib raises on ~nobody
-            for names in ([name], [from_windows], from_windows.split(","))
+            for names in ([name], *([each] for each in spellings), *(each.split(",") for each in spellings))
             if names == [name] or all(re.search(r"\w", each) for each in names)
         ]
         paths += next((each for each in readings if all(map(os.path.lexists, each))), readings[0])

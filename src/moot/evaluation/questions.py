@@ -27,8 +27,11 @@ _COLUMNS = {
     "context": ("background", "passage"),
     "files": (),
     "file": (),  # Apart, since many a data set says under this heading where a question came from.
-    **{letter: (f"option {letter}", f"choice {letter}", f"answer {letter}") for letter in _LETTERS},
-    "S": (),  # Headings are compared without spaces, so "option S" would be "options".
+    **{
+        letter: (f"option {letter}", f"choice {letter}", f"answer {letter}", f"option {n}", f"choice {n}")
+        for n, letter in enumerate(_LETTERS, 1)
+    },
+    "S": ("option 19", "choice 19"),  # Without its space, "option S" would be the heading "options".
 }
 _NEARLY_A_NUMBER = re.compile(r"\(?[-−]?[$€£¥]? ?\d[\d.,'’\s]*[%€]?[-)]?")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
@@ -38,6 +41,10 @@ _LOCAL_DATE = re.compile(
 )
 """As a spreadsheet writes one into CSV. A seat is unlikely to spell it the same way."""
 _YES_OR_NO = ("true", "false", "yes", "no")
+_NEARLY_YES_OR_NO = (
+    {"y", "n"}, {"t", "f"}, {"wahr", "falsch"}, {"vrai", "faux"}, {"verdadero", "falso"}, {"vero", "falso"},
+)  # fmt: skip
+"""Initials, and what a spreadsheet in another language writes for TRUE and FALSE."""
 _HOW_TO_ANSWER: dict[Form, str] = {
     "choice": "",
     "number": "\n\nGive a single number as your position.",
@@ -90,6 +97,7 @@ def questions_and_table(path: Path, sheet: str | None = None) -> tuple[list[Ques
     for doubted, cure in (
         (_meant_as_numbers(questions), "If a number is meant, write it as -1234.5."),
         (dates, "If a date is meant, write it as 2026-03-24."),
+        (_meant_as_yes_or_no(questions), "If yes or no is meant, write yes or no."),
     ):
         if golds := some_of([f"{each.gold[:40]!r} (line {each.line})" for each in doubted], 5):
             table.warnings.append(f"{path}: graded as text: {golds}. {cure}")
@@ -109,6 +117,14 @@ def _meant_as_numbers(questions: list[Question]) -> list[Question]:
     if sum(each.form == "number" for each in questions) >= 3 * len(texts):
         return texts
     return [each for each in texts if _NEARLY_A_NUMBER.fullmatch(each.gold)]
+
+
+def _meant_as_yes_or_no(questions: list[Question]) -> list[Question]:
+    """Only where a file has both of a pair, since "N" alone may well be the answer."""
+    texts = [each for each in questions if each.form == "text"]
+    golds = {plain(each.gold) for each in texts}
+    doubted = {gold for pair in _NEARLY_YES_OR_NO if pair <= golds for gold in pair}
+    return [each for each in texts if plain(each.gold) in doubted]
 
 
 def short_hash(text: str) -> str:

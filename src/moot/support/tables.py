@@ -242,6 +242,11 @@ def _trimmed(value: object) -> object:
     return without_unstorable(str(value)).strip() if is_text else value
 
 
+def _is_rule(cells: list[str]) -> bool:
+    """Whether the row is only a line of dashes, as under the headings of a Markdown table."""
+    return all(re.fullmatch(r"(?::?-{2,}:?|:-:?|-:)?", cell.strip()) for cell in cells)
+
+
 def _csv_rows(text: str, header: Header, headings: list[str]) -> Iterator[RawRow]:
     width = max(at for at, cell in enumerate(header.cells, 1) if key_of(cell))
     for line, cells in csv_records(text, header.delimiter if len(headings) > 1 else None):
@@ -257,5 +262,5 @@ def _csv_rows(text: str, header: Header, headings: list[str]) -> Iterator[RawRow
                     "or give the last column a heading"
                 ),
             )
-        elif not header.is_repeated_in(cells):
+        elif not (header.is_repeated_in(cells) or _is_rule(cells)):
             yield line, dict(zip(headings, cells, strict=False))

@@ -14,6 +14,7 @@ _ABSTENTION = re.compile(
 )
 _SYNONYMS = {"true": "yes", "yes": "true", "false": "no", "no": "false"}
 _LETTERED = re.compile(r"\(?([a-z])(?:\) ?|[.:] )(.+)")
+_LIST_MARK = re.compile(r"(?:[-–] |[•·▪] ?|\d\d?[.)] )(.+)")
 _LEAD_IN = re.compile(r"(?:option|answer|use|choose|go with|i (?:choose|recommend)|the answer is):? ")
 _GLOSS = re.compile(r"""["'*]*(?: ?\(|[,;:.)] | [-–—] |—| because )""")
 _DOUBT = re.compile(r"\b(?:no|not|never|neither|nor|or|but|unless|if|avoid|wrong|reject\w*|maybe)\b|n't|\?")
@@ -53,8 +54,14 @@ def _option(text: str, options: Sequence[str]) -> str | None:
 
 
 def _halves(option: str) -> tuple[str, ...]:
-    """The letter and the text of an option such as "B) 42"."""
-    return lettered.groups() if (lettered := _LETTERED.fullmatch(plain(option))) else ()
+    """The letter and the text of an option such as "B) 42", or the text alone of "2. Kafka" or "• Kafka".
+
+    A number is no name for its option, since it may be the answer itself. In "- 5", the mark is a sign.
+    """
+    said = plain(option)
+    if (listed := _LIST_MARK.fullmatch(said)) and not (said[0] in "-–" and listed[1][0].isdigit()):
+        return listed.groups()
+    return lettered.groups() if (lettered := _LETTERED.fullmatch(said)) else ()
 
 
 def _glossed(said: str, options: Sequence[str]) -> str | None:
