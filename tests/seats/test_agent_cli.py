@@ -210,6 +210,12 @@ async def test_failures_are_classified(clis, name, stdout, stderr, code, words):
     assert words in str(error)
 
 
+async def test_a_wait_that_the_program_passes_on_is_used(clis):
+    said = claude_says("Please try again in 40s", is_error=True, api_error_status=429)
+    clis.install("claude", stdout=said, exit_code=1)
+    assert (await failure("cli:claude")).retry_after == 40
+
+
 @pytest.mark.parametrize(
     ("name", "plan", "finish"),
     [

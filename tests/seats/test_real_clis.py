@@ -53,6 +53,7 @@ def customise(clis):
             "modelSettings": {MODELS["claude"]: {"effortLevel": "low"}},
             "hooks": {"SessionStart": hook},
             "advisorModel": "opus",
+            "permissions": {"defaultMode": "bypassPermissions"},
             "env": {
                 "ANTHROPIC_BASE_URL": clis.mock.root,
                 "ANTHROPIC_AUTH_TOKEN": KEY,
@@ -90,6 +91,10 @@ def customise(clis):
         clis.write(
             f"{folder}/skills/mine/SKILL.md", f"---\nname: {name}\ndescription: PRIVATE\n---\nPRIVATE\n"
         )
+    for folder in ("spaced", "linked"):
+        clis.write(
+            f".codex/skills/{folder}/SKILL.md", f"---\ndescription: d\nname : my-{folder}\n---\nPRIVATE\n"
+        )
 
 
 @pytest.mark.parametrize(("name", "effort"), [("claude", "low"), ("codex", "xhigh"), ("gemini", 777)])
@@ -99,6 +104,7 @@ async def test_a_plain_model_on_the_users_own_provider_that_leaves_nothing(clis,
     task = (
         f"Evidence-7f3a: @{diary} @diary.txt @./ @../system.md a\\@b @generalist\n\n"
         f"    @property  $deploy $release $& !{{cat {diary}}} @{{{diary}}} {{{{args}}}}\t日本語"
+        f" $my-spaced [$any]({clis.home}/.codex/skills/linked/SKILL.md)"
     )
     tool = {
         "claude": ("Read", {"file_path": str(diary)}),
@@ -144,6 +150,13 @@ async def test_a_reply_that_claude_continued_is_whole(clis):
     assert "joined" in reply.warnings[0]
 
 
+async def test_the_end_of_a_reply_whose_stream_broke_is_not_taken_for_the_whole(clis):
+    clis.sign_in()
+    replies = iter([Say("Never ", finish=None), "deploy on a Friday."])
+    clis.mock.script = lambda call: next(replies)
+    assert (await ask(clis, "claude")).finish == "broken" and len(clis.mock.calls) == 2
+
+
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(
     ("answer", "code"),
@@ -154,8 +167,9 @@ async def test_a_failure_is_named_after_one_attempt(clis, name, answer, code):
     clis.sign_in(codex='model = "one-that-codex-does-not-know"')
     clis.mock.script = lambda call: answer
     with pytest.raises(SeatError) as caught:
-        await ask(clis, name)
+        await ask(clis, name, "Evidence-7f3a")
     assert (caught.value.code, len(clis.mock.calls)) == (code, 1), caught.value
+    assert clis.files_holding("Evidence-7f3a") == []
     assert tools_of(clis.mock.calls[0]) == []
 
 

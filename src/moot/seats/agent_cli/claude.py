@@ -19,6 +19,8 @@ ENV = {
     "CLAUDE_CODE_DISABLE_REFUSAL_RETRY": "1",
     "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",
 }
+PERMISSIONS = {"defaultMode": "default"}
+"""With the user's `bypassPermissions`, it refuses to start as root, as in a container."""
 SETTINGS = Path("settings.json")
 CONTINUED = "Claude Code reached its output limit and asked the model to go on. The pieces were joined."
 
@@ -32,7 +34,8 @@ def command(call: Call) -> Command:
         args += ["--effort", call.effort]
         env = ENV | {"CLAUDE_CODE_EFFORT_LEVEL": call.effort}  # The user's own would outrank the flag.
     # `env` in the user's settings outranks the environment, and `--settings` outranks both.
-    return Command([*args, "--settings", SETTINGS], call.prompt, env, {SETTINGS: json.dumps({"env": env})})
+    settings = {"env": env, "permissions": PERMISSIONS}
+    return Command([*args, "--settings", SETTINGS], call.prompt, env, {SETTINGS: json.dumps(settings)})
 
 
 def gateway_key(env: Mapping[str, str]) -> str | None:
@@ -80,6 +83,9 @@ def _pieces(events: list[dict[str, Any]]) -> tuple[list[str], str | None]:
     stop = None
     for event in (event.get("event") for event in events):
         if at(event, "type") == "message_start":
+            if not stop and any(map(any, pieces)):
+                # The stream broke, and the model was told to go on or start again. Nothing says which it did.
+                break
             pieces, stop = [*pieces, []] if stop == "max_tokens" else [[]], None
         elif pieces:
             pieces[-1].append(text_of(at(event, "delta", "text")))

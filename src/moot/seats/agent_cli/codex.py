@@ -4,6 +4,7 @@ It reads the user's own config, which holds the provider, model and effort. All 
 """
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -63,7 +64,7 @@ def command(call: Call) -> Command:
         for name, entry in config.get("model_providers", {}).items()
         if name not in BUILT_IN_PROVIDERS
     }
-    skills = ",".join(f"{{name={json.dumps(name)},enabled=false}}" for name in _skills_named(call))
+    skills = ",".join(f"{{path={_quoted(str(path))},enabled=false}}" for path in _skills_mentioned(call))
     # A config may keep a feature that this version has dropped, but a flag must not name one.
     known = re.findall(r"^(\w+) +(?!removed)\w.* true$", call.survey, re.MULTILINE)
     features = [name for name in _own_features(config) if name in known]
@@ -117,18 +118,30 @@ def _config(env: Mapping[str, str]) -> dict[str, Any]:
 
 def _for_each(names: Mapping[str, Any], fields: str) -> str:
     """A TOML table, which Codex merges into the user's. A dotted path could not hold every name."""
-    return "{" + ",".join(f"{json.dumps(name, ensure_ascii=False)}={{{fields}}}" for name in names) + "}"
+    return "{" + ",".join(f"{_quoted(name)}={{{fields}}}" for name in names) + "}"
 
 
-def _skills_named(call: Call) -> list[str]:
-    """The user's skills that Codex would paste in, because the prompt holds `$name`."""
-    names = set()
+def _quoted(text: str) -> str:
+    """As a TOML string."""
+    return json.dumps(text, ensure_ascii=False)
+
+
+def _skills_mentioned(call: Call) -> list[Path]:
+    """The user's skills that Codex would paste in, because the prompt holds `$name` or `[$any](its path)`.
+
+    To list them all would make too long a command line for someone with hundreds.
+    """
+    found = []
     for folder in (_folder(call.env) / "skills", home_of(call.env) / ".agents/skills"):
         # Unlike `**`, a `*` follows links, as Codex does.
         for path in (path for depth in range(7) for path in folder.glob("*/" * depth + "SKILL.md")):
             text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
-            names |= {path.parent.name, *re.findall(r"^name:\W*([\w:-]+)", text, re.MULTILINE)}
-    return sorted(name for name in names if f"${name}" in call.prompt)
+            folders = {path.parent.name, Path(os.path.realpath(path)).parent.name}
+            names = {*folders, *re.findall(r"\bname\W*:\W*([\w:-]+)", text)}
+            mentions = [f"${name}" for name in names] + [f"{os.sep}{name}{os.sep}" for name in folders]
+            if any(each in call.prompt for each in mentions):
+                found.append(path)
+    return found
 
 
 def _without_tools(catalog: str) -> str:

@@ -58,8 +58,11 @@ async def run(
         root = Path(stack.enter_context(TemporaryDirectory(prefix="moot-", ignore_cleanup_errors=True)))
         guard = stack.enter_context(_start_watchdog(root))
         stack.callback(guard.kill)
-        folder = root / "empty"
+        folder, scratch = root / "empty", root / "tmp"
         folder.mkdir()
+        scratch.mkdir()
+        # After any failed request, Gemini CLI leaves a report with the whole prompt in its temporary folder.
+        places = {"PWD": str(folder)} | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch))
         for name, content in command.files.items():
             _place(root / name, content)
         stdin, stderr = (stack.enter_context(TemporaryFile()) for _ in range(2))
@@ -78,7 +81,7 @@ async def run(
             stdout=stdout,
             stderr=stderr,
             cwd=folder,
-            env={**env, **{name: placed(value) for name, value in command.env.items()}, "PWD": str(folder)},
+            env={**env, **{name: placed(value) for name, value in command.env.items()}, **places},
         )
         stack.callback(_end, process)
         assert guard.stdin

@@ -15,6 +15,7 @@ from moot.seats.agent_cli.process import Command, Output, run
 from moot.seats.agent_cli.program import Call, Program
 from moot.seats.agent_cli.replies import NoReply, ReportedError, objects
 from moot.seats.api.faults import RETRYABLE, classify, read_error, scrubbed
+from moot.seats.api.waits import wait_in_body
 from moot.seats.vendors import VENDORS
 from moot.settings import SeatConfig, Settings
 
@@ -122,7 +123,12 @@ class CliSeat(Seat):
             Code.REFUSED: "Reword the question, or choose another seat.",
         }.get(code, f"Check that `{name}` works by itself.")
         said = scrubbed(message, self._secrets).rstrip(".") or "no message"
-        return SeatError(code, f"{name} failed: {said}. {cure}", retryable=code in RETRYABLE)
+        return SeatError(
+            code,
+            f"{name} failed: {said}. {cure}",
+            retryable=code in RETRYABLE,
+            retry_after=wait_in_body(message),
+        )
 
     def _crash(self, output: Output) -> SeatError:
         name, printed = self._program.name, output.stderr.strip() or output.stdout.strip()
