@@ -1,6 +1,7 @@
 """Turns that end in an error."""
 
 import asyncio
+from itertools import cycle
 
 import pytest
 
@@ -39,6 +40,23 @@ async def test_a_bot_check_that_nobody_clears(replicas, seat, write_config):
     write_config("[browser.sites.chatgpt]\ncheck_wait = 0.2")
     replicas.chatgpt.check = True
     assert (await failure(ask(seat("chatgpt")))).code == "BOT_CHECK"
+
+
+async def test_a_bot_check_that_reloads_itself_gets_one_wait(replicas, seat, write_config):
+    write_config("[browser.sites.chatgpt]\ncheck_wait = 1.5")
+    again = "<script>setTimeout(() => location.reload(), 300)</script>"
+    pages, heard = cycle([f"<title>Just a moment</title>{again}", again]), Heard()
+    replicas.chatgpt.get = lambda path: next(pages) if path == "/" else None
+    async with asyncio.timeout(60):
+        assert (await failure(ask(seat("chatgpt"), heard=heard))).code == "BOT_CHECK"
+    assert sum("bot check" in notice for notice in heard.notices) == 1
+
+
+async def test_a_refused_message_is_reported_although_the_stop_button_stays(replicas, seat, impatient):
+    replicas.gemini.plan = ["snackbar-and-stop"]
+    async with asyncio.timeout(60):
+        error = await failure(ask(seat("gemini")))
+    assert (error.code, error.retryable) == ("SERVER_ERROR", True)
 
 
 async def test_nobody_is_waited_for_in_a_headless_chrome(replicas, launchable, seat):

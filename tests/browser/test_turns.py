@@ -211,6 +211,70 @@ async def test_a_sign_of_work_that_stays_costs_neither_the_answer_nor_the_chat(r
     assert (len(layout.conversations), layout.saw("reopened"), layout.saw("stopped")) == (1, 1, 0)
 
 
+@pytest.mark.parametrize(
+    ("layout", "page", "plan"),
+    [
+        ("chatgpt", {}, ["stop-and-draft-stay"]),
+        ("chatgpt", {}, ["mark-flickers"]),
+        ("gemini", {}, ["disabled-stop-stays"]),
+        ("classic", {"unseenStop": True}, []),
+    ],
+    indirect=["layout"],
+)
+async def test_nor_does_one_that_is_disabled_transparent_or_flickering(layout, seat, page, plan):
+    layout.page |= page
+    layout.plan, one = list(plan), seat(layout.name)
+    async with asyncio.timeout(60):
+        assert [(await ask(one)).text for _ in range(2)] == ["OK", "OK"]
+    assert (len(layout.conversations), len(layout.messages), layout.saw("stopped")) == (1, 2, 0)
+
+
+@pytest.mark.parametrize(
+    ("scenario", "settle", "linger"),
+    [("early-finish", 0.05, 1), ("early-finish-hidden", 0.05, 0.5), ("early-finish-unmarked", 1, 2)],
+)
+async def test_a_finished_mark_that_comes_early_cuts_no_answer(
+    replicas, seat, monkeypatch, scenario, settle, linger
+):
+    """The replica pauses for 1.2 s in mid-answer, which would pass for its end if the marks were trusted."""
+    monkeypatch.setattr("moot.seats.browser.answer.SETTLE", settle)
+    monkeypatch.setattr("moot.seats.browser.answer.LINGER", linger)
+    replicas.script, replicas.chatgpt.plan = lambda *_: "The whole of the answer.", [scenario]
+    assert (await ask(seat("chatgpt"))).text == "The whole of the answer."
+
+
+async def test_no_part_goes_to_a_chat_that_a_bot_check_emptied(replicas, seat, write_config):
+    write_config("[browser.sites.gemini]\nmax_chars = 1000")
+    site, one, heard = replicas.gemini, seat("gemini"), Heard()
+    site.plan, evidence = ["check-on-typing"], ("FIRST " + "word " * 200,)
+    call = asyncio.create_task(failure(ask(one, heard=heard, stable=evidence)))
+    await until(lambda: heard.notices)
+    site.check = False
+    assert (await call).retryable and len(site.messages) == 1
+    await ask(one, stable=evidence)
+    _, whole = site.conversations.values()
+    assert "FIRST" in whole[0]["user"] and whole[1]["user"].endswith("Your turn.")
+
+
+async def test_a_bot_check_that_covers_the_page_is_left_to_the_user_too(replicas, seat):
+    site, heard = replicas.chatgpt, Heard()
+    site.plan = ["check-over-page"]
+    call = asyncio.create_task(ask(seat("chatgpt"), heard=heard))
+    await until(lambda: heard.notices or call.done())
+    site.release.set()
+    assert (await call).text == "OK" and "bot check" in heard.notices[0]
+
+
+async def test_a_chat_whose_tab_was_closed_to_make_room_goes_on(replicas, seat, monkeypatch):
+    monkeypatch.setattr("moot.seats.browser.seat.MOST_TABS_KEPT", 1)
+    site, one = replicas.gemini, seat("gemini")
+    for part in "ABA":
+        await ask(one, stable=(f"EVIDENCE {part}",), fresh=True, thread=part)
+    assert [len(turns) for turns in site.conversations.values()] == [2, 1]
+    assert ["EVIDENCE" in message for message in site.messages] == [True, True, False]
+    await until(lambda: sum(url.startswith(site.origin) for url in replicas.browser.tabs().values()) == 1)
+
+
 async def test_work_mode_is_left_before_anything_is_sent(replicas, seat):
     site, heard = replicas.chatgpt, Heard()
     site.page["workMode"] = "on"

@@ -3,11 +3,13 @@
 // Switches in `start` (ReplicaSite.page): layout ("classic"), draft, guest, redirect, title, limit,
 // rateLimit, rename ([old, new] in all markup), hideEditorState, keepTurns, frames (between drawings),
 // dropAfter (characters kept of a sent message), dil (answers with no Markdown root), workMode ("on" or
-// "stuck").
+// "stuck"), unseenStop (a transparent stop button, always there).
 //
 // Scenarios for one message (ReplicaSite.plan): normal, hold, preamble, late-address, failed, never-left,
 // snackbar, toast, rate-limit, choice, interrupted, cancelled, canvas, busy, stop-stays, hidden-stop-stays,
-// mark-stays, check (in mid-answer), check-on-send.
+// mark-stays, disabled-stop-stays, stop-and-draft-stay, mark-flickers, snackbar-and-stop, early-finish,
+// early-finish-unmarked, early-finish-hidden, check (in mid-answer), check-on-send, check-on-typing (the next
+// message, in a chat that has no address yet), check-over-page (after the answer).
 const layout = layouts[start.layout];
 const report = (event) => fetch(`/event/${event}`);
 const post = async (path, body) => (await fetch(path, { method: "POST", body: JSON.stringify(body) })).json();
@@ -65,7 +67,8 @@ async function send() {
   const { scenario } = accepted;
   if (scenario === "check-on-send") return meetCheck();
   if ($('[data-tpp-toggle-value="work"][aria-checked="true"]')) report("sent-to-work");
-  if (scenario === "snackbar") {
+  if (scenario.startsWith("snackbar")) {
+    if (scenario === "snackbar-and-stop") writing = thread;
     editor.textContent = text;
     drawButtons();
     return add(document.body, layout.failure);
@@ -83,7 +86,7 @@ async function send() {
   id = accepted.id;
   const swap = () => history.replaceState(null, "", layout.address(id));
   const drawings = await post("/answer", { id, text });
-  if (scenario !== "late-address") swap();
+  if (!["late-address", "check-on-typing"].includes(scenario)) swap();
   if (scenario === "preamble") {
     draw(reply, "<p>Let me look into that.</p>");
     await pause(900);
@@ -92,7 +95,9 @@ async function send() {
     if (writing !== turn) return;
     draw(reply, markup);
     await frames(start.frames ?? 1);
+    if (scenario.startsWith("early-finish") && !step) await finishEarly(turn, reply, scenario);
     if (step !== 1) continue;
+    if (["early-finish", "early-finish-unmarked"].includes(scenario)) await pause(1200);
     if (scenario === "hold") await report("held").then(() => fetch("/release"));
     if (scenario === "cancelled") return stop();
     if (scenario === "check") return pause(500).then(meetCheck);
@@ -104,7 +109,12 @@ async function send() {
     if (scenario === "interrupted") return add(reply, '<div role="status">Yhteys katkesi.</div>');
   }
   if (scenario === "canvas") add(reply, "<immersive-entry-chip>Luonnos</immersive-entry-chip>");
-  if (scenario !== "stop-stays") setWriting(turn, "complete");
+  if (!["stop-stays", "disabled-stop-stays", "stop-and-draft-stay"].includes(scenario)) setWriting(turn, "complete");
+  if (scenario === "disabled-stop-stays") $("button", buttons).disabled = true;
+  if (scenario === "stop-and-draft-stay") editor.textContent = "A draft";
+  if (scenario === "mark-flickers") flicker(turn);
+  if (scenario === "check-on-typing") editor.oninput = () => (buttons.remove(), meetCheck());
+  if (scenario === "check-over-page") coverWithCheck();
   if (scenario === "mark-stays") turn.dataset.talvtTurnState = "in_progress";
   if (scenario === "hidden-stop-stays") add(add(document.body, "<div hidden></div>"), layout.stop);
   if (scenario === "busy") add(document.body, '<div role="status">Vastaus valmis</div>');
@@ -112,6 +122,26 @@ async function send() {
   add(reply, layout.finished);
   report("finished");
   if (scenario === "late-address") setTimeout(swap, 900);
+}
+
+async function finishEarly(turn, reply, scenario) {
+  add(reply, layout.finished).hidden = scenario === "early-finish-hidden";
+  if (scenario === "early-finish-unmarked") {
+    turn.dataset.talvtTurnState = "complete";
+    buttons.replaceChildren();
+  }
+  await pause(scenario === "early-finish-hidden" ? 1200 : 600);
+}
+
+// A status line that counts, beside a mark that comes and goes.
+function flicker(turn) {
+  const status = add(turn, '<div role="status">0</div>');
+  setInterval(() => (turn.dataset.talvtTurnState = status.textContent++ % 2 ? "in_progress" : "complete"), 20);
+}
+
+function coverWithCheck() {
+  const cover = add(document.body, '<form id="challenge-form" style="position: fixed; inset: 0"></form>');
+  fetch("/release").then(() => cover.remove());
 }
 
 function meetCheck() {
@@ -167,6 +197,7 @@ if (start.workMode) {
   const [chat, work] = add(document.body, layout.modes).children;
   if (start.workMode !== "stuck") chat.onclick = () => ([chat.ariaChecked, work.ariaChecked] = ["true", "false"]);
 }
+if (start.unseenStop) add(add(document.body, '<div style="opacity: 0; pointer-events: none"></div>'), layout.stop);
 if (start.draft) editor.textContent = start.draft;
 if (start.rateLimit) add(document.body, layout.rateLimit);
 drawButtons();

@@ -5,19 +5,15 @@ from dataclasses import replace
 
 from moot.engine.ports import Listener
 from moot.records.errors import Code, SeatError
-from moot.seats.browser.chat import POLL, Chat
+from moot.seats.browser.chat import POLL, Chat, ConversationBlocked
 from moot.seats.browser.deltas import DeltaEmitter
 from moot.seats.browser.tab import View
 
 SETTLE = 0.3
 """How long a finished answer, or a failure, must stay as it is."""
-LINGER = 3
-"""The same, while a stop button or a progress mark says otherwise."""
+LINGER = 5
+"""How long its text must stay as it is where the page's marks disagree, flicker, or have been wrong."""
 APOLOGY_LENGTH = 200
-
-
-class ConversationBlocked(SeatError):
-    """The conversation can go no further, though a new one can."""
 
 
 class AnswerWatcher:
@@ -35,7 +31,8 @@ class AnswerWatcher:
 
     async def answer(self) -> str:
         chat = self._chat
-        before, since = View(), chat.clock()
+        before = View()
+        since = written = chat.clock()
         while True:
             view = await chat.look(self._listener, self._tag)
             self._landed |= view.user_message
@@ -43,28 +40,47 @@ class AnswerWatcher:
                 self._emitter.update(view.answer)
             # The address and the title change on their own time, and say nothing of the answer.
             state = replace(view, url="", title="", quota=None)
+            self._note_false_finish(before, view)
+            if view.answer != before.answer:
+                written = chat.clock()
             if state != before:
                 before, since = state, chat.clock()
                 self._listener.alive()
             elif view.generating and not view.interrupted:
                 self._listener.alive()
             quiet = chat.clock() - since
-            if view.generating and self._has_ended(view, quiet):
-                view, chat.mark_lingers = replace(view, generating=False), True
-            if quiet >= SETTLE:
-                if view.answer and view.finished and not (view.generating or view.stopped or view.choice):
+            has_ended = self._has_ended(view, quiet, chat.clock() - written)
+            if has_ended:
+                chat.mark_lingers |= view.generating
+                if view.answer and view.finished and not (view.stopped or view.choice):
                     return self._accept(view, view.answer)
+                view = replace(view, generating=False)
+            if quiet >= SETTLE and (has_ended or not (view.answer and view.finished)):
                 if await self._nudge(view, quiet):
                     since = chat.clock()
                 elif not view.generating and (error := self._trouble(view, quiet)):
                     raise error
             await asyncio.sleep(POLL)
 
-    def _has_ended(self, view: View, quiet: float) -> bool:
-        """Whether the signs of work are only left over."""
-        if view.finished and view.answer:
-            return quiet > min(LINGER, self._site.patience)
-        return (view.stopped or view.failed_in_turn) and quiet > self._site.patience
+    def _note_false_finish(self, before: View, view: View) -> None:
+        """An answer that grows after it was marked finished shows that the marks cannot be trusted."""
+        if before.finished and len(view.answer or "") > len(before.answer or ""):
+            self._chat.finishes_early = True
+            self._chat.writes_unmarked |= not before.generating
+
+    def _has_ended(self, view: View, quiet: float, unwritten: float) -> bool:
+        """Whether the turn is over, and any sign of work only left over.
+
+        `quiet` is the seconds since anything changed, and `unwritten` since the answer's text did.
+        """
+        chat, patience = self._chat, self._site.patience
+        if not (view.finished and view.answer):
+            refused = (view.failed and self._tag in view.draft) or (view.rate_limit and not view.reply)
+            return bool(view.stopped or view.failed_in_turn or view.choice or refused) and quiet > patience
+        if view.generating and (chat.finishes_early or view.finished_hidden):
+            return unwritten > patience
+        marks_agree = not (view.generating or chat.writes_unmarked) and quiet >= SETTLE
+        return marks_agree or unwritten > min(LINGER, patience)
 
     def _accept(self, view: View, answer: str) -> str:
         title = self._site.title
@@ -79,6 +95,11 @@ class AnswerWatcher:
                 Code.UNREADABLE,
                 f"{title} put its answer in a side panel (Canvas), which moot does not read. Turn Canvas "
                 "off on the site, then `moot resume`.",
+            )
+        if view.generating:
+            self.warnings.append(
+                f"{title} still showed a sign of work beside a finished answer. moot took the answer once "
+                "it had stopped changing."
             )
         if view.quota:
             self.warnings.append(f"{title} shows a quota notice, so a smaller model may have answered.")

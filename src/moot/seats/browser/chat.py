@@ -15,6 +15,10 @@ ENTRY_ATTEMPTS = 3
 STOP_BUTTON_WAIT = 1
 
 
+class ConversationBlocked(SeatError):
+    """The conversation can go no further, though a new one can."""
+
+
 class Chat:
     def __init__(self, tab: Tab) -> None:
         self.tab = tab
@@ -26,7 +30,11 @@ class Chat:
         self.checks = 0
         """Bot checks so far. Each replaces the page."""
         self.mark_lingers = False
-        """The site has gone on showing a sign of work after an answer was finished."""
+        """The site has shown a sign of work when it was not writing."""
+        self.finishes_early = False
+        """The site has gone on writing after it marked an answer finished."""
+        self.writes_unmarked = False
+        """It has done so with no sign of work either."""
 
     def clock(self) -> float:
         return monotonic() - self.handed_over
@@ -34,11 +42,8 @@ class Chat:
     async def look(self, listener: Listener, tag: str | None = None) -> View:
         """The page, once the user has dealt with any bot check. Raises if they are signed out."""
         view = await self.tab.look(tag)
-        while view.bot_check:
-            await self._hand_over(listener)
-            # A check may end on the site's front page.
-            if (view := await self._loaded(tag)).composer and self.url and view.url != self.url:
-                view = await self._reopen(self.url, tag)
+        if view.bot_check:
+            view = await self._hand_over(listener, tag)
         if view.signed_out:
             raise SeatError(
                 Code.AUTH_REQUIRED,
@@ -61,19 +66,28 @@ class Chat:
             await asyncio.sleep(POLL)
         return view
 
-    async def send(self, text: str, listener: Listener) -> None:
+    async def send(self, text: str, listener: Listener, *, after: str | None = None) -> None:
+        """`after` is in the opening of an earlier message, without which this one would make no sense."""
         while True:
             await self.enter(text, listener)
+            if after and (view := await self.tab.look(after)).composer and not view.user_message:
+                await self.tab.run("clear")
+                raise ConversationBlocked(
+                    Code.UNAVAILABLE,
+                    f"moot's {self.site.title} tab no longer shows the conversation, as can happen after a "
+                    "bot check, so the message was not sent. `moot resume` starts a new one.",
+                    retryable=True,
+                )
             if await self.press_send(listener):
                 return
 
     async def get_rid_of_stop_button(self) -> None:
         """Call it only after a turn has ended. A stop button that stays is in the send button's place."""
         deadline = self.clock() + STOP_BUTTON_WAIT * (not self.mark_lingers)
-        # With text in the composer, the same selector may match the send button.
-        while not (await self.tab.look()).draft.strip() and await self.tab.run("locate", "stop"):
+        await self.tab.run("clear")
+        while await self._has_stop_button():
             if self.clock() >= deadline:
-                await (self._reopen(self.url) if self.url else self.tab.click("stop"))
+                await (self.reopen(self.url) if self.url else self.tab.click("stop"))
                 return
             await asyncio.sleep(POLL)
 
@@ -118,12 +132,23 @@ class Chat:
                 raise await self._cannot_send(view)
             await asyncio.sleep(POLL)
 
+    async def reopen(self, url: str, tag: str | None = None) -> View:
+        await self.tab.visit(url)
+        return await self._loaded(tag, with_messages=True)
+
     def rate_limited(self, notice: str) -> SeatError:
         return SeatError(
             Code.RATE_LIMITED,
             f"{self.site.title} shows a limit: “{' '.join(notice.split())}”. Wait until it lifts, then "
             "`moot resume`, or use another seat.",
         )
+
+    async def _has_stop_button(self) -> bool:
+        # The same selector may match the send button: a working one beside text, a disabled one otherwise.
+        if (await self.tab.look()).draft.strip():
+            return False
+        working = await self.tab.run("locate", "stop")
+        return bool(working or (self.mark_lingers and await self.tab.run("hasDisabled", "stop")))
 
     async def _cannot_send(self, view: View) -> SeatError:
         if notice := view.rate_limit or view.quota:
@@ -144,10 +169,6 @@ class Chat:
             await asyncio.sleep(POLL)
         listener.notice(f"{self.site.title} opened in Work mode; moot switched it to Chat.")
 
-    async def _reopen(self, url: str, tag: str | None = None) -> View:
-        await self.tab.visit(url)
-        return await self._loaded(tag, with_messages=True)
-
     async def _loaded(self, tag: str | None, *, with_messages: bool = False) -> View:
         """The page once it is drawn, or as it is when patience ends."""
         deadline = self.clock() + self.site.patience
@@ -158,7 +179,15 @@ class Chat:
                 return view
             await asyncio.sleep(POLL)
 
-    async def _hand_over(self, listener: Listener) -> None:
+    async def _back_in_conversation(self, tag: str | None) -> View:
+        """A check may end on the site's front page."""
+        view = await self._loaded(tag)
+        if view.composer and not view.bot_check and self.url and view.url != self.url:
+            return await self.reopen(self.url, tag)
+        return view
+
+    async def _hand_over(self, listener: Listener, tag: str | None) -> View:
+        """One wait covers a check that reloads itself, or that comes back with the conversation."""
         title, wait = self.site.title, self.site.check_wait
         headless = await self.tab.is_headless()
         if unattended := headless and self.site.headless_wait < wait:
@@ -172,7 +201,7 @@ class Chat:
             await self.tab.show()
         listener.queued()  # The wait is the user's, and not the turn's.
         began = monotonic()
-        while (view := await self.tab.look()).bot_check or not view.url:
+        while (view := await self._back_in_conversation(tag)).bot_check or not view.url:
             if monotonic() - began > wait:
                 why = "nobody can complete in a headless Chrome" if unattended else "moot leaves to you"
                 raise SeatError(
@@ -185,3 +214,4 @@ class Chat:
         self.handed_over += monotonic() - began
         self.checks += 1
         listener.started()
+        return view

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from moot.engine.ports import Completion, Listener, Request
 from moot.records.errors import Code, SeatError
-from moot.seats.browser.answer import AnswerWatcher, ConversationBlocked
+from moot.seats.browser.answer import AnswerWatcher
 from moot.seats.browser.cdp import Connection, TabLost
-from moot.seats.browser.chat import POLL, Chat
+from moot.seats.browser.chat import POLL, Chat, ConversationBlocked
 from moot.seats.browser.deltas import DeltaEmitter
 from moot.seats.browser.messages import blocks_of, compose
 from moot.seats.browser.sites import Site
@@ -22,7 +22,7 @@ ADDRESS_TIMEOUT = 3
 class Conversation:
     def __init__(self, tab: Tab) -> None:
         self.chat = Chat(tab)
-        self._name = secrets.token_hex(2)
+        self._tag_start = f"(moot {secrets.token_hex(2)}-"
         self._sent = 0
         self._answered: str | None = None
         self._known: set[str] = set()
@@ -38,7 +38,9 @@ class Conversation:
         conversation = Conversation(await Tab.open(connection, site))
         try:
             await conversation.chat.tab.visit(site.url)
-            if (await conversation.chat.wait_for_composer(listener)).has_messages:
+            view = await conversation.chat.wait_for_composer(listener)
+            conversation.chat.mark_lingers = view.generating
+            if view.has_messages:
                 raise SeatError(
                     Code.BAD_REQUEST,
                     f"{site.title}'s address opens an old conversation. Set it to the page for a new chat.",
@@ -47,6 +49,12 @@ class Conversation:
             await conversation.aclose()
             raise
         return conversation
+
+    async def reopen(self, connection: Connection) -> None:
+        """In a new tab, after its own was closed. It needs a lasting address."""
+        assert self.chat.url
+        self.chat.tab = await Tab.open(connection, self.chat.site)
+        await self.chat.reopen(self.chat.url)
 
     async def usable(self, listener: Listener) -> bool:
         """Whether the tab is open, idle, and still shows this conversation."""
@@ -94,14 +102,14 @@ class Conversation:
     @property
     def _tag(self) -> str:
         """Opens the latest message. The sites' own keys are positional, and old turns can leave the page."""
-        return f"(moot {self._name}-{self._sent})"
+        return f"{self._tag_start}{self._sent})"
 
     async def _exchange(self, text: str, listener: Listener, emitter: DeltaEmitter | None) -> str:
         chat = self.chat
         if self._sent:
             await chat.get_rid_of_stop_button()
         self._sent += 1
-        await chat.send(f"{self._tag}\n{text}", listener)
+        await chat.send(f"{self._tag}\n{text}", listener, after=self._answered and self._tag_start)
         watch = AnswerWatcher(chat, self._tag, listener, emitter)
         try:
             answer = await watch.answer()
@@ -110,8 +118,9 @@ class Conversation:
             raise
         self._answered = self._tag
         self._warnings += watch.warnings
+        shown = await chat.tab.run("sent", self._tag)  # None if a bot check has since replaced the page.
         # No error: the site may have folded a long message away rather than cut it.
-        if _letters(text)[-40:] not in _letters(await chat.tab.run("sent", self._tag) or ""):
+        if shown is not None and _letters(text)[-40:] not in _letters(shown):
             self._may_be_cut = True
             self._warnings.append(
                 f"{chat.site.title} does not show the end of a message, and may have cut it. "

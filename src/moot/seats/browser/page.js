@@ -19,6 +19,7 @@ function page(given) {
     el.checkVisibility({ visibilityProperty: true }) ||
     (getComputedStyle(el).display === "contents" && [...el.children].some(visible));
   const shown = (name) => all(name).filter((el) => !quoted(el) && visible(el));
+  const disabled = (el) => el.matches(":disabled, [aria-disabled=true]");
   const composer = () => shown("composer").at(-1);
   const textOf = (el) => el.value ?? el.innerText;
   const messageWith = (tag) => all("user_message").findLast((el) => el.textContent.slice(0, 300).includes(tag));
@@ -38,7 +39,8 @@ function page(given) {
     const last = bodies.at(-1);
     const editor = composer();
     // The user's message has the same controls, so only those after the answer count.
-    const finished = Boolean(last) && all("finished").some((el) => afterMine(el) && follows(last, el) && !quoted(el));
+    const endMarks = last ? all("finished").filter((el) => afterMine(el) && follows(last, el) && !quoted(el)) : [];
+    const finished = endMarks.length > 0;
     // A hidden mark says something only within a turn that is not finished.
     const atWork = (el) => visible(el) || (!finished && el.closest(css.turn));
     return {
@@ -53,9 +55,10 @@ function page(given) {
       answer: last ? bodies.map((el) => markdown(el, css)).filter(Boolean).join("\n\n") : null,
       generating: all("generating").some((el) => current(el) && atWork(el)),
       finished,
+      finished_hidden: finished && !endMarks.some(visible),
       stopped: all("stopped").some(current),
       signed_out: shown("signed_out").length > 0,
-      bot_check: !editor && all("bot_check").length > 0,
+      bot_check: editor ? shown("bot_check").length > 0 && !locate("composer") : all("bot_check").length > 0,
       choice: shown("choice").some(current),
       side_panel: all("side_panel").some(afterMine),
       work_mode: shown("work_mode").length > 0,
@@ -83,7 +86,7 @@ function page(given) {
 
   // Where to click, provided that the click would land on this element and on nothing else.
   function locate(name) {
-    const el = shown(name).findLast((one) => !one.matches(":disabled, [aria-disabled=true]"));
+    const el = shown(name).findLast((one) => !disabled(one));
     if (!el) return null;
     el.scrollIntoView({ block: "nearest", behavior: "instant" });
     const box = el.getBoundingClientRect();
@@ -96,7 +99,8 @@ function page(given) {
     clear,
     locate,
     has: (name) => shown(name).length > 0,
-    sent: (tag) => messageWith(tag)?.textContent ?? "",
+    hasDisabled: (name) => shown(name).some(disabled),
+    sent: (tag) => messageWith(tag)?.textContent ?? null,
     outline: () => outline(document.body, css),
   };
 }

@@ -57,6 +57,8 @@ class WebSeat(Seat):
         self._main: Conversation | None = None
         self._asides: dict[str, Conversation] = {}
         """By thread, the fresh conversations that may yet go on."""
+        self._closed: dict[str, Conversation] = {}
+        """The same, for those whose tabs were closed to make room."""
         self._main_turn = asyncio.Lock()
         self._aside_turns: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._fresh_turns = asyncio.Semaphore(FRESH_AT_ONCE)
@@ -80,9 +82,14 @@ class WebSeat(Seat):
                 self.conversation_url = main.chat.url or self.conversation_url
 
     async def _ask_aside(self, request: Request, listener: Listener) -> Completion:
-        conversation = self._asides.get(request.thread or "")
+        thread = request.thread or ""
+        if closed := self._closed.pop(thread, None):
+            await self._free_a_tab()
+            self._asides[thread] = closed
+            await closed.reopen(await self._browser.join(self, listener.notice))
+        conversation = self._asides.get(thread)
         if conversation and not await conversation.usable(listener):
-            await self._asides.pop(request.thread or "").aclose()
+            await self._asides.pop(thread).aclose()
             conversation = None
         if not conversation:
             await self._free_a_tab()
@@ -100,14 +107,17 @@ class WebSeat(Seat):
         """The newest idle one goes, since the next step comes back to them in the order that they began."""
         idle = [thread for thread in self._asides if not self._aside_turns[thread].locked()]
         if idle and len(self._asides) >= MOST_TABS_KEPT:
-            await self._asides.pop(idle[-1]).aclose()
+            conversation = self._asides.pop(idle[-1])
+            if conversation.chat.url:
+                self._closed[idle[-1]] = conversation
+            await conversation.aclose()
 
     async def aclose(self) -> None:
         try:
             for conversation in filter(None, [self._main, *self._asides.values()]):
                 await conversation.aclose()
         finally:
-            self._main, self._asides = None, {}
+            self._main, self._asides, self._closed = None, {}, {}
             await self._browser.leave(self)
 
     async def _start(self, request: Request, listener: Listener) -> Conversation:

@@ -31,6 +31,7 @@ class View:
     answer: str | None = None
     generating: bool = False
     finished: bool = False
+    finished_hidden: bool = False
     stopped: bool = False
     signed_out: bool = False
     bot_check: bool = False
