@@ -172,3 +172,30 @@ async def test_a_prompt_can_be_overridden(stage, home):
         (home / "prompts/rules.md").write_text(broken)
         with pytest.raises(moot.UsageError, match=words):
             await debate(stage)
+
+
+async def test_a_server_that_takes_one_call_at_a_time_loses_no_seat(stage):
+    busy, notices = asyncio.Lock(), []
+
+    async def one_at_a_time(call):
+        if busy.locked():
+            return Fail(429, "Too many concurrent requests", {"Retry-After": "0"})
+        async with busy:
+            while not notices:  # The first call outlasts another seat's retries.
+                await asyncio.sleep(0.01)
+        return stage.cast(call)
+
+    def note(event):
+        if "waits for the other seats" in getattr(event, "text", ""):
+            notices.append(event)
+
+    stage.script = one_at_a_time
+    result = await moot.debate("Which?", models=stage.models(*"abc"), on_event=note, turn_timeout=20)
+    assert result.status == "consensus"
+
+
+async def test_seats_that_are_all_rate_limited_do_not_wait_for_each_other_for_ever(stage):
+    stage.script = lambda call: Fail(429, "Slow down", {"Retry-After": "0"})
+    result = await moot.debate("Which?", models=stage.models(*"abc"))
+    assert {seat.error.code for seat in result.providers.values()} == {"RATE_LIMITED"}
+    assert len(stage.calls) < 60

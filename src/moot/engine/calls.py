@@ -79,6 +79,7 @@ class Calls:
         )
         # Until the far end says otherwise, the call may have been charged for and its cost is unknown.
         completion = Completion(text="")
+        self._run.calls_under_way[self._traits.provider] += 1
         try:
             completion = await call_seat(self._seat, request, self)
             self.deltas[:] = [completion.text]
@@ -94,6 +95,7 @@ class Calls:
             message = f"The seat raised {type(error).__name__}, which is a bug in moot. Please report it."
             raise SeatError(Code.INTERNAL, message) from error
         finally:
+            self._run.calls_under_way[self._traits.provider] -= 1
             cost = cost_of(completion, self._traits.price)
             self.charged += reserved if cost is None else cost if self._traits.metered else 0.0
             self.usages.append(

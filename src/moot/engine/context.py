@@ -1,5 +1,6 @@
 """What the turns of one run share."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from moot.engine.budget import Budget
@@ -32,6 +33,8 @@ class RunContext:
     checker: Checker | None = None
     effort: Effort | None = None
     measures: Measures = field(default_factory=Measures)
+    calls_under_way: Counter[str] = field(default_factory=Counter)
+    """By provider."""
 
     @property
     def has_lookups(self) -> bool:

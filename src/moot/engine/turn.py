@@ -30,6 +30,8 @@ from moot.records.text import storable
 from moot.records.turn import Model, Turn, Usage
 from moot.support.tokens import BYTES_PER_TOKEN
 
+POLL_SECONDS = 0.1
+
 
 class TurnTaker:
     def __init__(
@@ -163,6 +165,8 @@ class TurnTaker:
                 if error.code == Code.PROMPT_TOO_LARGE:
                     error.retryable = self._shrink()
                 wait = wait_before_retry(error, failures[error.code])
+                if wait is None and await self._waited_for_other_seats(error):
+                    continue
                 if wait is None:
                     raise
                 if wait >= self._calls.deadline.seconds_left:
@@ -171,6 +175,23 @@ class TurnTaker:
                     ) from None
                 form = max(form, form_for_retry(error, failures[error.code]))
                 failures[error.code] += await self._wait(error, wait, again=failures[error.code] > 0)
+
+    async def _waited_for_other_seats(self, error: SeatError) -> bool:
+        """A server that takes one call at a time refuses this seat for as long as another's call lasts."""
+        under_way, provider = self._run.calls_under_way, self._traits.provider
+        if error.code != Code.RATE_LIMITED or self._lanes or not under_way[provider]:
+            return False
+        if (named_wait := error.retry_after or 0) >= self._calls.deadline.seconds_left:
+            return False
+        self._calls.notice(
+            f"{provider} is still rate limited, so this turn waits for the other seats' calls."
+        )
+        self._calls.queued()
+        await asyncio.sleep(named_wait)
+        while under_way[provider]:
+            await asyncio.sleep(POLL_SECONDS)
+        self._calls.started()
+        return True
 
     async def _wait(self, error: SeatError, seconds: float, *, again: bool) -> bool:
         """Returns whether the attempt counts. One that other parts or other runs crowded out does not."""
