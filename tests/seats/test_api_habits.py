@@ -225,6 +225,16 @@ def test_a_wait_in_the_body_is_read(error, seconds):
     assert Rejection(429, {"error": error}).retry_after == pytest.approx(seconds)
 
 
+async def test_a_wait_or_a_limit_beside_the_error_is_read(server):
+    server.script = lambda call: Raw('{"error": "Loading", "estimated_time": 20}', "application/json", 503)
+    with pytest.raises(SeatError, match="HTTP 503: Loading") as caught:
+        await ask(server, "ollama:m")
+    assert caught.value.retry_after == 20
+    too_high = Raw('{"error": "Nein", "max_tokens_allowed": 3000}', "application/json", 400)
+    server.script = lambda call: too_high if limit(call) > 3000 else "Fine"
+    assert (await ask(server, "ollama:m")).text == "Fine" and limit(server.calls[-1]) == 3000
+
+
 TEXT = "One\u2028two"
 USAGE = {"prompt_tokens": 40, "completion_tokens": 7}
 FIRST, SECOND = ({"choices": [{"delta": {"content": piece}}]} for piece in (TEXT[:4], TEXT[4:]))

@@ -1,5 +1,6 @@
 """The one file that knows pydantic-ai. Importing it takes a second or more, and so does a first `Adapter`."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -227,11 +228,22 @@ class Adapter:
         if isinstance(error, exceptions.ModelHTTPError):
             code = next((code for kind, code in CODES.items() if isinstance(error, kind)), None)
             status = 200 if error.in_stream else error.status_code
-            return Rejection(status, error.body, error.headers, code=code, retry_after=error.retry_after)
+            return Rejection(
+                status, _whole_body(error), error.headers, code=code, retry_after=error.retry_after
+            )
         if isinstance(error, exceptions.ModelAPIError):
             return Rejection(200, error.body or error.message)
         # Whatever else a malformed reply makes an SDK raise.
         return Rejection(200, f"{type(error).__name__}: {error}", code=Code.SERVER_ERROR)
+
+
+def _whole_body(error: exceptions.ModelHTTPError) -> object:
+    """OpenAI's SDK keeps only what is under "error", and a server may name its wait or limit beside that."""
+    response = getattr(error.__cause__, "response", None)
+    if isinstance(response, httpx2.Response) and not error.in_stream:
+        with suppress(ValueError, RecursionError, httpx2.StreamError):
+            return response.json()
+    return error.body
 
 
 def _new_text(event: object) -> str:

@@ -111,13 +111,13 @@ def _unwrapped(body: object) -> object:
         body = json_or(body, body)
     if isinstance(body, list) and body:
         body = body[0]
-    return body["error"] if isinstance(body, dict) and body.get("error") else body
+    return _unwrapped(body["error"]) if isinstance(body, dict) and body.get("error") else body
 
 
 def _details(body: object) -> str:
     """The part of the request and the limit that an error names in fields beside its message."""
-    error = _unwrapped(body)
-    fields = error.items() if isinstance(error, dict) else ()
+    tables = [each for each in (body, _unwrapped(body)) if isinstance(each, dict)]
+    fields = {name: value for table in tables for name, value in table.items()}.items()
     return " ".join(
         str(value) if name == "param" else f"{name} {value}"
         for name, value in fields
