@@ -37,6 +37,8 @@ PIECES = [
     "\n-|-\n",
     "`<b>`",
     "=",
+    "_",
+    "：",
 ]
 HOSTILE = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
 ACTIVE = {"html_inline", "html_block", "link_open", "image", "heading_open"}
@@ -134,6 +136,10 @@ def test_globs_are_not_emphasis(globs):
         ("a|b\n-|-\n1|2|3", "1|2|3"),
         ("2*3*4 in src/*.py or lib/*.js", "<p>2*3*4 in src/*.py or lib/*.js</p>"),
         ("One\n**two**\n\n***", "<p>One<br>\n<strong>two</strong></p>\n<p>---</p>"),
+        ("**注意：**これは**「重要」**です", "<strong>注意：</strong>これは<strong>「重要」</strong>です"),
+        ("`**注意：**`", "<code>**注意：**</code>"),
+        ("_Only if_ __init__, _repr_html_ and a_b_", "<em>Only if</em> __init__, _repr_html_ and a_b_"),
+        ("a|b\n-|-\n1<br>2|`<br>`", "<td>1\n2</td>\n<td><code>&lt;br&gt;</code></td>"),
     ],
 )
 def test_html_loses_no_more_than_markdown_does(text, html):
@@ -160,6 +166,7 @@ def test_a_title_is_the_whole_question_or_plainly_its_start(question, title):
         "**Option A**  \nCheap.  \n**Option B**",
         "- One  \n  and more",
         "**read**/**write** or **Postgres**/Kafka, non-**blocking** [**sic**]",
+        "**注意：**これは _only_",
     ],
 )
 def test_a_models_line_breaks_and_bold_words_are_kept(text):

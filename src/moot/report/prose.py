@@ -1,5 +1,6 @@
 """A model's Markdown as HTML. Emphasis, lists, tables and code are laid out; all else stays text."""
 
+import re
 from functools import cache
 
 import nh3
@@ -16,6 +17,8 @@ _TAGS = {
     "p", "br", "em", "strong", "code", "pre", "blockquote", "ul", "ol", "li", "h4", "h5",
     "table", "thead", "tbody", "tr", "th", "td",
 }  # fmt: skip
+_MAY_HAVE_SPANS = re.compile(r"[`*]|\b_")
+_BREAK = re.compile(r"<br ?/?>")
 _BOLD_LINE = {"heading_open": "<p><strong>", "heading_close": "</strong></p>\n"}
 
 
@@ -25,7 +28,7 @@ def prose(text: str, *, headings: bool = False) -> Markup:
     A draft, which is shown in a frame, keeps its `headings`, below the page's own.
     """
     tokens = blocks_in(text)
-    for token in tokens:
+    for at, token in enumerate(tokens):
         if token.type in _BOLD_LINE and headings:
             token.tag = "h4" if token.tag == "h1" else "h5"
         elif token.type in _BOLD_LINE:
@@ -34,12 +37,21 @@ def prose(text: str, *, headings: bool = False) -> Markup:
             token.type, token.content = "html_block", "<p>---</p>\n"
         elif token.type == "inline":
             token.children = spans_in(token.content, _parser())
+            if tokens[at - 1].tag in ("th", "td"):
+                _break_lines(token.children)
     return _html(tokens)
+
+
+def _break_lines(cell: list[Token]) -> None:
+    """`<br>` is the only way to write a second line in a table's cell. The stylesheet shows the newline."""
+    for span in cell:
+        if span.type == "text":
+            span.content = _BREAK.sub("\n", span.content)
 
 
 def phrase(text: str) -> Markup:
     """One line, with its emphasis and code."""
-    if "`" not in text and "*" not in text:
+    if not _MAY_HAVE_SPANS.search(text):
         return escape(plain(text))
     return _html([Token("inline", "", 0, children=spans_in(one_line(text)))])
 

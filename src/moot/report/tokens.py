@@ -24,6 +24,10 @@ MAX_DEPTH = 16
 _RULES = ["backticks", "blockquote", "code", "emphasis", "fence", "heading", "hr", "list", "table"]
 _GLOB_GOES_ON = re.compile(r"/|\.\w")
 _WORDS = re.compile(r"[^\W_][\w -]*")
+_BOLD = re.compile(r"\*\*([^*\s](?:[^*\n]*[^*\s])?)\*\*")
+_WIDE_PUNCTUATION = re.compile("[“”、-〿！-／：-？]")
+_FILLER = "\x01"
+"""Counts as a letter beside a mark of emphasis. `plain` leaves none in a text."""
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -90,14 +94,17 @@ def _span(node: SyntaxTreeNode) -> slice:
 
 def spans_in(text: str, parser: MarkdownIt | None = None) -> list[Token]:
     """Text, code and emphasis. The marks in `__init__`, `2*3*4` and `src/*.py` are text."""
-    [parsed] = (parser or _parser()).parseInline(text)
+    [parsed] = (parser or _parser()).parseInline(_BOLD.sub(_padded, text))
+    for token in parsed.children or ():
+        token.content = token.content.replace(_FILLER, "")
     tokens = [each for each in parsed.children or () if each.nesting or each.content or each.tag == "br"]
     globs, at_word_start = _stars_of_globs(tokens), True
     opened: list[bool] = []
     for at, token in enumerate(tokens):
         if token.nesting > 0:
             is_meant = (at_word_start and at not in globs) or _is_bold_word(tokens, at)
-            opened.append(is_meant and token.markup[0] == "*" and len(opened) < 2)
+            is_no_name = token.markup[0] == "*" or _is_italic_words(tokens, at)
+            opened.append(is_meant and is_no_name and len(opened) < 2)
         if not token.nesting:
             last = token.content[-1:] or "\n"
             at_word_start = token.type != "code_inline" and (last in ' \t\n("' or not last.isascii())
@@ -106,11 +113,25 @@ def spans_in(text: str, parser: MarkdownIt | None = None) -> list[Token]:
     return tokens
 
 
+def _padded(bold: re.Match[str]) -> str:
+    """CommonMark wants a space after `**注意：**`, which Chinese and Japanese do not write."""
+    return f"**{_FILLER}{bold[1]}{_FILLER}**" if _WIDE_PUNCTUATION.search(bold[1]) else bold[0]
+
+
 def _is_bold_word(tokens: Sequence[Token], at: int) -> bool:
     """As in `**read**/**write**` and `non-**blocking**`, which are no glob and no power."""
     before = tokens[at - 1].content[-1:] if at else ""
     if tokens[at].markup != "**" or before not in ("", " ", "\n", "/", "-", "[", "'", "("):
         return False
+    return _holds_only_words(tokens, at)
+
+
+def _is_italic_words(tokens: Sequence[Token], at: int) -> bool:
+    """As in `_only if_`, but not `_repr_html_`."""
+    return tokens[at].markup == "_" and _holds_only_words(tokens, at) and "_" not in tokens[at + 1].content
+
+
+def _holds_only_words(tokens: Sequence[Token], at: int) -> bool:
     return tokens[at + 2].nesting < 0 and bool(_WORDS.fullmatch(tokens[at + 1].content))
 
 
