@@ -60,19 +60,22 @@ def test_a_search_finds_what_a_person_remembers(runs):
     )
     runs.create(brief("d4", f"Cafe\u0301 ＡＰＩ {AWKWARD}".replace("東京", ""), day=4))
     course = Course(position="Claim jobs with `SKIP LOCKED`.", recommended=True)
-    stored(runs, brief("e5", "How?", day=5), courses=[course], open_questions=["Who is on call?"])
+    thoughtful = brief("e5", "How?", day=5, thoughts="No new hobbies before the thesis.")
+    stored(runs, thoughtful, courses=[course], open_questions=["Who is on call?"])
     History(runs).record_outcome("b2", "wrong", "Três outages")
     for id, texts in {
         "a1": ["zurich", "ZÜRICH?", "lodz", "payroll.", "“payroll”,", "payroll's", "workday", "c++", ".net",
                "don't", "strasse", "e-mail", "(lease)", "payroll…", "A1", "pay zur"],
         "b2": ["sql injection", "interpolated.", "export.py", "shard", "tres", "report outages", "bind"],
-        "e5": ["skip locked", "on call"],
+        "e5": ["skip locked", "on call", "skip-locked", "claim/jobs", "claim,jobs", "thesis"],
         "c3": ["東京", "東京。", "「オフィス」", "ｵﾌｨｽ", "東京、来月", "京", "서울", "οδός", "елка"],
         "d4": ["café", "api", "100%", "%s", "\\", "🐢", "$1"],
     }.items():  # fmt: skip
         assert {text: found(runs, text) for text in texts} == {text: [id] for text in texts}
     for text in ["payroll injection", "京東", "z_rich", "pay%roll", "' OR 1=1 --", "?", "\0x\udcff"]:
         assert found(runs, text) == [], text
+    assert (found(runs, "billing/export.py"), found(runs, "export/billing")) == (["b2"], ["b2"])
+    assert found(runs, "report/export.py") == []
     [row], _ = list_runs(runs, Filter(text="review injection"), 5)
     assert row.finding == INJECTION.title
     assert [row.finding for row in list_runs(runs, Filter(text="review"), 5)[0]] == [None]

@@ -1,5 +1,6 @@
 """Which runs a person wants listed, and that as SQL over `runs` and `listings`."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from pathlib import Path
@@ -19,6 +20,8 @@ MAX_SEARCH_CHARS = 200
 MAX_SEARCH_WORDS = 10
 
 _SEARCHED = ("noted", "asked", "answered")
+_JOINT = re.compile(r"(?<=[^\W\d_]{2})[-,/](?=[^\W\d_]{2})")
+"""As in "job-queue" and "postgres/kafka", which a run may have as two words."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +47,9 @@ class Filter:
                 f"A search is limited to {MAX_SEARCH_WORDS} words and {MAX_SEARCH_CHARS} characters. "
                 "Shorten it."
             )
-        words = [word.removesuffix("'s") for word in words_in(self.text.replace("\0", " "))]
+        typed = [word.removesuffix("'s") for word in words_in(self.text.replace("\0", " "))]
+        # A file's path stays whole.
+        words = [part for word in typed for part in ([word] if "." in word else _JOINT.split(word))]
         return words or storable(self.text).split()  # Punctuation alone is looked for as it is.
 
     def conditions(self) -> tuple[list[str], list[str]]:

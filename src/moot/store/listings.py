@@ -19,9 +19,8 @@ FINDING_CHARS = 160
 
 def add(session: Session, brief: Brief) -> None:
     names = [each.name for each in brief.evidence.receipts]
-    asked = searchable(
-        [brief.question, *brief.options, *brief.criteria, brief.context, brief.draft_name, *names]
-    )
+    typed = [brief.question, *brief.options, *brief.criteria, brief.context, brief.thoughts]
+    asked = searchable([*typed, brief.draft_name, *names])
     project = brief.project.path if brief.project else None
     session.execute(
         "INSERT INTO listings (run_id, project, asked) VALUES (?, ?, ?)", [brief.id, project, asked]
