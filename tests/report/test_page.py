@@ -48,6 +48,12 @@ async def test_a_choice_that_was_not_earned_is_only_leading(stage, audit, label)
     assert re.search(f"{label}.* Leading: Keep the queue", part(html, "verdict"))
 
 
+async def test_a_challenge_whose_advocate_failed_has_no_empty_column(stage):
+    stage.play({"advocate": Fail(401)})
+    html = render_html(dossier(await moot.challenge("Go?", thoughts="Wait.", models=stage.models())))
+    assert "The challenger says Postgres" in part(html, "verdict") and 'class="side"' not in html
+
+
 async def test_a_follow_up_is_set_beside_the_run_that_it_follows(stage):
     first = await long_runs.debate(stage)
     chair = {"position": long_runs.MOVE, "conclusion": "Move.", "conditions": ["Cap the bill."]}
@@ -114,6 +120,7 @@ def test_markdown_is_laid_out_in_a_sentence_but_makes_no_heading():
     assert phrase("**Lock** `a<b`, as 2*3*4 and src/*.py do") == (
         "<strong>Lock</strong> <code>a&lt;b</code>, as 2*3*4 and src/*.py do"
     )
+    assert phrase("_Only_ if") == "<em>Only</em> if"
     assert words("1. of *two*") == "1. of <em>two</em>" and "<li>" in words("Both:\n- one\n- two")
     assert prose("# Confidence\n\n0.99") == "<p><strong>Confidence</strong></p>\n<p>0.99</p>\n"
     assert prose("# Notice", headings=True) == "<h4>Notice</h4>\n"

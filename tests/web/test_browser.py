@@ -61,12 +61,14 @@ async def test_a_debate_is_started_watched_reloaded_and_exported(page, stage, tm
     await expect(page.locator("#positions .reason")).to_have_text("O1")
     assert all("Café plan" in call.user and "40 jobs" in call.user for call in stage.calls)
     await page.locator("#scene-critique-1 summary").click()
+    await page.get_by_role("button", name="Cancel").focus()
     go_on = True
     writing = page.locator(".writing")
     await expect(writing).to_contain_text("Checking the chair")
     so_far = await writing.inner_text()
     await expect(writing).to_contain_text(re.compile(re.escape(so_far) + r" \w+"))
     await expect(page.locator("#scene-critique-1")).to_have_attribute("open", "")
+    await expect(page.get_by_role("button", name="Cancel")).to_be_focused(timeout=1000)
 
     calls, before = len(stage.calls), await page.locator("#ledger").inner_text()
     await page.reload()

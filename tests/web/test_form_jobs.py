@@ -137,6 +137,26 @@ async def test_a_reload_after_a_restart_asks_for_the_token_and_brings_the_text_b
     await expect(page.locator("[name=draft]")).to_have_value("")
 
 
+async def test_a_broken_config_is_in_sight_after_a_reload_and_costs_no_text(desk, write_config):
+    page = await desk.tab("/new")
+    await page.locator("[name=question]").fill(QUESTION)
+    write_config("[seats")
+    await page.goto(page.url)
+    await expect(page.get_by_text("not valid TOML")).to_be_in_viewport(timeout=5000)
+    await expect(page.locator("[name=question]")).to_have_value(QUESTION, timeout=5000)
+
+
+async def test_an_export_after_a_restart_asks_for_the_token(desk, stage):
+    page = await desk.tab(f"/runs/{(await debate(stage)).id}")
+    await desk.stop()
+    await desk.start()
+    await page.get_by_role("link", name="Markdown").click()
+    await page.get_by_label("Token").fill(desk.site.address)
+    async with page.expect_download() as download:
+        await press(page, "Continue")
+    assert QUESTION in Path(await (await download.value).path()).read_text("utf-8")
+
+
 async def test_with_no_script_a_form_is_carried_through_the_sign_in(desk, stage):
     runs = open_runs()
     id = (await debate(stage)).id

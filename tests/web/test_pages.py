@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+import moot
 from moot.api.host import Host
 from moot.protocols.scoring import score, score_unfinished, transcript_of
 from moot.records.errors import Code, Fault
@@ -190,6 +191,14 @@ async def test_history_searches_and_filters(site, stage):
         ({"status": "running"}, []),
     ]:
         assert listed(await site.owner.get("/", params=query)) == expected, query
+
+
+async def test_a_row_of_the_history_shows_the_answer_under_its_heading(site, stage):
+    conclusion = "## Recommendation\n\n| a |\n|---|\n\n**Stay** put.\nMore."
+    stage.play({"conclude": {"position": "Postgres", "conclusion": conclusion}})
+    await moot.debate("Keep `cron`?", models=stage.models())
+    html = (await site.owner.get("/")).text
+    assert "<code>cron</code>" in html and ">Recommendation · <strong>Stay</strong> put.</p>" in html
 
 
 async def test_a_download_shows_until_a_seat_writes(site, stage):

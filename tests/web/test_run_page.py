@@ -8,6 +8,7 @@ from playwright.async_api import expect
 
 import moot
 from moot.report.html import render_html
+from moot.store.history import History
 from tests.report.reviews import AUTH, BANNED, CONFIRM, INJECTION, SESSION, review, rulings
 from tests.support.decisions import dossier, open_runs
 from tests.support.drafts import SETUP, VALUE, revising
@@ -40,6 +41,13 @@ async def test_a_phones_first_screen_has_the_answer_in_every_protocol(page, site
     await expect(page.locator(".case li li")).to_contain_text("in March")
     await expect(page.locator(".case td").last).to_have_text("About $400")
     assert "**" not in await page.locator("main").text_content()
+
+    names = ["claude-sonnet-4-5-20250929", "Qwen3-Coder-480B-A35B-Instruct-FP8", "c"]
+    marked = await long_runs.debate(stage, models=stage.models(*names))
+    History(open_runs()).record_outcome(marked.id, "wrong", "It fell over in March. " * 20 + "Sigh.")
+    await on_first_screen((await opened(marked)).locator(".dissent"))
+    await page.get_by_text("This turned out wrong").click()
+    await expect(page.get_by_text("Sigh.").first).to_be_visible()
 
     verdict = await opened(await long_runs.findings(stage))
     await on_first_screen(verdict.get_by_text("disputed"))

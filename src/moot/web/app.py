@@ -80,5 +80,5 @@ def _problem(request: Request, error: Exception) -> Response:
     else:
         status, problem = status_of(error), in_page_words(error)
     heading = "There is no such page" if status == 404 else "That did not work"
-    run = request.path_params.get("id") if status == 400 else None
+    run = request.path_params.get("id") if status in (400, 405) else None
     return page("problem.html", status, heading=heading, problem=problem, run=run)

@@ -16,7 +16,7 @@ from moot.report.dossier import Dossier, dossier_of
 from moot.report.exports import formats_for
 from moot.report.html import LATER_PARTS, LEADING_PARTS, run_context
 from moot.report.progress import doing, prose_so_far
-from moot.store.history import MAX_NOTE_CHARS, History
+from moot.store.history import History
 from moot.store.runs import Runs
 from moot.web.rendering import render
 from moot.web.resuming import resume_context
@@ -78,7 +78,7 @@ def page_context(runs: Runs, notices: Notices, dossier: Dossier) -> dict[str, An
     return (
         run_context(dossier)
         | _in_flight(runs, notices, dossier.result.id)
-        | {"served": True, "parts": PARTS, "formats": formats, "max_note": MAX_NOTE_CHARS}
+        | {"served": True, "parts": PARTS, "formats": formats}
         | {"doing": doing, "prose_so_far": prose_so_far, "reworded": without_flags}
     )
 

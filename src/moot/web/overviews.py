@@ -1,5 +1,6 @@
 """The pages about many runs: history and stats."""
 
+import re
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,6 +16,8 @@ from moot.web.wording import without_flags
 PAGE_SIZE = 30
 DAYS = {"since": "From", "until": "To"}
 _STALE = {"": None, "yes": True, "no": False}
+_LAYOUT = re.compile(r"```|~~~|\||[-=]+$")
+"""A fence, a row of a table, or a rule."""
 
 
 def history(request: Request) -> Response:
@@ -44,12 +47,19 @@ def _found(request: Request, asked: dict[str, str]) -> dict[str, Any]:
     )
     return {
         "rows": rows,
+        "opening": _opening,
         "total": found.total,
         "extent": extent(found),
         "newest": found.skipped > PAGE_SIZE and f"/?{urlencode(asked)}",
         "newer": found.newer and f"/?{urlencode(asked | {'after': found.newer})}",
         "older": found.older and f"/?{urlencode(asked | {'before': found.older})}",
     }
+
+
+def _opening(conclusion: str) -> str:
+    """Two lines of it, since the first may be only a heading such as "Recommendation"."""
+    lines = (line.strip().lstrip("# ") for line in conclusion[:400].split("\n"))
+    return " · ".join([line for line in lines if line and not _LAYOUT.match(line)][:2])
 
 
 def stats(request: Request) -> Response:

@@ -5,7 +5,11 @@ const UNSENT = "The form could not be sent, and nothing typed is lost. Check tha
 const NEEDS_TOKEN = "The server has a new token, as it does after a restart. Enter it below and try again. Nothing typed is lost.";
 const WRONG_TOKEN = "That is not this server's token. Copy it again from the newest address that moot serve printed.";
 
-const keptForm = (event) => event.target.closest?.("form[data-keep]");
+let chosen = []; // Every file chosen so far. No page has two file inputs.
+let lastButton = null; // The one that last sent a form.
+
+const KEPT = "form[data-keep]";
+const keptForm = (event) => event.target.closest(KEPT);
 const isTick = (field) => field.type === "checkbox" || field.type === "radio";
 const typedFields = (form) => form.querySelectorAll(":is(input, select, textarea)[name]:not([type=file])");
 
@@ -33,7 +37,7 @@ function dropDraft(form) {
 
 function restoreDraft(form) {
   const draft = withStorage((storage) => JSON.parse(storage.getItem(draftName(form))));
-  if (!draft || !form.querySelector(".refusal").hidden) return; // A refusal comes with the newest text.
+  if (!draft) return;
   for (const field of typedFields(form)) {
     const values = draft.fields.filter(([name]) => name === field.name).map(([, value]) => value);
     if (isTick(field)) field.checked = values.includes(field.value);
@@ -54,8 +58,6 @@ function restoreDraft(form) {
 }
 
 // Files. A file input holds only its latest choice, so it is given all of them again after each.
-
-let chosen = [];
 
 function listFiles(input, files) {
   chosen = files;
@@ -93,6 +95,7 @@ function collectFiles(input) {
 
 // Sending. In the background, because a new page would come back without the chosen files.
 
+// Sends the token if one was typed, and tells whether it was wrong.
 async function signIn(form) {
   const token = form.querySelector(".token input");
   if (!token.value) return false;
@@ -165,7 +168,6 @@ async function submit(event) {
 }
 
 // Enter would press the form's first button, which on an outcome is "It was right".
-let lastButton = null;
 function enterInToken(event) {
   if (event.key !== "Enter" || !event.target.matches(".token input")) return;
   event.preventDefault();
@@ -176,6 +178,6 @@ function enterInToken(event) {
 document.addEventListener("submit", submit);
 document.addEventListener("keydown", enterInToken);
 document.addEventListener("input", (event) => keptForm(event) && saveDraft(keptForm(event)));
-window.addEventListener("pageshow", () => document.querySelectorAll("form[data-keep]").forEach((form) => (form.ariaBusy = null)));
-document.querySelectorAll("form[data-keep] [type=file]").forEach(collectFiles);
-document.querySelectorAll("form[data-keep]").forEach(restoreDraft);
+window.addEventListener("pageshow", () => document.querySelectorAll(KEPT).forEach((form) => (form.ariaBusy = null)));
+document.querySelectorAll(`${KEPT} [type=file]`).forEach(collectFiles);
+document.querySelectorAll(KEPT).forEach(restoreDraft);

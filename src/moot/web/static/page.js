@@ -1,4 +1,4 @@
-// Every page works without this script. It keeps a running run up to date.
+// Every page works without this script. It keeps a running run up to date, and works the Copy buttons.
 "use strict";
 
 // Changes only what differs, so that focus, selection, scrolling and open folds survive an update.
@@ -24,8 +24,14 @@ function patch(node, wanted) {
 }
 
 // A Cancel form must not turn into a Resume form under a finger that is about to press it.
+// By attribute, since the `action` property of a form in a template is empty.
 function sameRole(old, next) {
-  return old.nodeName === next.nodeName && old.id === next.id && old.action === next.action;
+  const isSame = (name) => old.getAttribute(name) === next.getAttribute(name);
+  return old.nodeName === next.nodeName && isSame("id") && isSame("action");
+}
+
+function announce(text) {
+  document.getElementById("announcer").textContent = text; // For a screen reader.
 }
 
 function watch(address) {
@@ -49,7 +55,7 @@ function watch(address) {
     source.addEventListener("end", () => {
       source.close();
       document.removeEventListener("visibilitychange", connect);
-      document.getElementById("announcer").textContent = document.querySelector(".ruling").textContent;
+      announce(document.querySelector(".ruling").textContent);
     });
   }
 
@@ -65,7 +71,7 @@ async function copy(button) {
     // A browser keeps its clipboard from a page that is neither local nor HTTPS.
     button.textContent = "The browser refused";
   }
-  document.getElementById("announcer").textContent = button.textContent;
+  announce(button.textContent);
   setTimeout(() => (button.textContent = "Copy"), 4000);
 }
 
