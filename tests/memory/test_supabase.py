@@ -38,6 +38,13 @@ async def test_thoughts_and_outcomes_cross_unharmed_in_both_revisions(supabase, 
     assert supabase.sql("select count(*) from thoughts") == [(4,)]
 
 
+async def test_a_line_separator_in_one_thought_does_not_hide_them_all(supabase, open_memory):
+    supabase.think(AGAINST)
+    supabase.think("Shopping:\u2028 milk")
+    found = await open_memory(OPENBRAIN_MCP_URL=supabase.url()).recall(QUESTION, 5)
+    assert AGAINST in [thought.text for thought in found.thoughts]
+
+
 async def test_an_empty_table_is_an_empty_memory_and_the_wrapper_is_no_thought(supabase, open_memory):
     found = await open_memory(OPENBRAIN_MCP_URL=supabase.url(), OPENBRAIN_CONTEXT_TOOL="none").recall(
         QUESTION, 5

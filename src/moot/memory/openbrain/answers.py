@@ -12,7 +12,8 @@ from moot.records.evidence import Thought
 
 Row = dict[str, Any]
 
-_UNTRUSTED = re.compile(r"^<(untrusted-data-[\w-]+)>\n(.*)\n</\1>$", re.M | re.S)
+_UNTRUSTED = re.compile(r"^ *<(untrusted-data-[\w-]+)>\n(.*)\n *</\1>$", re.M | re.S)
+"""Supabase's server leaves its notice indented if a row holds a Unicode line separator and then a space."""
 _ROW_KEYS = ("result", "rows", "data", "results", "thoughts", "searchDocs", "nodes")
 _FOUND = re.compile(r"Found (\d+) thoughts?\b")
 _NONE_FOUND = re.compile(r"No (matching )?(thoughts|results|matches|memories|notes)\b")
