@@ -37,6 +37,19 @@ async def test_resume_reads_the_config_and_keys_again(site, stage, write_config)
     }
 
 
+async def test_a_seat_at_a_url_resumes_with_the_key_that_the_config_now_gives_it(site, stage, write_config):
+    stage.play({("b", "answer"): [Fail(401), {"reasoning": "It is simple.", "position": "Postgres"}]})
+    id = (await moot.debate("Which?", models=stage.models())).id
+    seat = '[seats.{}]\nmodel = "{}"\nkey_env = "OFFICE_API_KEY"\n'
+    write_config("".join(map(seat.format, ["other", "office"], stage.models("c", "b"))))
+    Path(".env").write_text("OFFICE_API_KEY=new-key")
+    stage.calls.clear()
+    await site.owner.post(f"/runs/{id}/resume")
+    assert (await ended(site, id)).status == "consensus"
+    keyed = {call.model for call in stage.calls if call.headers.get("authorization") == "Bearer new-key"}
+    assert keyed == {"b"}
+
+
 async def test_a_lost_seat_is_replaced_only_with_one_of_the_owners(site, stage, write_config):
     stage.play({"b": Fail(404)})
     id = (await moot.debate("Which?", models=stage.models())).id
