@@ -124,6 +124,13 @@ async def test_one_site_failing_is_partial_and_both_is_failed(connect, sites):
     assert both["status"] == "failed" and all(seat["error"] for seat in both["providers"].values())
 
 
+async def test_advice_on_a_limit_suits_the_tool_and_is_whole_beside_a_long_answer(connect, sites):
+    sites.chatgpt.page["rateLimit"] = True
+    async with connect([]) as agent:
+        data = (await agent.call("browser_ai_debate", question=QUESTION)).data
+    assert data["providers"]["chatgpt"]["error"]["message"].endswith("then get_run with resume=true.")
+
+
 async def test_cancelling_stops_both_sites_and_frees_the_browser(connect, sites):
     sites.chatgpt.plan, sites.gemini.plan = ["hold"], ["hold"]
     async with connect([]) as agent:

@@ -77,7 +77,9 @@ def of_result(result: Result, *, browser: bool = False, gate: Severity | None = 
     # The text repeats the decision, so it gives way where that lets the data hold all of it.
     spare = tokens_left(answer_with(least | {key: whole[key] for key in DECISION}, ""))
     conclusion = plain(clip(result.conclusion, DECISION_TOKENS))
-    wanted = max(spare - BESIDE_DECISION_TOKENS, tokens_in([conclusion]) + LEAST_TEXT_TOKENS)
+    # A seat's error matters more than a second copy of the conclusion.
+    repeated = 0 if any(each.error for each in result.providers.values()) else tokens_in([conclusion])
+    wanted = max(spare - BESIDE_DECISION_TOKENS, repeated + LEAST_TEXT_TOKENS)
     for_text = min(wanted, spare, TEXT_TOKENS) if spare >= LEAST_TEXT_TOKENS else DECISION_TOKENS
     summary = blocks_within(blocks, for_text, last_to_give=conclusion)
     left = tokens_left(answer_with(least, summary))

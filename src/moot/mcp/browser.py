@@ -10,6 +10,7 @@ _OWN_WORDS = {
     "--timeout": "timeoutMs",
     "`moot resume`": "get_run with resume=true",
     " --option, or another --referee, can settle it.": "",
+    ", or use another seat": "",
     LARGER_SEAT: "Give less context.",
 }
 """The engine's advice is for the command line, whose flags this tool does not have."""
