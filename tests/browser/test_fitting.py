@@ -94,3 +94,10 @@ def test_a_draft_is_refused_rather_than_cut():
     draft = "A line of the draft.\n" * 6000
     with pytest.raises(SeatError, match="task alone"):
         fitted(replace(prompt_with(""), task=fence(draft.removesuffix("\n")), draft=draft))
+
+
+async def test_a_dry_run_counts_a_drafts_characters_and_not_its_bytes():
+    """Each of the two revisions is sent the draft of 12,000 characters, in two messages of 9,800."""
+    for draft in ("数据库容易运行啊。\n" * 1200, "A line of text\n" * 800):
+        plan = await moot.refine("Fix it", draft=draft, models=["web:chatgpt", "web:gemini"], dry_run=True)
+        assert [each.messages for each in plan.seats] == [4, 3]

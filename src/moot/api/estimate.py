@@ -46,6 +46,7 @@ def estimate(
     protocol = protocol_named(brief.kind)
     planned = turns or protocol.procedure.estimate(brief)
     texts = [each.value_in(brief) or "" for each in protocol.own_options if each.type == "text"]
+    sample = "".join([brief.question, brief.draft or ""])
     estimates = []
     for member in brief.members:
         steps = [step for seat, step in planned if seat == member.name]
@@ -57,7 +58,8 @@ def estimate(
                 (step, _tokens_of(brief, step, short, whole)) for step in steps if step.per_part or not number
             ]
             usages += [_call(*tokens, traits[member.name].price) for _, tokens in calls]
-            sent.append(messages_and_chats(traits[member.name], opening, [(s, n) for s, (n, _) in calls]))
+            sizes = [(step, tokens_in) for step, (tokens_in, _) in calls]
+            sent.append(messages_and_chats(traits[member.name], opening, sizes, sample))
         usage = Usage.total(usages)
         messages, chats = (
             sum(each[at] or 0 for each in sent) if traits[member.name].chats else None for at in (0, 1)

@@ -133,10 +133,11 @@ async function finishEarly(turn, reply, scenario) {
   await pause(scenario === "early-finish-hidden" ? 1200 : 600);
 }
 
-// A status line that counts, beside a mark that comes and goes.
+// A status line that counts, beside a mark that comes and goes. Both change each time that moot looks.
 function flicker(turn) {
   const status = add(turn, '<div role="status">0</div>');
-  setInterval(() => (turn.dataset.talvtTurnState = status.textContent++ % 2 ? "in_progress" : "complete"), 20);
+  const get = () => (turn.dataset.talvtTurnState = status.textContent++ % 2 ? "in_progress" : "complete");
+  Object.defineProperty(status, "innerText", { get });
 }
 
 function coverWithCheck() {
