@@ -131,12 +131,13 @@ def test_a_429_holds_off_the_other_rows_too(batch, sheet, stage):
     assert arrivals[1] - arrivals[0] >= 0.5
 
 
-def test_a_server_that_takes_one_call_at_a_time_loses_no_row(batch, sheet, stage):
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_server_that_takes_one_call_at_a_time_loses_no_row(batch, sheet, stage, status):
     in_flight = []
 
     async def one_at_a_time(call):
         if in_flight:
-            return Fail(429, "Too many concurrent requests", {"Retry-After": "0.001"})
+            return Fail(status, "Too many concurrent requests", {"Retry-After": "0.001"})
         in_flight.append(call)
         await asyncio.sleep(0.05)
         in_flight.pop()

@@ -11,6 +11,7 @@ from moot.engine import retry
 from moot.records.errors import SeatError
 from moot.seats.api.faults import Rejection
 from tests.support import vendor_seats
+from tests.support.cast import step_of
 from tests.support.listener import Heard
 from tests.support.vendor_seats import ask
 from tests.support.vendor_server import Drop, Fail, Raw, Say
@@ -50,6 +51,15 @@ HABITS = {
     "unavailable with a schema": lambda call: "response_format" in call.body and Fail(503, "Try later"),
     "no route for a schema": lambda call: (
         "response_format" in call.body and Fail(404, "None has that feature")
+    ),
+    "a firewall blocks a schema": lambda call: (
+        "response_format" in call.body and Raw("<html>Blocked</html>", "text/html", 403)
+    ),
+    "a conflict over usage": lambda call: "stream_options" in call.body and Fail(409, "Conflict"),
+    "empty at a high limit": lambda call: limit(call) > 8192 and Say(""),
+    "streams only thinking": lambda call: call.stream and Say(None, thinking="Hmm"),
+    "cut off at no tokens": lambda call: (
+        "response_format" in call.body and Say("", finish="length", usage=(900, 0))
     ),
     "echoes the schema": lambda call: (
         (form := call.body.get("response_format")) and form["json_schema"]["schema"]
@@ -135,6 +145,29 @@ async def test_a_server_that_only_streams_and_takes_no_limit_is_got_round(server
     server.script = lambda call: NO if limit(call) or not call.stream else "Fine"
     reply = await ask(server, "ollama:m")
     assert reply.text == "Fine" and "accepts no output limit" in reply.warnings[0]
+
+
+async def test_a_demand_for_the_limits_other_name_is_met_but_not_trusted_with_a_budget(server):
+    server.script = lambda call: "Fine" if "max_completion_tokens" in call.body else NO
+    assert (await ask(server, "ollama:m")).text == "Fine"
+    with pytest.raises(SeatError, match="geht nicht"):
+        await ask(server, "ollama:m", budgeted=True)
+
+
+@pytest.mark.parametrize(
+    ("fault", "code", "calls"),
+    [
+        (Say(""), "EMPTY_REPLY", 4),
+        (Say(None, thinking="Hmm", usage=(40, 5000)), "EMPTY_REPLY", 2),
+        (Fail(403, "Bad key"), "AUTH_REQUIRED", 3),
+        (Fail(503, "Down", {"Retry-After": "0"}), "SERVER_ERROR", 3),
+    ],
+)
+async def test_the_search_for_a_form_comes_to_an_end(stage, server, fault, code, calls):
+    server.script = lambda call: fault
+    result = await moot.debate("Which?", models=[*stage.models("a"), f"b@{server.url}"])
+    answers = [call for call in server.calls if step_of(call.user) == "answer"]
+    assert (result.providers["b"].error.code, len(answers)) == (code, calls)
 
 
 async def test_an_echo_of_the_request_teaches_nothing(server):

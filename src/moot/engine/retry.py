@@ -66,6 +66,8 @@ def form_for_retry(error: SeatError, earlier: int) -> int:
 
 def wait_before_retry(error: SeatError, earlier: int) -> float | None:
     """Seconds to wait after `earlier` failures of the same kind, or None to give up."""
+    if error.code == Code.EMPTY_REPLY and error.resend:
+        return 0.0  # Each asks for a plainer form than the last, so they come to an end.
     waits = _WAITS.get(error.code, _USUAL_WAITS)
     if not error.retryable or earlier >= len(waits):
         return None

@@ -18,11 +18,11 @@ from moot.engine.retry import form_for_retry, wait_before_retry
 from moot.engine.reuse import prompt_hash
 from moot.engine.running import Runner
 from moot.engine.share import Share
-from moot.engine.thinking import had_less_room, thought_long, with_room_to_think
+from moot.engine.thinking import LONG_THOUGHT, had_less_room, thought_long, with_room_to_think
 from moot.judging.lookups import requested, with_lookups
 from moot.judging.reading import DraftReply, Unreadable, without_thinking
 from moot.protocols.floor import Ask
-from moot.records.errors import Code, SeatError
+from moot.records.errors import Code, Resend, SeatError
 from moot.records.events import LookedUp, Retrying
 from moot.records.lookups import Lookup
 from moot.records.reply import Reply
@@ -179,13 +179,11 @@ class TurnTaker:
     async def _waited_for_other_seats(self, error: SeatError) -> bool:
         """A server that takes one call at a time refuses this seat for as long as another's call lasts."""
         under_way, provider = self._run.calls_under_way, self._traits.provider
-        if error.code != Code.RATE_LIMITED or self._lanes or not under_way[provider]:
+        if not error.busy or self._lanes or not under_way[provider]:
             return False
         if (named_wait := error.retry_after or 0) >= self._calls.deadline.seconds_left:
             return False
-        self._calls.notice(
-            f"{provider} is still rate limited, so this turn waits for the other seats' calls."
-        )
+        self._calls.notice(f"{provider} is still busy, so this turn waits for the other seats' calls.")
         self._calls.queued()
         await asyncio.sleep(named_wait)
         while under_way[provider]:
@@ -199,9 +197,9 @@ class TurnTaker:
             Retrying(name=self._ask.name, seat=self._ask.seat, reason=f"{error.code}: {error}", wait=seconds)
         )
         crowded_out = False
-        if error.code == Code.RATE_LIMITED and self._run.throttle:
+        if error.busy and self._run.throttle:
             crowded_out = self._run.throttle.back_off(self._traits.provider, seconds, again=again)
-        if error.code == Code.RATE_LIMITED and self._lanes:
+        if error.busy and self._lanes:
             self._calls.queued()
             gave_way = await self._lanes.give_way(seconds)
             self._calls.started()
@@ -249,8 +247,7 @@ class TurnTaker:
         if completion.finish == "broken":
             raise self._broken_off(completion)
         if not completion.text.strip():
-            message = "The reply was empty. Resume, or try another model."
-            raise SeatError(Code.EMPTY_REPLY, message, retryable=True, next_form=completion.next_form)
+            raise _empty(request, completion)
         try:
             if lookups := self._lookups_in(completion.text):
                 return lookups
@@ -332,3 +329,11 @@ class TurnTaker:
 
     def _must_give_way(self, prompt: Prompt) -> bool:
         return bool(self._context and prompt.exceeds(self._context - self._output_limit))
+
+
+def _empty(request: Request, completion: Completion) -> SeatError:
+    """Each plainer form that the seat offers is tried, unless that would pay for a long thought again."""
+    form, message = completion.next_form, "The reply was empty. Resume, or try another model."
+    goes_on = form > request.form and (completion.output_tokens or 0) < LONG_THOUGHT
+    resend = Resend(form=form) if goes_on else None
+    return SeatError(Code.EMPTY_REPLY, message, retryable=True, resend=resend, next_form=form)

@@ -104,7 +104,8 @@ class SeatError(Exception):
     `retryable` says that the same call may work later, so that the engine may retry it, after
     `retry_after` seconds where the far end said so. `billed` says that the far end may have
     charged for the call, as when a stream broke halfway. `resend` asks the engine to call again
-    at once. `next_form` is the form of request that is worth the last retry.
+    at once. `next_form` is the form of request that is worth the last retry. `busy` says that the
+    cause may be other calls to the same server.
     """
 
     def __init__(
@@ -125,6 +126,7 @@ class SeatError(Exception):
         self.billed = billed
         self.resend = resend
         self.next_form = next_form
+        self.busy = code == Code.RATE_LIMITED
 
     @property
     def fault(self) -> Fault:

@@ -141,10 +141,17 @@ class Adapter:
             raise translated from None
         finally:
             on_bytes.reset(hearing)
-        # Some servers apply a schema to the thinking, and leave nothing for the reply.
-        blames_schema = thought and request.schema and dialect.schema
-        next_form = Form.NO_EXTRAS if blames_schema else Form.PLAINEST
-        return replace(self._completion(response, text.whole(), thought), next_form=next_form)
+        completion = self._completion(response, text.whole(), thought)
+        if thought and request.schema and dialect.schema:
+            # Some servers apply a schema to the thinking, and leave nothing for the reply.
+            return replace(completion, next_form=Form.NO_EXTRAS)
+        if thought or completion.text.strip() or not self._endpoint.is_own_server:
+            return replace(completion, next_form=Form.PLAINEST)
+        # No thought and no text: the server's way of refusing the request.
+        counted_none = response.usage.input_tokens and not response.usage.output_tokens
+        if completion.finish == "length" and counted_none and not self._thinks_unseen:
+            completion = replace(completion, finish="stop")
+        return replace(completion, next_form=min(max(request.form + 1, Form.PLAINEST), Form.NO_LIMIT))
 
     def _prompt(self, request: Request, dialect: Dialect) -> list[messages.ModelMessage]:
         if request.system and not dialect.system:

@@ -37,6 +37,9 @@ class Form(IntEnum):
     """The plainest with no output limit; with a modest one where there must be one."""
     STREAMED_NO_LIMIT = 5
     """The same as a stream."""
+    OTHER_LIMIT_NAME = 6
+    """The plainest with the limit under its other name. It is last, and never used under a budget, since a
+    server that ignores that name would have no limit."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +72,11 @@ class Dialect:
         if form == Form.STREAMED:
             return replace(plainest, ceiling=min(self.limit(request), request.reply_tokens))
         if self.wire == "openai" and not request.budgeted:
-            return replace(plainest, limit_field=None)
+            return (
+                plainest.without("limit")
+                if form == Form.OTHER_LIMIT_NAME
+                else replace(plainest, limit_field=None)
+            )
         return replace(plainest, ceiling=min(self.limit(request), MODEST_LIMIT))
 
     def part_named(self, said: str, request: Request) -> str | None:

@@ -20,6 +20,8 @@ SMALLEST_CONTEXT = 500
 """No server cuts a prompt to fewer tokens; a lower count means that it counts in some other way."""
 FALLING_OVER = (200, 500, 502)
 """The statuses of an error from a simple server, or its gateway, that met a part which it does not know."""
+BUSY = (409, 503)
+"""From one's own server, these mean that it has no room for another call, or cannot serve a part."""
 BLAMES_THE_REQUEST = re.compile(r"\b(parameter|feature|option)s?\b", re.IGNORECASE)
 SHORT_REPLY = 200
 
@@ -57,7 +59,9 @@ class ApiSeat(Seat):
             error.resend = self._remedy(rejection, request, known)
             if error.billed and error.resend:
                 error.retryable = True
-            if rejection.status in FALLING_OVER or (rejection.status == 503 and self._endpoint.is_own_server):
+            own_is_busy = rejection.status in BUSY and self._endpoint.is_own_server and error.retryable
+            error.busy |= own_is_busy
+            if rejection.status in FALLING_OVER or own_is_busy:
                 error.next_form = Form.PLAINEST
             raise error from None
         if request.schema and dialect.schema and _defeated_by(request.schema, completion):
@@ -69,6 +73,9 @@ class ApiSeat(Seat):
             completion = replace(completion, next_form=Form.FULL)
         elif (completion.output_tokens or 0) >= dialect.limit(request):
             completion = replace(completion, finish="length")  # It thought or wrote up to the limit.
+        if client.full_form_works or client.form:  # A server that has answered needs no further search.
+            plainest = max(client.form, Form.PLAINEST)
+            completion = replace(completion, next_form=min(completion.next_form, plainest))
         if dialect.limit_field:
             completion = replace(completion, output_limit=dialect.limit(request))
         return self._with_warnings(completion, request, dialect)
@@ -99,8 +106,9 @@ class ApiSeat(Seat):
             return Resend()
         if rejection.is_refusal:
             return Resend(form=request.form + 1) if request.form < max(Form) else None
-        blamed = request.form < Form.PLAINEST and BLAMES_THE_REQUEST.search(rejection.complaint)
-        return Resend(form=request.form + 1) if blamed else None
+        forbidden = rejection.status == 403 and self._endpoint.is_own_server  # Perhaps by its firewall.
+        blamed = forbidden or BLAMES_THE_REQUEST.search(rejection.complaint)
+        return Resend(form=request.form + 1) if blamed and request.form < Form.PLAINEST else None
 
     def _with_warnings(self, completion: Completion, request: Request, dialect: Dialect) -> Completion:
         warnings, provider = list(completion.warnings), self._endpoint.provider
