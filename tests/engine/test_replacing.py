@@ -118,3 +118,35 @@ async def test_a_bad_replacement_changes_nothing(stage, write_config, monkeypatc
     with pytest.raises(UsageError, match=r"needs a key.*--replace gpt-4o=SPEC"):
         await moot.resume(broken.id)
     assert not stage.calls and open_runs().result(broken.id).to_dict() == broken.to_dict()
+
+
+async def test_an_outside_auditor_is_held_to_the_same_rule_in_a_new_run_and_a_resume(stage, write_config):
+    a, b, c = stage.models(*"abc")
+    write_config(f'[seats.twin]\nmodel = "{a}"\n')
+    stage.play({"audit": Fail(404)})
+    broken = await moot.debate("Which?", models=[a, b], auditor=c)
+    mend(stage)
+    with pytest.raises(UsageError, match="a cannot audit its own conclusion"):
+        await moot.debate("Which?", models=[a, b], auditor=a)
+    with pytest.raises(UsageError, match="a cannot audit its own conclusion"):
+        await moot.resume(broken.id, replace={"c": a})
+    fresh = await moot.debate("Which?", models=[a, b], auditor="twin")
+    mended = await moot.resume(broken.id, replace={"c": "twin"})
+    assert fresh.warnings == [
+        "The auditor, twin, is the same model as the chair, a, so the audit is not independent."
+    ]
+    assert (mended.warnings[-1:], mended.confidence) == (fresh.warnings, fresh.confidence)
+
+
+async def test_a_seat_at_a_url_resumes_with_the_key_that_the_config_now_gives_it(stage, write_config):
+    stage.play({"b": Fail(401)})
+    broken = await moot.debate("Which?", models=stage.models())
+    seat = '[seats.{}]\nmodel = "{}"\nkey_env = "OFFICE_API_KEY"\n'
+    write_config("".join(map(seat.format, ["unused", "office"], stage.models())))
+    Path(".env").write_text("OFFICE_API_KEY=new-key")
+    mend(stage)
+    mended = await moot.resume(broken.id)
+    assert (mended.status, list(mended.providers)) == ("consensus", ["a", "office"])
+    assert {call.model for call in stage.calls if call.headers.get("authorization") == "Bearer new-key"} == {
+        "b"
+    }

@@ -22,7 +22,7 @@ from moot.api.next_draft import takes_up, values_of
 from moot.api.options import Options, check_limits, check_options, check_question, check_values
 from moot.api.panel import NO_KEY, check_prices, traits_of
 from moot.api.project import Permission, permission_to_resume
-from moot.api.replacing import check_seats_open, replacements_in, with_replacements
+from moot.api.replacing import check_seats_open, given_a_key, replacements_in, with_replacements
 from moot.api.rounds import is_settled
 from moot.api.scripts import sandbox_for, with_scripts_again
 from moot.api.splitting import with_parts
@@ -142,9 +142,9 @@ class Launcher:
     def brief_to_resume(self, id: str, given: Mapping[str, Any]) -> Brief:
         """A stored run's brief under new limits, and with its seats replaced."""
         brief = self._stored_brief(id, given)
-        if specs := replacements_in(brief, given.get(REPLACE.name)):
-            brief = with_replacements(brief, specs, self._runs().turns(brief.id), self._settings)
-        return self._priced(brief)
+        turns = self._runs().turns(brief.id)
+        specs = given_a_key(brief, turns, self._settings) | replacements_in(brief, given.get(REPLACE.name))
+        return self._priced(with_replacements(brief, specs, turns, self._settings))
 
     def _stored_brief(self, id: str, given: Mapping[str, Any]) -> Brief:
         if not isinstance(id, str):

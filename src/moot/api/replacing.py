@@ -1,5 +1,6 @@
 """On a resume, puts another model in a seat's place."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from moot.protocols import protocol_named
 from moot.protocols.options import REPLACE
 from moot.records.brief import Brief, Member
 from moot.records.errors import UsageError, about_field
-from moot.records.turn import Turn
+from moot.records.turn import Turn, lost_in
 from moot.seats.catalog import open_seat
 from moot.settings import Settings
 
@@ -33,6 +34,17 @@ def replacements_in(brief: Brief, given: object) -> dict[str, str]:
     return specs
 
 
+def given_a_key(brief: Brief, turns: Sequence[Turn], settings: Settings) -> dict[str, str]:
+    """The config's seat for each lost MODEL@URL seat. Adding one is how its error says to give it a key."""
+    named = {seat.model: name for name, seat in reversed(settings.config.seats.items()) if seat.key_env}
+    lost = (each for each in brief.members if each.name in lost_in(turns))
+    return {
+        each.name: named[each.spec]
+        for each in lost
+        if each.spec in named and re.search("@https?://", each.spec)
+    }
+
+
 def with_replacements(
     brief: Brief, specs: Mapping[str, str], turns: Sequence[Turn], settings: Settings
 ) -> Brief:
@@ -48,6 +60,7 @@ def with_replacements(
             brief = _carried_on(brief, old, new)
         elif new != old:
             brief = _seated_instead(brief, old, new)
+    _check_roles_apart(brief, specs)
     return _with_weakness_told(brief) if specs else brief
 
 
@@ -60,6 +73,18 @@ def check_seats_open(brief: Brief, settings: Settings) -> None:
             raise UsageError(
                 f"{error} To put another model in its place, use ", REPLACE.named, f" {member.name}=SPEC."
             ) from None
+
+
+def _check_roles_apart(brief: Brief, specs: Mapping[str, str]) -> None:
+    """As in a new run, the chair cannot be brought in from outside the panel to audit itself."""
+    members = {each.name: each for each in brief.members}
+    for role in protocol_named(brief.kind).roles:
+        if role.refusal and role.apart_from:
+            holder, other = members[brief.roles[role.name]], members[brief.roles[role.apart_from]]
+            if not holder.votes and holder.spec == other.spec and holder.spec in specs.values():
+                raise UsageError(
+                    f"{other.name} cannot {role.refusal}. Give ", REPLACE.named, " another seat."
+                )
 
 
 def _carried_on(brief: Brief, old: Member, new: Member) -> Brief:

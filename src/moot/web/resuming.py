@@ -64,8 +64,6 @@ def given_in(form: FormData, host: Host, dossier: Dossier) -> dict[str, Any]:
             if member.name in specs:
                 raise UsageError(f"{member.name} was given both a seat and a model. Choose one of them.")
             specs[member.name] = _on_the_same_server(member, model, host, dossier)
-        elif member.name not in specs and (named := _named_with_a_key(member, host, dossier)):
-            specs[member.name] = named
     limits = {each.name: str(form.get(each.name, "")).strip() or None for each in _FIELDS}
     return limits | {REPLACE.name: specs}
 
@@ -79,12 +77,6 @@ def _server_of(member: Member, dossier: Dossier) -> str | None:
     found = _MODEL_AT_URL.fullmatch(member.spec)
     may_change = member.name in lost_seats(dossier.result) and not dossier.brief.secrets_allowed
     return found[2] if found and may_change else None
-
-
-def _named_with_a_key(member: Member, host: Host, dossier: Dossier) -> str | None:
-    """The config's seat for a lost MODEL@URL seat. Adding one is how its error says to give it a key."""
-    seats = host.settings.config.seats.items() if _server_of(member, dossier) else ()
-    return next((name for name, seat in seats if seat.model == member.spec and seat.key_env), None)
 
 
 def _on_the_same_server(member: Member, model: str, host: Host, dossier: Dossier) -> str:

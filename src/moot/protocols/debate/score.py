@@ -12,6 +12,7 @@ from moot.protocols.debate.courses import courses_of
 from moot.protocols.debate.objections import accepted_in_vain, met_but_not_by_the_conclusion
 from moot.protocols.debate.standing import Standing, standing_of
 from moot.protocols.scoring import lacks_only_seats
+from moot.records.brief import Member
 from moot.records.reply import Reply
 from moot.records.result import Audit, Position, Result, Status
 from moot.records.turn import lost_in
@@ -102,7 +103,12 @@ def score_debate(transcript: Transcript, result: Result, complete: bool) -> Resu
         positions=standing.positions,
         objections=standing.objections,
         audit=audit,
-        warnings=[*result.warnings, *transcript.doubts_about(compared), *_set_aside(standing)],
+        warnings=[
+            *result.warnings,
+            *transcript.doubts_about(compared),
+            *_set_aside(standing),
+            *_audited_by_itself(transcript, panel),
+        ],
     )
 
 
@@ -117,6 +123,18 @@ def _set_aside(standing: Standing) -> list[str]:
         f"{each.id} is high and open, but blocks nothing, since its quote was not found."
         for each in standing.objections
         if (each.state, each.severity) == ("open", "high") and not each.blocks
+    ]
+
+
+def _audited_by_itself(transcript: Transcript, panel: list[Member]) -> list[str]:
+    """By who answered, as either may be a stand-in. A panel of one model has a warning of its own."""
+    closing = [turn for step in ("conclude", "audit") for turn, _ in transcript.replies(step)[-1:]]
+    models = [turn.answered_by.model for turn in closing if turn.answered_by]
+    if len(models) < 2 or models[0] != models[1] or len({each.model for each in panel}) == 1:
+        return []
+    chair, auditor = (turn.seat for turn in closing)
+    return [
+        f"The auditor, {auditor}, is the same model as the chair, {chair}, so the audit is not independent."
     ]
 
 
