@@ -18,6 +18,7 @@ from moot.report.draft_rows import changes_between
 from moot.report.exports import FORMATS, format_of_file
 from moot.report.html import render_html
 from moot.report.layout import timeline_of
+from moot.report.markdown import render_result
 from moot.report.movement import picture_of
 from moot.report.prose import phrase, prose
 from moot.report.sarif import sarif_of
@@ -200,3 +201,11 @@ def test_a_file_name_picks_the_format():
 @pytest.mark.parametrize("name", ["md", "adr"])
 async def test_a_markdown_export_ends_by_saying_that_models_wrote_it(stage, name):
     assert is_marked(FORMATS[name].render(dossier(await debate(stage))).splitlines()[-1])
+
+
+async def test_an_open_debate_states_its_course_once(stage):
+    result = await moot.debate("Which?", models=stage.models())
+    course = result.courses[0].position
+    assert f"**What to do: {course}**" in render_result(replace(result, conclusion="Go with the simpler."))
+    assert "What to do" not in render_result(replace(result, conclusion=f"{course}, as it is simpler."))
+    assert f"Leading: {course}" in render_result(replace(result, conclusion="Hmm.", status="disagreement"))

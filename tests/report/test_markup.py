@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from moot.cli.pretty import print_pretty
 from moot.report.markup import bullets, inline, paragraphs, table
 from moot.report.prose import prose
 from moot.report.request import title_of
@@ -139,6 +140,7 @@ def test_globs_are_not_emphasis(globs):
         ("**注意：**これは**「重要」**です", "<strong>注意：</strong>これは<strong>「重要」</strong>です"),
         ("`**注意：**`", "<code>**注意：**</code>"),
         ("_Only if_ __init__, _repr_html_ and a_b_", "<em>Only if</em> __init__, _repr_html_ and a_b_"),
+        ("__Only if__ __init__ and __main__", "<strong>Only if</strong> __init__ and __main__"),
         ("a|b\n-|-\n1<br>2|`<br>`", "<td>1\n2</td>\n<td><code>&lt;br&gt;</code></td>"),
     ],
 )
@@ -176,3 +178,11 @@ def test_a_models_line_breaks_and_bold_words_are_kept(text):
 @pytest.mark.parametrize("opening", ["Hi team,", "```py\nrun()\n```"])
 def test_a_title_is_not_a_greeting_or_a_fence(opening):
     assert title_of(f"{opening}\n\nShould we move?") == "Should we move? …"
+
+
+def test_a_break_stays_live_only_in_a_cell_of_a_models_table(capsys):
+    written = paragraphs("x<br>y\n\na|b\n-|-\none<br/>two\\<br><b>|`<br>`")
+    assert written.startswith(r"x\<br>y") and written.endswith(r"| one<br>two\\<br>\<b> | `<br>` |")
+    print_pretty(written)
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert lines[-3:] == [["one", "<br>"], ["two\\"], ["<b>"]]

@@ -61,4 +61,8 @@ class _Report(Markdown):
 
 def print_pretty(text: str) -> None:
     console = Console(theme=_THEME, highlight=False)
-    console.print(_Report(text, hyperlinks=False), width=min(console.width, READABLE_COLUMNS), crop=False)
+    report = _Report(text, hyperlinks=False)
+    for span in (span for token in report.parsed for span in token.children or ()):
+        if (span.type, span.content) == ("html_inline", "<br>"):  # In a table's cell. Rich would drop it.
+            span.type = "hardbreak"
+    console.print(report, width=min(console.width, READABLE_COLUMNS), crop=False)

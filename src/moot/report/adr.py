@@ -161,8 +161,8 @@ def _decision(result: Result) -> Iterator[str]:
     upheld = result.status in EARNED
     if not upheld:
         yield f"**Nothing was decided.** The status is {result.status}: {meaning_of(result)}."
-    if result.choice:
-        yield f'{"Chosen" if upheld else "Leading"} option: "{inline(result.choice)}".'
+    if choice := result.choice or decision.course_not_stated(result):
+        yield f'{"Chosen" if upheld else "Leading"} option: "{inline(choice)}".'
     if protocol_named(result.kind).concludes_with_draft and result.conclusion:
         yield from drafts.text_first(result)
     else:

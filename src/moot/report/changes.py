@@ -22,7 +22,7 @@ def answer_of(result: Result) -> str:
     """The course that a run recommends, in a line. Empty if it names none."""
     if contest.is_contest(result):
         return result.exchanges[-1].position
-    return result.choice or next((each.position for each in result.courses if each.recommended), "")
+    return result.choice or decision.recommended(result)
 
 
 def dissenters(result: Result) -> list[str]:

@@ -33,6 +33,17 @@ def is_earned(result: Result) -> bool:
     return result.status in EARNED
 
 
+def recommended(result: Result) -> str:
+    return next((each.position for each in result.courses if each.recommended), "")
+
+
+def course_not_stated(result: Result) -> str:
+    """The recommended course, unless a choice or the conclusion's first words already give it."""
+    course = recommended(result)
+    is_stated = result.conclusion.casefold().startswith(course.rstrip(".").casefold())
+    return "" if result.choice or is_stated else course
+
+
 def reasons_of(result: Result) -> list[str]:
     """A run that stopped before its audit keeps the chair's reasons, but has no conclusion for them."""
     return result.rationale if result.conclusion else []

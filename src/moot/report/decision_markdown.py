@@ -26,8 +26,9 @@ def first_screen(result: Result) -> Iterator[str]:
 
 def choice_of(result: Result) -> str:
     """Bold only where the run earned it."""
-    choice = inline(result.choice or "")
-    return choice and (f"**Choice: {choice}**" if decision.is_earned(result) else f"Leading: {choice}")
+    label = "Choice" if result.choice else "What to do"
+    choice = inline(result.choice or decision.course_not_stated(result))
+    return choice and (f"**{label}: {choice}**" if decision.is_earned(result) else f"Leading: {choice}")
 
 
 def caveat(result: Result) -> str:

@@ -1,7 +1,7 @@
 """Builds Markdown in which other people's text stays text: no HTML, link, image or heading of theirs.
 
 Their Markdown is parsed and written out again. Lists, tables, quotes, code and emphasis are rebuilt from the
-tokens, and all else is escaped.
+tokens, as is `<br>` in a table's cell, and all else is escaped.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from moot.records.text import as_code, fence
 from moot.report.text import one_line, plain
-from moot.report.tokens import blocks_in, spans_in
+from moot.report.tokens import CELL_BREAK, blocks_in, spans_in
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -143,26 +143,32 @@ def _prefixed(text: str, first: str, later: str) -> str:
 
 def _table(node: SyntaxTreeNode) -> str:
     head, *body = [row.children for section in node.children for row in section.children]
-    rows = [[_cell(cell.children[0].content) for cell in row] for row in [head, *body]]
+    rows = [[_cell(cell.children[0].content, breaks=True) for cell in row] for row in [head, *body]]
     rule = [_ALIGNMENTS.get(str(cell.attrs.get("style")), "---") for cell in head]
     return "\n".join(map(_row, [rows[0], rule, *rows[1:]]))
 
 
-def _cell(text: str) -> str:
-    return _spans(one_line(text)).replace("|", r"\|")
+def _cell(text: str, *, breaks: bool = False) -> str:
+    return _spans(one_line(text), breaks=breaks).replace("|", r"\|")
 
 
 def _row(cells: Sequence[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _spans(text: str, *, emphasis: bool = True) -> str:
+def _spans(text: str, *, emphasis: bool = True, breaks: bool = False) -> str:
+    """With `breaks`, a `<br>` outside code stays live."""
     tokens = [token for token in spans_in(text) if emphasis or not token.nesting]
     pieces = []
     for is_text, run in groupby(tokens, key=lambda token: token.type == "text"):
         source = "".join(map(_source_of, run))
-        pieces.append(_ACTIVE.sub(r"\\\g<0>", source) if is_text else source)
+        lines = CELL_BREAK.split(source) if breaks else [source]
+        pieces.append("<br>".join(map(_escaped, lines)) if is_text else source)
     return "".join(pieces)
+
+
+def _escaped(text: str) -> str:
+    return _ACTIVE.sub(r"\\\g<0>", text)
 
 
 def _source_of(token: Token) -> str:

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 
 from moot.report.request import title_of
 from moot.report.text import one_line, plain
-from moot.report.tokens import blocks_in, spans_in
+from moot.report.tokens import CELL_BREAK, blocks_in, spans_in
 
 TITLE_CHARS = 200
 _TAGS = {
@@ -18,7 +18,6 @@ _TAGS = {
     "table", "thead", "tbody", "tr", "th", "td",
 }  # fmt: skip
 _MAY_HAVE_SPANS = re.compile(r"[`*]|\b_")
-_BREAK = re.compile(r"<br ?/?>")
 _BOLD_LINE = {"heading_open": "<p><strong>", "heading_close": "</strong></p>\n"}
 
 
@@ -43,10 +42,10 @@ def prose(text: str, *, headings: bool = False) -> Markup:
 
 
 def _break_lines(cell: list[Token]) -> None:
-    """`<br>` is the only way to write a second line in a table's cell. The stylesheet shows the newline."""
+    """The stylesheet shows the newline."""
     for span in cell:
         if span.type == "text":
-            span.content = _BREAK.sub("\n", span.content)
+            span.content = CELL_BREAK.sub("\n", span.content)
 
 
 def phrase(text: str) -> Markup:

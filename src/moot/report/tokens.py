@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 MAX_DEPTH = 16
 """markdown-it drops all that follows 20 levels of nesting. A list takes two, and a report may add one."""
 
+CELL_BREAK = re.compile(r"<br ?/?>")
+"""The only way to write a second line in a table's cell."""
+
 _RULES = ["backticks", "blockquote", "code", "emphasis", "fence", "heading", "hr", "list", "table"]
 _GLOB_GOES_ON = re.compile(r"/|\.\w")
 _WORDS = re.compile(r"[^\W_][\w -]*")
@@ -103,7 +106,7 @@ def spans_in(text: str, parser: MarkdownIt | None = None) -> list[Token]:
     for at, token in enumerate(tokens):
         if token.nesting > 0:
             is_meant = (at_word_start and at not in globs) or _is_bold_word(tokens, at)
-            is_no_name = token.markup[0] == "*" or _is_italic_words(tokens, at)
+            is_no_name = token.markup[0] == "*" or _is_underscored_prose(tokens, at)
             opened.append(is_meant and is_no_name and len(opened) < 2)
         if not token.nesting:
             last = token.content[-1:] or "\n"
@@ -126,9 +129,10 @@ def _is_bold_word(tokens: Sequence[Token], at: int) -> bool:
     return _holds_only_words(tokens, at)
 
 
-def _is_italic_words(tokens: Sequence[Token], at: int) -> bool:
-    """As in `_only if_`, but not `_repr_html_`."""
-    return tokens[at].markup == "_" and _holds_only_words(tokens, at) and "_" not in tokens[at + 1].content
+def _is_underscored_prose(tokens: Sequence[Token], at: int) -> bool:
+    """As in `_only_` and `__only if__`, but not `_repr_html_` or `__init__`."""
+    words = tokens[at + 1].content
+    return (tokens[at].markup == "_" or " " in words) and _holds_only_words(tokens, at) and "_" not in words
 
 
 def _holds_only_words(tokens: Sequence[Token], at: int) -> bool:
