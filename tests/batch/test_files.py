@@ -170,3 +170,18 @@ def test_missing_evidence_is_named_first_and_a_rerun_is_not_offered_as_its_cure(
 def test_a_row_of_totals_is_not_paid_for(batch, sheet, stage):
     done = batch(sheet("question,hours\nFine?,2\nTotal,2\n"))
     assert (done.code, stage.calls) == (2, []) and "line 3: 'Total' is a spreadsheet's total" in done.err
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("question,owner\nGo?,Ann\nStay?,Bo\n,\nPrices exclude VAT,\n", "line 5"),
+        ("question\nGo?\nPick a queue\n* Prices exclude VAT\nAs of May\n", "lines 4, 5"),
+        ("question,owner\nGo?,Ann\nStay?,Bo\nMove?,\n", None),
+        ("question\n* Pick a queue\n* Pick a store\n", None),
+    ],
+)
+def test_what_may_be_a_footnote_is_named(batch, sheet, text, named):
+    done = batch(sheet(text), "--dry-run")
+    said = " ".join((done.out + done.err).split())
+    assert f"{named}: this may be a note" in said if named else "may be a note" not in said

@@ -58,6 +58,7 @@ def test_bad_input_exits_2_with_nothing_on_stdout(stage, mistake, cure):
     ("question", "options", "words"),
     [
         ("  ", {}, "question is empty"),
+        ("\u200b \u2060\ufeff", {}, "question is empty"),
         ("x" * 20_001, {}, "limit is 20,000"),
         ("Q", {"models": ["opnai:m"]}, "Did you mean 'openai'"),
         ("Q", {"models": ["openai:m"]}, "OPENAI_API_KEY"),

@@ -1,5 +1,6 @@
 """Checks what a caller gives against the registry's declarations."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,8 @@ from moot.records.errors import OptionName, UsageError
 from moot.records.text import trimmed
 
 MAX_QUESTION_CHARS = 20_000
+_UNSEEN = re.compile(r"[\s\0\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]*")
+"""White space, and characters of no width."""
 
 Options = dict[str, Any]
 """By name, the options that are set."""
@@ -57,7 +60,9 @@ def check_limits(given: Mapping[str, Any], *, source: str | None = None) -> Opti
 
 def check_question(protocol: ProtocolSpec, question: object) -> str:
     noun = protocol.subject.keyword
-    if not isinstance(question, str) or not (question.strip() or protocol.judges_evidence):
+    if isinstance(question, str) and _UNSEEN.fullmatch(question):
+        question = ""
+    if not isinstance(question, str) or not (question or protocol.judges_evidence):
         raise UsageError(f"The {noun} is empty. Give it as text, in quotes.")
     if len(question) > MAX_QUESTION_CHARS:
         raise UsageError(

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ from moot.protocols.option_spec import Option
 from moot.protocols.options import EFFORT, EXCLUDE, FILES, REFERENCE
 from moot.protocols.spec import ProtocolSpec
 from moot.records.errors import OptionName, UsageError
-from moot.support.tables import Table, WorkbookNumber, as_list, unused_warning
+from moot.support.tables import Table, TableRow, WorkbookNumber, as_list, lines_named, unused_warning
 
 _ALWAYS_READ = ("context", "options", "files", "exclude")
 """Those that release 0.1.0 read, and the one that keeps files from being sent. A sheet may use another
 option's heading for its own ends, as in a "Reference" that holds ticket numbers."""
+_FOOTNOTE = re.compile(r"[*†‡¹²³]|[(\[]\d[)\]]|(?:foot)?notes?:|sources?:|n\.?b\b", re.IGNORECASE)
 
 
 def row_options() -> list[Option]:
@@ -147,6 +149,11 @@ def read_rows(
     table.unused |= dict.fromkeys(dropped)
     if table.unused:
         table.warnings.append(f"{unused_warning(path, table.unused)} A batch reads: {', '.join(known)}.")
+    if notes := _footnotes(table):
+        table.warnings.append(
+            f"{path}, {lines_named(notes)}: this may be a note under the table, but it is run as a question. "
+            "If it is a note, remove it."
+        )
     if any(EFFORT.name in row.cells for row in rows):
         table.warnings.append(
             f"{path}: the column effort sets how hard the models think, and so the cost. "
@@ -157,3 +164,23 @@ def read_rows(
             "moot 0.1.0 began this batch with fewer columns. A copy under a new name reads them all."
         )
     return rows, table
+
+
+def _footnotes(table: Table) -> list[int]:
+    """The lines at a sheet's foot that have one cell and ask nothing, where they open as a note does or
+    every row above has more cells. They may be questions all the same, so they are only named."""
+    if not (table.delimiter or table.sheet):
+        return []
+    foot = [*takewhile(lambda row: _is_one_cell(row) and "?" not in _question_in(row), reversed(table))][::-1]
+    above = table[: len(table) - len(foot)]
+    if len(above) < 2 or any(map(_is_one_cell, above)):
+        foot = [*dropwhile(lambda row: not _FOOTNOTE.match(_question_in(row)), foot)]
+    return [row.line for row in foot] if len(foot) < len(table) else []
+
+
+def _is_one_cell(row: TableRow) -> bool:
+    return "question" in row.values and sum(bool(str(cell).strip()) for cell in row.cells.values()) == 1
+
+
+def _question_in(row: TableRow) -> str:
+    return str(row.values["question"])
