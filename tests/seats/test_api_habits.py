@@ -170,6 +170,11 @@ async def test_the_search_for_a_form_comes_to_an_end(stage, server, fault, code,
     assert (result.providers["b"].error.code, len(answers)) == (code, calls)
 
 
+async def test_a_draft_does_not_show_that_a_schema_gets_through(stage):
+    stage.script = lambda call: HABITS["a firewall blocks a schema"](call) or stage.cast(call)
+    assert (await moot.refine("Write a note.", models=stage.models("a"))).status == "passed"
+
+
 async def test_an_echo_of_the_request_teaches_nothing(server):
     def script(call):
         echo = json.dumps({"detail": [{"msg": "Value error", "input": call.body}]})

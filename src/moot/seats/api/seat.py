@@ -69,7 +69,9 @@ class ApiSeat(Seat):
             if completion.finish == "length":  # More room would only be filled with blanks too.
                 completion = replace(completion, finish="broken")
         elif completion.finish == "stop" and completion.text.strip():
-            client.worked(request.form)
+            # A draft is asked for without a schema, so it does not show that the full form works.
+            if request.form or request.schema or not self.traits.constrained:
+                client.worked(request.form)
             completion = replace(completion, next_form=Form.FULL)
         elif (completion.output_tokens or 0) >= dialect.limit(request):
             completion = replace(completion, finish="length")  # It thought or wrote up to the limit.
