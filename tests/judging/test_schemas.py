@@ -1,3 +1,4 @@
+import json
 import re
 
 from moot.judging.reading import Allowed
@@ -39,3 +40,15 @@ def test_a_small_advocate_holds_a_whole_sentence_of_the_notes():
     long = "After " + "much " * 30 + "thought we should not migrate."
     advocate = properties("advocate", ids=["T1"], quotable=[f"The trial is over. {long}"])
     assert advocate["position"]["enum"] == ["The trial is over.", long]
+
+
+def test_a_small_reviser_says_what_becomes_of_its_choice_and_gives_no_new_reasons():
+    revise = properties("revise", ids=["O1"], held=["A", "B"])
+    offered = revise["responses"]["items"]["properties"]["decision"]["enum"]
+    said = [{"responses": [{"id": "O1", "decision": word}], "position": "A"} for word in offered]
+    decided = [read(json.dumps(each), "revise", ids=["O1"]).responses[0].decision for each in said]
+    assert dict(zip(offered, decided, strict=True)) == {
+        "change my choice": "accept",
+        "keep my choice": "rebut",
+    }
+    assert list(revise) == ["responses", "position"]

@@ -57,6 +57,21 @@ async def test_answers_are_blind_and_peers_are_nameless(stage):
     assert not any(name in call.user for call in stage.calls for name in seats)
 
 
+@pytest.mark.parametrize(
+    ("position", "shown", "gone"),
+    [("Kafka", KAFKA["reasoning"], REBUTTAL), ("Postgres", REBUTTAL, KAFKA["reasoning"])],
+)
+async def test_a_revision_without_reasons_keeps_the_old_ones_unless_it_moves(stage, position, shown, gone):
+    def bare(call):
+        return {"responses": respond(call.user, "accept", text=REBUTTAL), "position": position}
+
+    lines = {("b", "answer"): KAFKA, ("a", "critique"): objection("low", quote=None), ("b", "revise"): bare}
+    await debate(stage, lines, rounds=1)
+    answers = prompts(stage, "conclude")[0].partition("# Your turn")[2]
+    assert shown in answers
+    assert gone not in answers
+
+
 async def test_a_stalled_split_is_a_decision_and_keeps_the_dissent(stage):
     result = await debate(stage, {("b", "answer"): KAFKA, ("b", "revise"): KAFKA})
     assert (result.status, result.stop_reason) == ("decision", "The seats' positions had settled.")

@@ -61,6 +61,8 @@ class Decision(NamedTuple):
     """Whether it says that the objection holds."""
     synonyms: str = ""
     """Other words that surely mean it, with commas between them."""
+    small_word: str = ""
+    """What an embedded model is offered in place of `word`, where it would misuse that."""
 
 
 class Responses(Part):
@@ -84,7 +86,7 @@ class Responses(Part):
         self._extras = extras
         self._decisions, self._small_key, self._shorthand = decisions, small_key, shorthand
         self._wording = Wording(
-            {each: f"{each.word}, {each.synonyms}" for each in decisions},
+            {each: f"{each.word}, {each.small_word}, {each.synonyms}" for each in decisions},
             lenient=[each for each in decisions if not each.stands],
             filler=_FILLER,
         )
@@ -94,7 +96,11 @@ class Responses(Part):
             return None
         # A small model cannot be trusted to name a duplicate, or to weigh a fault again.
         extras = [key for key in self._extras if key == "quote" or not small]
-        decisions = [each.word for each in self._decisions if not (small and each.word == "duplicate")]
+        decisions = [
+            (each.small_word or each.word) if small else each.word
+            for each in self._decisions
+            if not (small and each.word == "duplicate")
+        ]
         entry = {
             "id": schemas.one_of(allowed.ids),
             self._small_key if small else "text": schemas.sentences(small),

@@ -14,9 +14,19 @@ _WRONG = (
 )
 _STANDS = "stands, still stands, holds, still holds, upheld, uphold, still open, remains open, stays open"
 
-# The target of an objection, in a debate
-ACCEPT = Decision("accept", True, f"{_RIGHT}, accepts, concede, conceded, acknowledge, acknowledged")
-REBUT = Decision("rebut", False, f"{_WRONG}, rebuts, rebuttal, contest, contested, do not accept")
+# The target of an objection, in a debate. A small model would say "accept" even after a rebuttal.
+ACCEPT = Decision(
+    "accept",
+    True,
+    f"{_RIGHT}, accepts, concede, conceded, acknowledge, acknowledged",
+    small_word="change my choice",
+)
+REBUT = Decision(
+    "rebut",
+    False,
+    f"{_WRONG}, rebuts, rebuttal, contest, contested, do not accept",
+    small_word="keep my choice",
+)
 
 # Its raiser
 MAINTAIN = Decision(

@@ -87,7 +87,15 @@ def standing_of(transcript: Transcript) -> Standing:
 
 
 def _with_what_it_still_holds(answer: Reply, before: Reply | None) -> Reply:
-    """A revision that is silent on its conditions or its questions has not given them up."""
+    """A revision that is silent on its reasons, conditions or questions has not given them up.
+
+    The old reasons do not fit a new position. What the seat said to the objections stands in for them.
+    """
+    if before and not answer.reasoning:
+        rebuttals = " ".join(each.text for each in answer.responses)
+        answer = replace(
+            answer, reasoning=before.reasoning if answer.position == before.position else rebuttals
+        )
     if before and answer.conditions is None:
         answer = replace(answer, conditions=before.conditions)
     if before and answer.open_questions is None:

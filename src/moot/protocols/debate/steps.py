@@ -64,7 +64,6 @@ _SMALL_DEFENCE = Responses(ACCEPT, REBUT, small_key="rebuttal")
 _REVISED = Position(small_picks="held")
 REVISE = StepSpec(
     name="revise",
-    # Straight after an objection, a small model's reasons argue against itself.
     reply=JsonReply(
         _DEFENCE,
         _REASONING,
@@ -72,7 +71,8 @@ REVISE = StepSpec(
         _CONDITIONS,
         _QUESTIONS,
         deciding=_REVISED,
-        small=(_SMALL_DEFENCE, _REVISED, _REASONING),
+        # Straight after an objection, a small model's reasons argue against itself, so it gives no new ones.
+        small=(_SMALL_DEFENCE, _REVISED),
     ),
     sets_position=True,
     argues=True,
