@@ -166,6 +166,16 @@ def test_a_finding_in_either_of_two_places_is_dismissed_in_both(review):
     assert states(review(anywhere, anywhere | {"against": "src/app.py", "line": 9})) == ["dismissed"] * 2
 
 
+def test_following_does_not_move_a_finding_in_either_of_two_files_onto_the_dismissed_one(review):
+    dismiss(review(INJECTION).id)
+    write({"src/copy.py": CODE})
+    result = review(INJECTION | {"against": None})
+    for _ in range(2):
+        result = review(follow=result.id)
+        assert (result.status, states(result)) == ("unresolved", ["open"])
+        assert result.objections[0].places == ["src/app.py:5", "src/copy.py:5"]
+
+
 def test_a_review_in_parts_compares_without_the_files_and_a_resume_mends_it(review, stage):
     dismiss(review(INJECTION).id)
     write({f"{name}.txt": f"The notes of {name}.\n" * 8000 for name in "xy"})

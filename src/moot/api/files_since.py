@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+from moot.judging.excerpts import lines_of
 from moot.judging.ledger import with_quote
 from moot.judging.quotes import Found, QuoteFinder
 from moot.judging.quotes.patches import split_patch
@@ -100,11 +101,19 @@ class FilesSince:
         predates = objection.predates and (not found or is_beside_the_change(self._now, found))
         objection = replace(objection, against=against, predates=predates)
         if found:
+            found = self._with_other_files(objection, found)
             objection = replace(with_quote(objection, objection.quote, found), against=found.name)
         is_same = (objection.path if objection.path in self._in_patch else against) in self._same
         was_changed = not is_same and (against in self._old or against in self._new)
         newly_gone = is_gone and not (is_same and objection.id in self._was_gone)
         return Carried(objection=objection, quote_gone=is_gone, touched=newly_gone or was_changed)
+
+    def _with_other_files(self, objection: Objection, found: Found) -> Found:
+        """Where its file was in doubt, `path` is only a guess, and finding it there settles nothing."""
+        anywhere = self._in_new.find(objection.quote or "") if len(lines_of(objection)) > 1 else None
+        if anywhere and {*found.places} < {*anywhere.places}:
+            return replace(found, places=anywhere.places, certain=False)
+        return found
 
     def is_undone(self, fixed: Fixed) -> bool:
         """The code at fault is there, and either it had been taken out or the code that mended it has."""
