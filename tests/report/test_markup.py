@@ -155,6 +155,7 @@ def test_html_loses_no_more_than_markdown_does(text, html):
         ("Is this queue safe enough? " + "word " * 80, "Is this queue safe enough? …"),
         ("Is this safe?\n```\nrm -rf /\n```", "Is this safe? …"),
         ("# The plan\n\nGo.", "The plan …"),
+        ("Postgres or Kafka?\nWe must decide by Friday.", "Postgres or Kafka? We must decide by Friday."),
         ("x" * 301, "x" * 119 + "…"),
     ],
 )

@@ -21,6 +21,8 @@ def title_of(question: str, width: int = TITLE_CHARS) -> str:
     if _is_whole_in_title(question, width):
         return inline(question)
     opening = one_line(opening_of(question) or question.lstrip("# ").partition("\n")[0])
+    if opening == one_line(question) and len(opening) <= SHORT_TITLE_CHARS:
+        return inline(opening)
     if opening.endswith(",") or opening.startswith(("```", "~~~")):  # A greeting, or code.
         opening = one_line(_first_prose(question)) or opening
     sentences = _SENTENCES.match(f"{opening} "[: SHORT_TITLE_CHARS - 1])
