@@ -1,5 +1,6 @@
 """The words for a decision, which every format shares. They are plain text: each format escapes them."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -38,9 +39,9 @@ def recommended(result: Result) -> str:
 
 
 def course_not_stated(result: Result) -> str:
-    """The recommended course, unless a choice or the conclusion's first words already give it."""
+    """The recommended course, unless a choice or the conclusion's first clause already gives it."""
     course = recommended(result)
-    is_stated = result.conclusion.casefold().startswith(course.rstrip(".").casefold())
+    is_stated = re.match(rf"{re.escape(course.rstrip('.'))}([,.:;](\s|$)|\n|$)", result.conclusion, re.I)
     return "" if result.choice or is_stated else course
 
 
@@ -70,15 +71,14 @@ def why_trust(result: Result) -> str:
 
 
 def _vote(result: Result, chosen: Course) -> str:
-    blind = [seat for seat in chosen.seats if seat in chosen.blind]
-    late = len(chosen.seats) - len(blind)
-    seats = panel_size(result)
-    if len(blind) == seats:
-        return f"{'Both' if seats == 2 else f'All {seats}'} seats chose this independently"
-    if not blind:
+    seats, began = panel_size(result), len(chosen.blind)
+    kept = sum(seat in chosen.blind for seat in chosen.seats)
+    late = len(chosen.seats) - kept
+    if not kept:
         return f"{late} of {seats} seats ended on this, and none of them began with it"
-    vote = f"{len(blind)} of {seats} seats chose this independently"
-    return f"{vote} and {late} came round to it" if late else vote
+    who = f"{began} of {seats}" if began < seats else "Both" if seats == 2 else f"All {seats}"
+    later = [f"{kept} kept to it"] * (kept < began) + [f"{late} came round to it"] * (late > 0)
+    return listed([f"{who} seats chose this independently", *later])
 
 
 def panel_size(result: Result) -> int:
@@ -102,7 +102,7 @@ def dissent_heading(result: Result) -> str:
 def holders(course: Course) -> str:
     """Such as "a and b", with what a reader must know before taking it for dissent."""
     names = listed([*course.seats, *(f"{seat} (which did not finish)" for seat in course.unfinished)])
-    doubt = " (perhaps: the referee could not tell whether this is another course)"
+    doubt = " (whose advice may be the same in other words; the referee could not tell)"
     return names + doubt * course.unsure
 
 
@@ -152,7 +152,7 @@ def fate_of(objection: Objection) -> str:
     target = objection.against or "its target"
     ending = {
         "accepted": f"{target} agreed",
-        "rebutted": f"{target} rejected it",
+        "rebutted": f"{target} did not give way",
         "withdrawn": f"took it back after hearing {target}" if len(objection.remarks) > 1 else "took it back",
         "open": f"{target} has not met it",
     }[objection.state]

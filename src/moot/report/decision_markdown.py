@@ -8,7 +8,9 @@ from moot.report import decision
 from moot.report.coverage import gap_of, grounds_of
 from moot.report.markup import code_block, inline, paragraphs, titled
 from moot.report.objections import claim_of, place_of, unfound_quote
-from moot.report.text import opening_of
+from moot.report.text import one_line, opening_of
+
+OBJECTION_CHARS = 400
 
 
 def first_screen(result: Result) -> Iterator[str]:
@@ -88,6 +90,8 @@ def argument(result: Result) -> str:
 
 def _objection_line(objection: Objection) -> str:
     title, detail = claim_of(objection)
+    if detail != objection.text:  # The title is only its first sentence, which the next may take back.
+        title = one_line(opening_of(objection.text), OBJECTION_CHARS)
     facts = [objection.id, objection.severity, place_of(objection), unfound_quote(objection)]
     labels = ", ".join(filter(None, facts))
     claim = title or opening_of(detail) or objection.title

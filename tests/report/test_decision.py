@@ -1,0 +1,55 @@
+"""The words in which a debate's report tells its vote and its objections."""
+
+from dataclasses import replace
+
+import pytest
+
+import moot
+from moot.report.markdown import render_result
+from tests.support.cast import NITPICKS, respond
+
+
+async def debate(stage, lines, seats="ab"):
+    stage.play(lines)
+    return await moot.debate("Which?", models=stage.models(*seats), rounds=1)
+
+
+def moves_to(position):
+    return lambda call: {"responses": respond(call.user, "accept"), "position": position}
+
+
+async def test_a_seat_that_chose_the_course_blind_and_left_it_is_counted_as_both(stage):
+    result = await debate(stage, {**NITPICKS, ("b", "revise"): moves_to("Kafka")})
+    assert "Both seats chose this independently and 1 kept to it" in render_result(result)
+
+
+async def test_seats_that_leave_and_seats_that_come_round_are_told_apart(stage):
+    lines = {
+        **NITPICKS,
+        ("b", "revise"): moves_to("Kafka"),
+        ("c", "answer"): {"position": "Redis"},
+        ("c", "revise"): moves_to("Postgres"),
+    }
+    report = render_result(await debate(stage, lines, "abc"))
+    assert "2 of 3 seats chose this independently, 1 kept to it and 1 came round to it" in report
+
+
+@pytest.mark.parametrize(
+    ("course", "conclusion"),
+    [("No", "Nobody needs it."), ("Harbor", "Harbor is in the EU."), ("3", "3.5 would be too many.")],
+)
+async def test_a_conclusion_that_only_begins_like_the_course_keeps_the_headline(stage, course, conclusion):
+    result = await debate(stage, {"answer": {"position": course}, "conclude": {"position": course}})
+    assert f"**What to do: {course}**" in render_result(replace(result, conclusion=conclusion))
+
+
+async def test_a_short_objection_with_no_title_is_shown_whole(stage):
+    text = "It may be slow. But the other is slower."
+    lines = {
+        ("a", "critique"): {"objections": [{"severity": "low", "text": text}]},
+        ("b", "critique"): {"objections": [{"severity": "low", "title": "Cost", "text": "It is dear."}]},
+        "revise": lambda call: {"responses": respond(call.user, "rebut"), "position": "Postgres"},
+    }
+    report = render_result(await debate(stage, lines))
+    assert "- It may be slow. But the other is slower: a objected, and b did not give way" in report
+    assert "- Cost: b objected" in report
