@@ -52,3 +52,8 @@ def test_a_small_reviser_says_what_becomes_of_its_choice_and_gives_no_new_reason
         "keep my choice": "rebut",
     }
     assert list(revise) == ["responses", "position"]
+
+
+def test_a_small_model_may_answer_with_a_bare_number():
+    assert {"type": "number"} in properties("answer")["position"]["anyOf"]
+    assert read('{"reasoning": "Twice 6.25.", "position": 12.50}', "answer").position == "12.50"

@@ -6,6 +6,8 @@ import pytest
 
 import moot
 from moot.mcp.answers import of_result
+from moot.protocols.debate import asks
+from moot.protocols.scoring import transcript_of
 from moot.report.adr import render_adr
 from moot.report.html import render_html
 from moot.report.markdown import render_result
@@ -373,3 +375,13 @@ async def test_an_agent_is_told_that_the_audit_rejected_it(stage):
     result = await debate(stage, {"audit": {"findings": ["It hides the cost."], "verdict": "rejected"}})
     text = of_result(result).text
     assert "the audit rejected it" in text and "It hides the cost." in text
+
+
+@pytest.mark.parametrize(
+    ("critique", "offered"), [(NITPICKS["critique"], ["Postgres"]), (HIGH, ["Postgres", "Kafka"])]
+)
+async def test_a_small_model_leaves_the_held_options_only_after_a_high_objection(stage, critique, offered):
+    result = await debate(stage, {"critique": critique}, options=["Postgres", "Kafka"], rounds=1)
+    before = [turn for turn in result.rounds if turn.step in ("answer", "critique")]
+    ask = asks.revise(transcript_of(dossier(result).brief, before), "a", 1, peers=["a", "b"])
+    assert ask.step.reply.schema(ask.allowed, small=True)["properties"]["position"]["enum"] == offered

@@ -47,7 +47,7 @@ class Allowed:
     conditions: Sequence[str] = ()
     """Ids of the conditions that an auditor may find left out."""
     held: Sequence[str] = ()
-    """The positions that the seats hold now. This and the next two shape a schema, not the reading."""
+    """The positions that a seat may pick from. This and the next two shape a schema, not the reading."""
     criteria: Sequence[str] = ()
     quotable: Sequence[str] = ()
 
@@ -152,10 +152,14 @@ class Position(Part):
         if self.picks_held:
             held = schemas.one_of(allowed.held if small else allowed.options or allowed.held)
             return held if small else schemas.or_null(held)
-        if allowed.options or (small and self.small_picks == "held"):
-            return schemas.one_of(allowed.options or allowed.held)
-        passage = schemas.passage_of(allowed.quotable) if small and self.small_picks else None
-        return passage or schemas.string(small)
+        if small and self.small_picks == "held":
+            return schemas.one_of(allowed.held)
+        if allowed.options:
+            return schemas.one_of(allowed.options)
+        if not small:
+            return schemas.string(small)
+        passage = schemas.passage_of(allowed.quotable) if self.small_picks else None
+        return passage or schemas.short_answer()
 
     def read(self, fields: Fields, allowed: Allowed) -> str | None:
         position = position_of(fields.get(*self.keys), allowed.options)

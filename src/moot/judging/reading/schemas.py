@@ -22,6 +22,11 @@ def sentences(small: bool) -> Schema:
     return {**string(small), "pattern": r"^[^{\[]"} if small else string(small)
 
 
+def short_answer() -> Schema:
+    """For a small model. If it wants to write a number and may not, it writes a string of stray marks."""
+    return {"anyOf": [string(small=True), {"type": "number"}]}
+
+
 def quote(quotable: Sequence[str], small: bool) -> Schema:
     """A small model invents quotes, so it picks one."""
     return (passage_of(quotable) or string(small)) if small else or_null(string(small))

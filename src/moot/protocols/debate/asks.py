@@ -69,14 +69,17 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
     labels = _labels(transcript.brief, seat, hidden=seat)
     shown = {label: peer for peer, label in labels.items() if peer in peers}
     against_me = [each for each in _open(standing) if each.against == seat]
+    options = transcript.brief.options
+    # A small model gives way to any drawback. Only a high objection may send it where no seat has argued.
+    is_free = options and any(each.severity == "high" for each in against_me)
     return Ask(
         step=REVISE,
         seat=seat,
         round=round,
         allowed=Allowed(
-            options=transcript.brief.options,
+            options=options,
             ids=[each.id for each in against_me],
-            held=_held(standing),
+            held=options if is_free else _held(standing),
         ),
         view={
             "own": replace(standing.answers[seat], reasoning=_in_full(standing.answers[seat])),

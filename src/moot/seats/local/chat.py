@@ -11,14 +11,15 @@ from moot.records.errors import Code, SeatError
 from moot.seats.streaming import StreamedReply
 
 SAMPLING = {
-    "temperature": 0.6,
+    # Low, because a small model's unlikely answers are mostly wrong. At 0, its seats would all say the same.
+    "temperature": 0.3,
     "top_p": 0.9,
     "min_p": 0.05,
-    "repeat_penalty": 1.05,
-    # DRY penalises a repeated run of tokens, which is how small models loop. Its window is short and
-    # brief runs are free, so that an option or a quote can still be copied from the prompt.
+    # DRY penalises a long repeated run of tokens, which is how small models loop. A penalty on shorter
+    # runs, or on single tokens, would alter the numbers and names that a reply copies.
+    "repeat_penalty": 1.0,
     "dry_multiplier": 0.8,
-    "dry_allowed_length": 4,
+    "dry_allowed_length": 12,
     "dry_penalty_last_n": 128,
 }
 GUIDANCE = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": ", "lenient": True}
