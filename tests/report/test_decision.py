@@ -51,5 +51,13 @@ async def test_a_short_objection_with_no_title_is_shown_whole(stage):
         "revise": lambda call: {"responses": respond(call.user, "rebut"), "position": "Postgres"},
     }
     report = render_result(await debate(stage, lines))
-    assert "- It may be slow. But the other is slower: a objected, and b did not give way" in report
-    assert "- Cost: b objected" in report
+    assert f"- a objected (O1, low): {text} b replied: I rebut it." in report
+    assert "- b objected (O2, low): Cost. a replied: I rebut it." in report
+
+
+async def test_a_long_reply_is_left_out_rather_than_cut(stage):
+    def revise(call):
+        return {"responses": respond(call.user, "rebut", text="It is short. " * 40), "position": "Postgres"}
+
+    report = render_result(await debate(stage, {**NITPICKS, "revise": revise}))
+    assert "It could be shorter. b did not give way.\n" in report

@@ -147,16 +147,19 @@ def other_warnings(result: Result) -> list[str]:
     ]
 
 
-def fate_of(objection: Objection) -> str:
-    """Such as "a objected, and b agreed"."""
+def fate_of(objection: Objection, room: int) -> str:
+    """Such as "b agreed.", with the target's reply if it has at most `room` characters."""
     target = objection.against or "its target"
-    ending = {
-        "accepted": f"{target} agreed",
-        "rebutted": f"{target} did not give way",
-        "withdrawn": f"took it back after hearing {target}" if len(objection.remarks) > 1 else "took it back",
-        "open": f"{target} has not met it",
-    }[objection.state]
-    return f"{objection.by} objected, and {ending}"
+    if objection.state == "withdrawn":
+        heard = f" after hearing {target}" * (len(objection.remarks) > 1)
+        return f"{objection.by} took it back{heard}."
+    if objection.state == "open":
+        return f"{target} has not met it."
+    agreed = objection.state == "accepted"
+    reply = next((each.text for each in reversed(objection.remarks) if each.by == target), "")
+    if 0 < len(reply) <= room and "\n" not in reply:
+        return f"{target} {'agreed' if agreed else 'replied'}: {reply}"
+    return f"{target} {'agreed' if agreed else 'did not give way'}."
 
 
 def listed(items: Sequence[str]) -> str:

@@ -82,9 +82,9 @@ def ending(result: Result) -> str:
 
 
 def argument(result: Result) -> str:
-    """Who changed course, and a line for each objection that is not serious."""
-    lines = [_move(each) for each in result.positions if each.changed or each.unexplained]
-    lines += [_objection_line(each) for each in result.objections if each.severity != "high"]
+    """A line for each objection that is not serious, and who changed course."""
+    lines = [_objection_line(each) for each in result.objections if each.severity != "high"]
+    lines += [_move(each) for each in result.positions if each.changed or each.unexplained]
     return "\n".join(f"- {line}" for line in lines)
 
 
@@ -95,7 +95,9 @@ def _objection_line(objection: Objection) -> str:
     facts = [objection.id, objection.severity, place_of(objection), unfound_quote(objection)]
     labels = ", ".join(filter(None, facts))
     claim = title or opening_of(detail) or objection.title
-    return inline(f"{claim.rstrip('.')}: {decision.fate_of(objection)} ({labels}).")
+    stop = "" if claim.endswith((".", "!", "?", "…", "。")) else "."
+    fate = decision.fate_of(objection, room=OBJECTION_CHARS)
+    return inline(f"{objection.by} objected ({labels}): {claim}{stop} {fate}")
 
 
 def _move(position: Position) -> str:
