@@ -86,11 +86,7 @@ def test_a_refinement_gives_its_text_unless_a_format_is_named(run):
     ("arguments", "stdin", "cause"),
     [
         (("debate", "Which?", "--format", "pdf"), None, "no format 'pdf'. Use one of: md, adr"),
-        (
-            ("debate", "Which?", "--format", "text"),
-            None,
-            "for `moot refine`, and this is a `moot debate` run",
-        ),
+        (("debate", "Which?", "--format", "text"), None, "for `moot refine`, and this run is a debate"),
         (("debate", "Which?", "-o", "a.sarif", "--dry-run"), None, "for `moot review`"),
         (("debate", "Which?", "--format", "md", "--json"), None, "would both go to stdout"),
         (("debate", "Which?", "-o", "no/folder.md"), None, "Cannot write to"),

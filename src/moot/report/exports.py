@@ -109,7 +109,7 @@ def format_for(kind: str, name: str | None, file_name: str = "") -> Format:
     if not chosen.fits(protocol_named(kind)):
         others = " or ".join(each.name for each in PROTOCOLS.values() if chosen.fits(each))
         raise UsageError(
-            f"{chosen.title} is a format for `moot {others}`, and this is a `moot {kind}` run. "
+            f"{chosen.title} is a format for `moot {others}`, and this run is a {kind}. "
             f"Use one of: {', '.join(formats_for(kind))}."
         )
     return chosen
