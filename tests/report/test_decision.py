@@ -55,9 +55,20 @@ async def test_a_short_objection_with_no_title_is_shown_whole(stage):
     assert "- b objected (O2, low): Cost. a replied: I rebut it." in report
 
 
-async def test_a_long_reply_is_left_out_rather_than_cut(stage):
+@pytest.mark.parametrize(("decision", "fate"), [("rebut", "b did not give way."), ("accept", "b agreed.")])
+async def test_a_long_reply_is_left_out_rather_than_cut(stage, decision, fate):
     def revise(call):
-        return {"responses": respond(call.user, "rebut", text="It is short. " * 40), "position": "Postgres"}
+        return {"responses": respond(call.user, decision, text="It is short. " * 40), "position": "Postgres"}
 
     report = render_result(await debate(stage, {**NITPICKS, "revise": revise}))
-    assert "It could be shorter. b did not give way.\n" in report
+    assert f"It could be shorter. {fate}\n" in report
+
+
+async def test_a_reply_that_belies_its_decision_is_not_called_agreement(stage):
+    text = "The objection is incorrect."
+
+    def revise(call):
+        return {"responses": respond(call.user, "accept", text=text), "position": "Postgres"}
+
+    report = render_result(await debate(stage, {**NITPICKS, "revise": revise}))
+    assert f"It could be shorter. b replied: {text}\n" in report

@@ -14,6 +14,8 @@ from moot.records.result import EARNED, Course, Result
 from moot.report.coverage import warnings_of
 
 HIGH_FROM, MODERATE_FROM = 0.75, 0.45
+LONGEST_REMARK = 400
+"""Characters of an objection, or of the reply to it, in the short account of the argument."""
 
 _DOUBTS = {
     "one model": "every seat is the same model (add another with -m)",
@@ -147,19 +149,18 @@ def other_warnings(result: Result) -> list[str]:
     ]
 
 
-def fate_of(objection: Objection, room: int) -> str:
-    """Such as "b agreed.", with the target's reply if it has at most `room` characters."""
+def fate_of(objection: Objection) -> str:
+    """Such as "b agreed.". A short reply speaks for itself: a small model's can belie its decision."""
     target = objection.against or "its target"
     if objection.state == "withdrawn":
         heard = f" after hearing {target}" * (len(objection.remarks) > 1)
         return f"{objection.by} took it back{heard}."
     if objection.state == "open":
         return f"{target} has not met it."
-    agreed = objection.state == "accepted"
     reply = next((each.text for each in reversed(objection.remarks) if each.by == target), "")
-    if 0 < len(reply) <= room and "\n" not in reply:
-        return f"{target} {'agreed' if agreed else 'replied'}: {reply}"
-    return f"{target} {'agreed' if agreed else 'did not give way'}."
+    if 0 < len(reply) <= LONGEST_REMARK and "\n" not in reply:
+        return f"{target} replied: {reply}"
+    return f"{target} {'agreed' if objection.state == 'accepted' else 'did not give way'}."
 
 
 def listed(items: Sequence[str]) -> str:

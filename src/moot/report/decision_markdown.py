@@ -7,10 +7,8 @@ from moot.records.result import VERDICTS, Position, Result
 from moot.report import decision
 from moot.report.coverage import gap_of, grounds_of
 from moot.report.markup import code_block, inline, paragraphs, titled
-from moot.report.objections import claim_of, place_of, unfound_quote
+from moot.report.objections import own_title, place_of, unfound_quote
 from moot.report.text import one_line, opening_of
-
-OBJECTION_CHARS = 400
 
 
 def first_screen(result: Result) -> Iterator[str]:
@@ -89,15 +87,13 @@ def argument(result: Result) -> str:
 
 
 def _objection_line(objection: Objection) -> str:
-    title, detail = claim_of(objection)
-    if detail != objection.text:  # The title is only its first sentence, which the next may take back.
-        title = one_line(opening_of(objection.text), OBJECTION_CHARS)
+    # More than the first sentence, which the next may take back.
+    opening = one_line(opening_of(objection.text), decision.LONGEST_REMARK)
+    claim = own_title(objection) or opening or objection.title or ""
+    stop = "" if claim.endswith((".", "!", "?", "…", "。")) else "."
     facts = [objection.id, objection.severity, place_of(objection), unfound_quote(objection)]
     labels = ", ".join(filter(None, facts))
-    claim = title or opening_of(detail) or objection.title
-    stop = "" if claim.endswith((".", "!", "?", "…", "。")) else "."
-    fate = decision.fate_of(objection, room=OBJECTION_CHARS)
-    return inline(f"{objection.by} objected ({labels}): {claim}{stop} {fate}")
+    return inline(f"{objection.by} objected ({labels}): {claim}{stop} {decision.fate_of(objection)}")
 
 
 def _move(position: Position) -> str:

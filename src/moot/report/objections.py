@@ -32,21 +32,34 @@ class Claim(NamedTuple):
         return after(f"{self.title}{'' if ended else '.'}", self.detail).strip()
 
 
+def own_title(objection: Objection | RawObjection) -> str:
+    """Empty where there is no title, or it is only how the text begins."""
+    stem = _stem(objection)
+    is_repeated = _spaced(objection.text)[: len(stem)].casefold() == stem.casefold()
+    return "" if is_repeated else _spaced(objection.title or "")
+
+
 def claim_of(objection: Objection | RawObjection) -> Claim:
     """Where the text begins with the title, its first sentence is the title and the rest is the detail."""
-    title, text = (" ".join(each.split()) for each in (objection.title or "", objection.text))
-    stem = title.rstrip("….!?。 ")
-    if not stem:
-        return Claim("", objection.text)
-    if text[: len(stem)].casefold() != stem.casefold():
+    title, stem, text = own_title(objection), _stem(objection), _spaced(objection.text)
+    if title or not stem:
         return Claim(title, objection.text)
     found = _SENTENCE_END.search(text, len(stem))
     end = found.end() if found else len(text)
     opening = opening_of(objection.text)
-    words, rest = " ".join(opening.split()), objection.text[len(opening) :].strip("\n")
+    words, rest = _spaced(opening), objection.text[len(opening) :].strip("\n")
     if (end := min(end, len(words))) < len(stem) or end > LONGEST_TITLE:
         return Claim("", objection.text)
     return Claim(words[:end], "\n\n".join(filter(None, [words[end:].strip(), rest.rstrip()])))
+
+
+def _stem(objection: Objection | RawObjection) -> str:
+    """The title without the stop or the ellipsis at its end."""
+    return _spaced(objection.title or "").rstrip("….!?。 ")
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
 
 
 def place_of(objection: Objection) -> str:
