@@ -31,7 +31,7 @@ def test_a_small_model_reasons_in_prose_but_may_answer_with_anything():
 
 def test_a_small_chair_must_address_each_criterion_and_is_read():
     criteria = ["Upkeep", "Cost per job"]
-    assert properties("conclude", held=["A"], criteria=criteria)["rationale"]["required"] == criteria
+    assert properties("conclude", offered=["A"], criteria=criteria)["rationale"]["required"] == criteria
     said = '{"position": "A", "rationale": {"Upkeep": "Little.", "Cost per job": "Low."}}'
     assert read(said, "conclude").rationale == ["Upkeep: Little.", "Cost per job: Low."]
 
@@ -43,7 +43,7 @@ def test_a_small_advocate_holds_a_whole_sentence_of_the_notes():
 
 
 def test_a_small_reviser_says_what_becomes_of_its_choice_and_gives_no_new_reasons():
-    revise = properties("revise", ids=["O1"], held=["A", "B"])
+    revise = properties("revise", ids=["O1"], offered=["A", "B"])
     offered = revise["responses"]["items"]["properties"]["decision"]["enum"]
     said = [{"responses": [{"id": "O1", "decision": word}], "position": "A"} for word in offered]
     decided = [read(json.dumps(each), "revise", ids=["O1"]).responses[0].decision for each in said]

@@ -159,7 +159,9 @@ def test_a_prompts_example_is_the_reply_that_is_described(step):
     targets = ["", ""] if "against" in example else []
     scripts = {"proofs": '"proof"' in example, "proved": [""] * ("scriptShowsIt" in example)}
     schema = step.reply.schema(
-        Allowed(ids=[""], conditions=[""], targets=targets, held=[""], rules='"rule"' in example, **scripts),
+        Allowed(
+            ids=[""], conditions=[""], targets=targets, offered=[""], rules='"rule"' in example, **scripts
+        ),
         small=False,
     )
     assert set(re.findall(r'"(\w+)"', example)) == set(_keys_and_words(schema or {}))

@@ -9,7 +9,15 @@ from moot.judging.reading.conditions import Conditions, Covers, LeftOut, OpenQue
 from moot.judging.reading.courses import Courses, Unplaced
 from moot.judging.reading.drafts import DraftReply
 from moot.judging.reading.objections import Objections
-from moot.judging.reading.parts import Allowed, Position, Rationale, Text, Texts
+from moot.judging.reading.parts import (
+    Allowed,
+    Position,
+    Rationale,
+    RecommendedPosition,
+    RevisedPosition,
+    Text,
+    Texts,
+)
 from moot.judging.reading.responses import Decision, Responses
 from moot.judging.reading.spec import JsonReply, ReplySpec
 from moot.judging.reading.thinking import without_thinking
@@ -30,8 +38,10 @@ __all__ = [
     "OpenQuestions",
     "Position",
     "Rationale",
+    "RecommendedPosition",
     "ReplySpec",
     "Responses",
+    "RevisedPosition",
     "Searches",
     "Text",
     "Texts",

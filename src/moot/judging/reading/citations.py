@@ -78,11 +78,16 @@ class Citations(Part):
 
 
 class ThoughtsPosition(Position):
-    """The position that the thoughts hold. There may be none, if none of them bears on the question."""
+    """The position that the thoughts hold. There may be none, if none of them bears on the question.
+
+    A small model picks a passage of theirs, rather than writing its own.
+    """
 
     def schema(self, allowed: Allowed, small: bool) -> schemas.Schema:
         schema = super().schema(allowed, small)
-        return schemas.or_null(schema) if allowed.may_decline and not small else schema
+        if not small:
+            return schemas.or_null(schema) if allowed.may_decline else schema
+        return schema if allowed.options else schemas.passage_of(allowed.quotable) or schema
 
     def read(self, fields: Fields, allowed: Allowed) -> str | None:
         if not allowed.may_decline or position_of(fields.get(*self.keys), allowed.options):

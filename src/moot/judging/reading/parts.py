@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from moot.judging.reading import prose, schemas
 from moot.judging.reading.choices import position_of
@@ -46,8 +45,8 @@ class Allowed:
     """An advocate may find that no thought bears on the question, and take no position."""
     conditions: Sequence[str] = ()
     """Ids of the conditions that an auditor may find left out."""
-    held: Sequence[str] = ()
-    """The positions that a seat may pick from. This and the next two shape a schema, not the reading."""
+    offered: Sequence[str] = ()
+    """The positions that a seat is to pick from. This and the next two shape a schema, not the reading."""
     criteria: Sequence[str] = ()
     quotable: Sequence[str] = ()
 
@@ -138,35 +137,41 @@ class Rationale(Texts):
         return TOKENS_FOR_A_CRITERION * len(allowed.criteria)
 
 
-@dataclass(frozen=True, kw_only=True)
 class Position(Part):
-    picks_held: bool = False
-    """It is one that a seat holds, or null to decline."""
-    small_picks: Literal["held", "passage"] | None = None
-    """What a small model chooses among, rather than writing its own."""
+    """One of the options where there are any, and else a seat's own words."""
 
     field = "position"
     other_keys = ("answer", "finalposition", "finalanswer")
 
     def schema(self, allowed: Allowed, small: bool) -> Schema:
-        if self.picks_held:
-            held = schemas.one_of(allowed.held if small else allowed.options or allowed.held)
-            return held if small else schemas.or_null(held)
-        if small and self.small_picks == "held":
-            return schemas.one_of(allowed.held)
         if allowed.options:
             return schemas.one_of(allowed.options)
-        if not small:
-            return schemas.string(small)
-        passage = schemas.passage_of(allowed.quotable) if self.small_picks else None
-        return passage or schemas.short_answer()
+        return schemas.short_answer() if small else schemas.string(small)
 
     def read(self, fields: Fields, allowed: Allowed) -> str | None:
-        position = position_of(fields.get(*self.keys), allowed.options)
-        if position is None and not self.picks_held:
+        if (position := position_of(fields.get(*self.keys), allowed.options)) is None:
             raise Unreadable('"position" takes no position; commit to the answer that you think best')
         return position
 
     def in_prose(self, said: prose.Prose, allowed: Allowed) -> object:
         stated = prose.stated_position(said.lines)
         return said.text if stated is None and plain(said.text) in map(plain, allowed.options) else stated
+
+
+class RevisedPosition(Position):
+    """A small model picks it. Left free, it rewords its position, which reads as a change of mind."""
+
+    def schema(self, allowed: Allowed, small: bool) -> Schema:
+        return schemas.one_of(allowed.offered) if small else super().schema(allowed, small)
+
+
+class RecommendedPosition(Position):
+    """The chair's pick, or None where it declines. A small model is not offered that."""
+
+    def schema(self, allowed: Allowed, small: bool) -> Schema:
+        if small:
+            return schemas.one_of(allowed.offered)
+        return schemas.or_null(schemas.one_of(allowed.options or allowed.offered))
+
+    def read(self, fields: Fields, allowed: Allowed) -> str | None:
+        return position_of(fields.get(*self.keys), allowed.options)

@@ -47,7 +47,7 @@ ARGUE = StepSpec(
 )
 
 # A small model can turn a note into its opposite, so its position is a sentence of the notes.
-_CITATIONS, _HELD = Citations(), ThoughtsPosition(small_picks="passage")
+_CITATIONS, _HELD = Citations(), ThoughtsPosition()
 ADVOCATE = StepSpec(
     name="advocate",
     reply=JsonReply(_CITATIONS, _REASONING, _HELD, deciding=_HELD, small=(_CITATIONS, _HELD)),

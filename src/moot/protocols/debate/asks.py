@@ -79,7 +79,7 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
         allowed=Allowed(
             options=options,
             ids=[each.id for each in against_me],
-            held=options if is_free else _held(standing),
+            offered=options if is_free else _held(standing),
         ),
         view={
             "own": replace(standing.answers[seat], reasoning=_in_full(standing.answers[seat])),
@@ -95,7 +95,10 @@ def conclude(transcript: Transcript, seat: str, round: int) -> Ask:
     brief, standing = transcript.brief, standing_of(transcript)
     labels, held = _labels(brief, seat), held_conditions(standing.answers)
     allowed = Allowed(
-        options=brief.options, held=_held(standing), criteria=brief.criteria, ids=[each.id for each in held]
+        options=brief.options,
+        offered=_held(standing),
+        criteria=brief.criteria,
+        ids=[each.id for each in held],
     )
     conditions = [
         {"id": each.id, "text": each.text, "labels": sorted(labels[holder] for holder in each.seats)}

@@ -9,7 +9,9 @@ from moot.judging.reading import (
     OpenQuestions,
     Position,
     Rationale,
+    RecommendedPosition,
     Responses,
+    RevisedPosition,
     Text,
     Texts,
 )
@@ -60,8 +62,7 @@ CRITIQUE = StepSpec(
 
 _DEFENCE = Responses(ACCEPT, REBUT, shorthand="because", extras=["quote"])
 _SMALL_DEFENCE = Responses(ACCEPT, REBUT, small_key="rebuttal")
-# Left free, a small model rewords its position, which reads as a change of mind.
-_REVISED = Position(small_picks="held")
+_REVISED = RevisedPosition()
 REVISE = StepSpec(
     name="revise",
     reply=JsonReply(
@@ -83,7 +84,7 @@ REVISE = StepSpec(
     every_round=True,
 )
 
-_PICK = Position(picks_held=True, small_picks="held")
+_PICK = RecommendedPosition()
 _RATIONALE, _CONCLUSION, _RISKS = Rationale(), Text("conclusion"), Texts("remaining_risks", "risks")
 CONCLUDE = StepSpec(
     name="conclude",
