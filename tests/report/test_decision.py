@@ -1,12 +1,13 @@
 """The words in which a debate's report tells its vote and its objections."""
 
+import re
 from dataclasses import replace
 
 import pytest
 
 import moot
 from moot.report.markdown import render_result
-from tests.support.cast import NITPICKS, respond
+from tests.support.cast import NITPICKS, respond, sort_by
 
 
 async def debate(stage, lines, seats="ab"):
@@ -34,6 +35,46 @@ async def test_seats_that_leave_and_seats_that_come_round_are_told_apart(stage):
     assert "2 of 3 seats chose this independently, 1 kept to it and 1 came round to it" in report
 
 
+async def test_seats_that_swap_courses_are_not_said_to_have_begun_elsewhere(stage):
+    lines = {
+        **NITPICKS,
+        ("a", "revise"): moves_to("Kafka"),
+        ("b", "answer"): {"position": "Kafka"},
+        ("b", "revise"): moves_to("Postgres"),
+    }
+    report = render_result(await debate(stage, lines))
+    assert "1 of 2 seats chose this independently, none kept to it and 1 came round to it" in report
+    assert "**Status: decision**, which is short of consensus." in report
+
+
+async def test_a_course_that_no_seat_began_with_says_so(stage):
+    lines = {**NITPICKS, "answer": {"position": "Kafka"}, "revise": moves_to("Postgres")}
+    report = render_result(await debate(stage, lines))
+    assert "2 of 2 seats ended on this, and none of them began with it" in report
+
+
+@pytest.mark.parametrize(("words", "is_quoted"), [("Keep the database", True), ("postgres.", False)])
+async def test_a_seat_that_agrees_in_other_words_is_quoted(stage, words, is_quoted):
+    lines = {("b", "answer"): {"position": words}, "sort": sort_by(lambda position: "one course")}
+    report = render_result(await debate(stage, lines))
+    assert "**Status: consensus**. " in report
+    assert (
+        re.findall("- (.*) counts for this course. Its own words were: (.*)", report)
+        == [("b", words)] * is_quoted
+    )
+
+
+async def test_where_the_chair_gives_no_reasons_those_of_a_seat_that_chose_the_course_are_shown(stage):
+    lines = {
+        ("a", "answer"): {"position": "Kafka", "reasoning": "It streams."},
+        ("b", "answer"): {"position": "Postgres", "reasoning": "50 a second is 3,000 a minute."},
+    }
+    result = await debate(stage, lines)
+    assert "3,000 a minute" not in render_result(result)
+    report = render_result(replace(result, rationale=[]))
+    assert "## Why b chose it at first\n\n50 a second is 3,000 a minute.\n" in report
+
+
 @pytest.mark.parametrize(
     ("course", "conclusion"),
     [("No", "Nobody needs it."), ("Harbor", "Harbor is in the EU."), ("3", "3.5 would be too many.")],
@@ -53,6 +94,24 @@ async def test_a_short_objection_with_no_title_is_shown_whole(stage):
     report = render_result(await debate(stage, lines))
     assert f"- a objected (O1, low): {text} b replied: I rebut it." in report
     assert "- b objected (O2, low): Cost. a replied: I rebut it." in report
+
+
+async def test_an_objection_with_no_title_is_shown_with_what_it_quotes(stage):
+    claim = "One table and a row lock are all that the queue needs."
+    lines = {
+        "answer": {"position": "Postgres", "reasoning": claim},
+        ("a", "critique"): {"objections": [{"severity": "low", "quote": claim, "text": "This is wrong."}]},
+    }
+    assert f"(O1, low), quoting “{claim}”: This is wrong. " in render_result(await debate(stage, lines))
+
+
+async def test_a_target_that_gives_way_is_not_said_to_confirm_the_objection(stage):
+    lines = {
+        ("a", "critique"): {"objections": [{"severity": "high", "text": "It loses jobs."}]},
+        ("b", "revise"): moves_to("Kafka"),
+    }
+    report = render_result(await debate(stage, lines))
+    assert "**Basis:** granted by the seat that it was aimed at." in report
 
 
 @pytest.mark.parametrize(("decision", "fate"), [("rebut", "b did not give way."), ("accept", "b agreed.")])

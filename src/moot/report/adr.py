@@ -16,7 +16,7 @@ from moot.report.movement import position_groups
 from moot.report.objections import claim_of, in_full, place_of
 from moot.report.request import SHORT_TITLE_CHARS, earlier_tasks, title_of
 from moot.report.status import meaning_of
-from moot.report.text import after, gist_of
+from moot.report.text import after, gist_of, stop_after
 
 
 def render_adr(dossier: Dossier) -> str:
@@ -69,17 +69,13 @@ def _passed_over(result: Result, course: Course) -> Iterator[str]:
     """Its holders' own words; or, if they gave it up, how they began and what moved them."""
     yield f"### {inline(course.position, 200)}"
     if seats := decision.seats_on(course):
-        is_dissent = any(each.recommended for each in result.courses)
+        is_dissent = decision.chosen_course(result) is not None
         yield f"**{'Dissent** from' if is_dissent else 'Held** by'} {inline(decision.holders(course))}."
     for seat in seats:
         if case := paragraphs(decision.case_of(result, seat)):
             yield from (f"The case that {inline(seat)} makes:" * (len(seats) > 1), case)
     left = [each for each in result.positions if each.seat in course.blind and each.changed]
-    began = {
-        turn.seat: turn.reply.reasoning
-        for turn in result.rounds
-        if turn.reply and not turn.round and step_named(turn.step).argues
-    }
+    began = decision.blind_reasons(result)
     good = [
         after(f"Good, said {each.seat} at first:", gist_of(began[each.seat], 300))
         for each in left
@@ -162,7 +158,7 @@ def _decision(result: Result) -> Iterator[str]:
     if not upheld:
         yield f"**Nothing was decided.** The status is {result.status}: {meaning_of(result)}."
     if choice := result.choice or decision.course_not_stated(result):
-        yield f'{"Chosen" if upheld else "Leading"} option: "{inline(choice)}".'
+        yield f'{"Chosen" if upheld else "Leading"} option: "{inline(choice)}"{stop_after(choice)}'
     if protocol_named(result.kind).concludes_with_draft and result.conclusion:
         yield from drafts.text_first(result)
     else:

@@ -4,18 +4,19 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from moot.judging.agreement import folded
 from moot.judging.dissent import dissent_of, would_settle
 from moot.judging.independence import SAME_MODEL
 from moot.judging.sentences import risks_besides
 from moot.judging.verdict import is_unanswered
 from moot.protocols import step_named
 from moot.records.objections import Objection
-from moot.records.result import EARNED, Course, Result
+from moot.records.result import EARNED, Course, Position, Result
 from moot.report.coverage import warnings_of
 
 HIGH_FROM, MODERATE_FROM = 0.75, 0.45
-LONGEST_REMARK = 400
-"""Characters of an objection, or of the reply to it, in the short account of the argument."""
+LONGEST_REPLY = 400
+"""Characters of a reply to an objection, beyond which only its decision is told."""
 
 _DOUBTS = {
     "one model": "every seat is the same model (add another with -m)",
@@ -36,8 +37,12 @@ def is_earned(result: Result) -> bool:
     return result.status in EARNED
 
 
+def chosen_course(result: Result) -> Course | None:
+    return next((each for each in result.courses if each.recommended), None)
+
+
 def recommended(result: Result) -> str:
-    return next((each.position for each in result.courses if each.recommended), "")
+    return chosen.position if (chosen := chosen_course(result)) else ""
 
 
 def course_not_stated(result: Result) -> str:
@@ -52,6 +57,25 @@ def reasons_of(result: Result) -> list[str]:
     return result.rationale if result.conclusion else []
 
 
+def blind_reasons(result: Result) -> dict[str, str]:
+    """By seat: the reasons that it gave before it saw any other answer."""
+    return {
+        turn.seat: turn.reply.reasoning
+        for turn in result.rounds
+        if turn.reply and not turn.round and step_named(turn.step).argues
+    }
+
+
+def in_other_words(result: Result) -> list[Position]:
+    """Those that count for the recommended course, though they word it differently."""
+    chosen = chosen_course(result)
+    return [
+        each
+        for each in result.positions
+        if chosen and each.seat in chosen.seats and folded(each.final) != folded(chosen.position)
+    ]
+
+
 def level_of(confidence: float) -> str:
     return "high" if confidence >= HIGH_FROM else "moderate" if confidence >= MODERATE_FROM else "low"
 
@@ -62,7 +86,7 @@ def why_trust(result: Result) -> str:
     doubts = {factor: _DOUBTS[factor] for factor in lowered if factor in _DOUBTS}
     if result.audit.verdict != "upheld":
         doubts["audit findings"] = "the audit rejected it" if result.audit.verdict else "nobody audited it"
-    chosen = next((course for course in result.courses if course.recommended), None)
+    chosen = chosen_course(result)
     if "blind vote" not in lowered:
         return "The debate ended before anyone could conclude it."
     if not chosen:
@@ -76,10 +100,10 @@ def _vote(result: Result, chosen: Course) -> str:
     seats, began = panel_size(result), len(chosen.blind)
     kept = sum(seat in chosen.blind for seat in chosen.seats)
     late = len(chosen.seats) - kept
-    if not kept:
+    if not began:
         return f"{late} of {seats} seats ended on this, and none of them began with it"
     who = f"{began} of {seats}" if began < seats else "Both" if seats == 2 else f"All {seats}"
-    later = [f"{kept} kept to it"] * (kept < began) + [f"{late} came round to it"] * (late > 0)
+    later = [f"{kept or 'none'} kept to it"] * (kept < began) + [f"{late} came round to it"] * (late > 0)
     return listed([f"{who} seats chose this independently", *later])
 
 
@@ -98,7 +122,7 @@ def seats_on(course: Course) -> list[str]:
 
 def dissent_heading(result: Result) -> str:
     """With nothing recommended, there is nothing to disagree with."""
-    return "Who disagrees" if any(each.recommended for each in result.courses) else "Where the seats ended"
+    return "Who disagrees" if chosen_course(result) else "Where the seats ended"
 
 
 def holders(course: Course) -> str:
@@ -158,7 +182,7 @@ def fate_of(objection: Objection) -> str:
     if objection.state == "open":
         return f"{target} has not met it."
     reply = next((each.text for each in reversed(objection.remarks) if each.by == target), "")
-    if 0 < len(reply) <= LONGEST_REMARK and "\n" not in reply:
+    if 0 < len(reply) <= LONGEST_REPLY and "\n" not in reply:
         return f"{target} replied: {reply}"
     return f"{target} {'agreed' if objection.state == 'accepted' else 'did not give way'}."
 

@@ -6,9 +6,9 @@ from moot.records.objections import Objection
 from moot.records.result import VERDICTS, Position, Result
 from moot.report import decision
 from moot.report.coverage import gap_of, grounds_of
-from moot.report.markup import code_block, inline, paragraphs, titled
-from moot.report.objections import own_title, place_of, unfound_quote
-from moot.report.text import one_line, opening_of
+from moot.report.markup import code_block, inline, paragraphs, section, titled
+from moot.report.objections import LONGEST_TITLE, own_title, place_of, unfound_quote
+from moot.report.text import gist_of, opening_of, stop_after
 
 
 def first_screen(result: Result) -> Iterator[str]:
@@ -63,6 +63,16 @@ def what_would_settle(result: Result) -> Iterator[str]:
         yield code_block(decision.answering_command(result), "bash")
 
 
+def why(result: Result) -> Iterator[str]:
+    """The chair's reasons. A small chair gives none, so a seat's own stand in, with any sums to check."""
+    yield section("Why", result.rationale)
+    chosen, reasons = decision.chosen_course(result), decision.blind_reasons(result)
+    if chosen and not result.rationale and (seats := [each for each in chosen.blind if reasons.get(each)]):
+        seat = next((each for each in seats if each in chosen.seats), seats[0])
+        yield f"## Why {inline(seat)} chose it at first"
+        yield paragraphs(reasons[seat])
+
+
 def other_side(result: Result) -> Iterator[str]:
     """Each dissenter's reasons, whole. Its course is on the first screen."""
     for seat in (seat for each in decision.dissent_in(result) for seat in decision.seats_on(each)):
@@ -76,24 +86,31 @@ def other_side(result: Result) -> Iterator[str]:
 def ending(result: Result) -> str:
     audit = f"{result.audit.auditor} audited the conclusion and {result.audit.verdict} it."
     facts = [result.stop_reason, audit * bool(result.audit.auditor)]
-    return f"**Status: {result.status}**. {inline(' '.join(facts))}"
+    gloss = ", which is short of consensus" * (result.status == "decision")
+    return f"**Status: {result.status}**{gloss}. {inline(' '.join(facts))}"
 
 
 def argument(result: Result) -> str:
-    """A line for each objection that is not serious, and who changed course."""
+    """A line for each objection that is not serious, who changed course, and who agrees in other words."""
     lines = [_objection_line(each) for each in result.objections if each.severity != "high"]
     lines += [_move(each) for each in result.positions if each.changed or each.unexplained]
+    lines += map(_other_wording, decision.in_other_words(result))
     return "\n".join(f"- {line}" for line in lines)
 
 
 def _objection_line(objection: Objection) -> str:
-    # More than the first sentence, which the next may take back.
-    opening = one_line(opening_of(objection.text), decision.LONGEST_REMARK)
-    claim = own_title(objection) or opening or objection.title or ""
-    stop = "" if claim.endswith((".", "!", "?", "…", "。")) else "."
+    """Its title. Without one, its first paragraph and the quote, on which a "This is wrong" depends."""
     facts = [objection.id, objection.severity, place_of(objection), unfound_quote(objection)]
-    labels = ", ".join(filter(None, facts))
-    return inline(f"{objection.by} objected ({labels}): {claim}{stop} {decision.fate_of(objection)}")
+    lead = f"{objection.by} objected ({', '.join(filter(None, facts))})"
+    title = own_title(objection)
+    if not title and objection.quote and objection.quote_found:
+        lead += f", quoting “{gist_of(objection.quote, LONGEST_TITLE)}”"
+    claim = title or opening_of(objection.text).strip() or objection.title or ""
+    return inline(f"{lead}: {claim}{stop_after(claim)} {decision.fate_of(objection)}")
+
+
+def _other_wording(position: Position) -> str:
+    return inline(f"{position.seat} counts for this course. Its own words were: {position.final}")
 
 
 def _move(position: Position) -> str:

@@ -36,7 +36,7 @@ def render_result(result: Result, notices: Iterable[str] = (), asked: Iterable[s
 def _decision_blocks(result: Result) -> Iterator[str]:
     yield from decision_markdown.first_screen(result)
     yield section("Warnings", decision.other_warnings(result))
-    yield section("Why", result.rationale)
+    yield from decision_markdown.why(result)
     risks, standing = bullets(decision.other_risks(result)), decision.still_standing(result)
     if risks or standing:
         yield from ("## Risks", risks, *(render_objection(each, with_target=True) for each in standing))

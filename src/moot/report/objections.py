@@ -1,8 +1,10 @@
 """The words for an objection, which every format shares. They are plain text: each format escapes them."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
+from moot.judging.ledger import is_backed
 from moot.judging.quotes.placing import MAX_PLACES
 from moot.records.objections import Basis, Objection
 from moot.records.reply import RawObjection
@@ -75,6 +77,8 @@ def basis_of(objection: Objection) -> str:
     """Such as "confirmed by another seat; first raised as low". Empty for a result from 0.1.0."""
     needs_no_check = objection.basis == "unverified" and objection.state == "accepted"
     facts = [_BASES[objection.basis]] if objection.basis and not needs_no_check else []
+    if objection.basis == "confirmed" and _only_its_target_backs(objection):
+        facts = ["granted by the seat that it was aimed at"]
     if objection.is_proved and objection.proof and objection.proof.of:
         facts = [f"proved by the script of {objection.proof.of}, which a seat called the same fault"]
     if objection.raised_as and objection.raised_as != objection.severity:
@@ -82,6 +86,12 @@ def basis_of(objection: Objection) -> str:
     if objection.duplicates:
         facts.append(f"merged with {', '.join(objection.duplicates)}")
     return "; ".join(facts)
+
+
+def _only_its_target_backs(objection: Objection) -> bool:
+    """A seat that gives way has not checked anything."""
+    others = [each for each in objection.remarks if each.by != objection.against]
+    return is_backed(objection) and not is_backed(replace(objection, remarks=others))
 
 
 def standing_of(objection: Objection, since_last: SinceLast | None) -> str:

@@ -36,6 +36,11 @@ def after(lead: str, text: str) -> str:
     return f"{lead}\n\n{text}" if begins_with_block else f"{lead} {text}"
 
 
+def stop_after(text: str) -> str:
+    """A full stop, unless the text has one of its own."""
+    return "" if text.endswith((".", "!", "?", "…", "。")) else "."
+
+
 def money(usd: float | None) -> str:
     if usd is None:
         return "unknown"
