@@ -173,8 +173,8 @@ def other_warnings(result: Result) -> list[str]:
     ]
 
 
-def fate_of(objection: Objection) -> str:
-    """Such as "b agreed.". A short reply speaks for itself: a small model's can belie its decision."""
+def fate_of(result: Result, objection: Objection) -> str:
+    """Such as "b agreed.". A short reply comes with what the seat did, which its words may belie."""
     target = objection.against or "its target"
     if objection.state == "withdrawn":
         heard = f" after hearing {target}" * (len(objection.remarks) > 1)
@@ -183,7 +183,9 @@ def fate_of(objection: Objection) -> str:
         return f"{target} has not met it."
     reply = next((each.text for each in reversed(objection.remarks) if each.by == target), "")
     if 0 < len(reply) <= LONGEST_REPLY and "\n" not in reply:
-        return f"{target} replied: {reply}"
+        moves = [move for each in result.positions if each.seat == target for move in each.history]
+        stayed = not any(move.changed for move in moves)
+        return f"{target} {'kept its course, and ' * stayed}replied: {reply}"
     return f"{target} {'agreed' if objection.state == 'accepted' else 'did not give way'}."
 
 

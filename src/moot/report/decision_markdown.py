@@ -92,13 +92,13 @@ def ending(result: Result) -> str:
 
 def argument(result: Result) -> str:
     """A line for each objection that is not serious, who changed course, and who agrees in other words."""
-    lines = [_objection_line(each) for each in result.objections if each.severity != "high"]
+    lines = [_objection_line(result, each) for each in result.objections if each.severity != "high"]
     lines += [_move(each) for each in result.positions if each.changed or each.unexplained]
     lines += map(_other_wording, decision.in_other_words(result))
     return "\n".join(f"- {line}" for line in lines)
 
 
-def _objection_line(objection: Objection) -> str:
+def _objection_line(result: Result, objection: Objection) -> str:
     """Its title. Without one, its first paragraph and the quote, on which a "This is wrong" depends."""
     facts = [objection.id, objection.severity, place_of(objection), unfound_quote(objection)]
     lead = f"{objection.by} objected ({', '.join(filter(None, facts))})"
@@ -106,7 +106,7 @@ def _objection_line(objection: Objection) -> str:
     if not title and objection.quote and objection.quote_found:
         lead += f", quoting “{gist_of(objection.quote, LONGEST_TITLE)}”"
     claim = title or opening_of(objection.text).strip() or objection.title or ""
-    return inline(f"{lead}: {claim}{stop_after(claim)} {decision.fate_of(objection)}")
+    return inline(f"{lead}: {claim}{stop_after(claim)} {decision.fate_of(result, objection)}")
 
 
 def _other_wording(position: Position) -> str:
