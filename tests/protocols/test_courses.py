@@ -5,6 +5,7 @@ import re
 import pytest
 
 import moot
+from moot.engine.prompts import Prompts
 from moot.mcp.answers import of_result
 from moot.protocols.debate import asks
 from moot.protocols.scoring import transcript_of
@@ -385,3 +386,17 @@ async def test_a_small_model_leaves_the_held_options_only_after_a_high_objection
     before = [turn for turn in result.rounds if turn.step in ("answer", "critique")]
     ask = asks.revise(transcript_of(dossier(result).brief, before), "a", 1, peers=["a", "b"])
     assert ask.step.reply.schema(ask.allowed, small=True)["properties"]["position"]["enum"] == offered
+
+
+@pytest.mark.parametrize("other", ["Postgres", "Kafka"])
+async def test_small_seats_that_agree_defend_their_answer_and_the_chair_hears_of_no_advisers(stage, other):
+    result = await debate(stage, {**NITPICKS, ("b", "answer"): {"position": other}}, rounds=1)
+    brief = dossier(result).brief
+    before = transcript_of(brief, [turn for turn in result.rounds if turn.step in ("answer", "critique")])
+    revise, conclude = (
+        Prompts(brief).build(ask, compact=True).task
+        for ask in (asks.revise(before, "a", 1, peers=["a", "b"]), asks.conclude(before, "a", 1))
+    )
+    agree = other == "Postgres"
+    assert ('why "Postgres" is still right' in revise, "Adviser" not in conclude) == (agree, agree)
+    assert conclude.count('"Postgres"') == 1 and f'"{other}"' in conclude

@@ -72,19 +72,18 @@ def revise(transcript: Transcript, seat: str, round: int, peers: list[str]) -> A
     options = transcript.brief.options
     # A small model gives way to any drawback. Only a high objection may send it where no seat has argued.
     is_free = options and any(each.severity == "high" for each in against_me)
+    offered = options if is_free else _held(standing)
     return Ask(
         step=REVISE,
         seat=seat,
         round=round,
-        allowed=Allowed(
-            options=options,
-            ids=[each.id for each in against_me],
-            offered=options if is_free else _held(standing),
-        ),
+        allowed=Allowed(options=options, ids=[each.id for each in against_me], offered=offered),
         view={
             "own": replace(standing.answers[seat], reasoning=_in_full(standing.answers[seat])),
             "answers": _answers(standing, shown),
             "objections": _objections(against_me, labels),
+            # With none, a small model is asked to defend its choice, or it only repeats the objection.
+            "has_alternative": len(offered) > 1,
         },
         history=_history(standing, labels, range(1, round)),
         labels=shown,
