@@ -6,8 +6,10 @@ from dataclasses import replace
 import pytest
 
 import moot
+from moot.report.html import render_html
 from moot.report.markdown import render_result
 from tests.support.cast import NITPICKS, respond, sort_by
+from tests.support.decisions import dossier
 
 
 async def debate(stage, lines, seats="ab"):
@@ -44,7 +46,7 @@ async def test_seats_that_swap_courses_are_not_said_to_have_begun_elsewhere(stag
     }
     report = render_result(await debate(stage, lines))
     assert "1 of 2 seats chose this independently, none kept to it and 1 came round to it" in report
-    assert "**Status: decision**, which is short of consensus." in report
+    assert "**Status: decision**, not consensus, since the chair had to choose between the seats." in report
 
 
 async def test_a_course_that_no_seat_began_with_says_so(stage):
@@ -58,10 +60,7 @@ async def test_a_seat_that_agrees_in_other_words_is_quoted(stage, words, is_quot
     lines = {("b", "answer"): {"position": words}, "sort": sort_by(lambda position: "one course")}
     report = render_result(await debate(stage, lines))
     assert "**Status: consensus**. " in report
-    assert (
-        re.findall("- (.*) counts for this course. Its own words were: (.*)", report)
-        == [("b", words)] * is_quoted
-    )
+    assert re.findall("- (.*) is taken to agree, in other words: (.*)", report) == [("b", words)] * is_quoted
 
 
 async def test_where_the_chair_gives_no_reasons_those_of_a_seat_that_chose_the_course_are_shown(stage):
@@ -72,7 +71,7 @@ async def test_where_the_chair_gives_no_reasons_those_of_a_seat_that_chose_the_c
     result = await debate(stage, lines)
     assert "3,000 a minute" not in render_result(result)
     report = render_result(replace(result, rationale=[]))
-    assert "## Why b chose it at first\n\n50 a second is 3,000 a minute.\n" in report
+    assert "## The reasons that b gave\n\n50 a second is 3,000 a minute.\n" in report
 
 
 @pytest.mark.parametrize(
@@ -112,6 +111,17 @@ async def test_a_target_that_gives_way_is_not_said_to_confirm_the_objection(stag
     }
     report = render_result(await debate(stage, lines))
     assert "**Basis:** granted by the seat that it was aimed at." in report
+
+
+async def test_a_serious_objection_that_was_granted_in_vain_is_why_there_is_no_consensus(stage):
+    lines = {
+        ("a", "critique"): {"objections": [{"severity": "high", "text": "It loses jobs."}]},
+        ("b", "revise"): moves_to("Postgres"),
+    }
+    report = render_result(result := await debate(stage, lines))
+    assert "**Status: decision**, not consensus, since a serious objection still stands." in report
+    assert "no high objection" not in report
+    assert "· granted" in (page := render_html(dossier(result))) and "· confirmed" not in page
 
 
 @pytest.mark.parametrize(("decision", "fate"), [("rebut", "b did not give way."), ("accept", "b agreed.")])

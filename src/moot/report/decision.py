@@ -107,6 +107,18 @@ def _vote(result: Result, chosen: Course) -> str:
     return listed([f"{who} seats chose this independently", *later])
 
 
+def why_no_consensus(result: Result) -> str:
+    """For the status `decision`."""
+    reasons = {
+        "the chair had to choose between the seats": dissent_in(result),
+        "a serious objection still stands": still_standing(result),
+        "a seat's condition was left out": result.reservations,
+    }
+    return (
+        listed([reason for reason, holds in reasons.items() if holds]) or "not every seat was found to agree"
+    )
+
+
 def panel_size(result: Result) -> int:
     return len({turn.seat for turn in result.rounds if step_named(turn.step).sets_position})
 

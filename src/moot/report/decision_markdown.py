@@ -69,7 +69,7 @@ def why(result: Result) -> Iterator[str]:
     chosen, reasons = decision.chosen_course(result), decision.blind_reasons(result)
     if chosen and not result.rationale and (seats := [each for each in chosen.blind if reasons.get(each)]):
         seat = next((each for each in seats if each in chosen.seats), seats[0])
-        yield f"## Why {inline(seat)} chose it at first"
+        yield f"## The reasons that {inline(seat)} gave"
         yield paragraphs(reasons[seat])
 
 
@@ -86,7 +86,7 @@ def other_side(result: Result) -> Iterator[str]:
 def ending(result: Result) -> str:
     audit = f"{result.audit.auditor} audited the conclusion and {result.audit.verdict} it."
     facts = [result.stop_reason, audit * bool(result.audit.auditor)]
-    gloss = ", which is short of consensus" * (result.status == "decision")
+    gloss = f", not consensus, since {decision.why_no_consensus(result)}" * (result.status == "decision")
     return f"**Status: {result.status}**{gloss}. {inline(' '.join(facts))}"
 
 
@@ -110,7 +110,7 @@ def _objection_line(result: Result, objection: Objection) -> str:
 
 
 def _other_wording(position: Position) -> str:
-    return inline(f"{position.seat} counts for this course. Its own words were: {position.final}")
+    return inline(f"{position.seat} is taken to agree, in other words: {position.final}")
 
 
 def _move(position: Position) -> str:

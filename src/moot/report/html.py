@@ -97,6 +97,7 @@ def environment(*more_folders: Path) -> Environment:
         "claim_of": objections.claim_of,
         "place_of": objections.place_of,
         "basis_of": objections.basis_of,
+        "basis_in_a_word": objections.basis_in_a_word,
         "dismissal_of": objections.dismissal_of,
         "rule_of": objections.rule_of,
         "unfound_quote": objections.unfound_quote,

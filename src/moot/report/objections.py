@@ -77,7 +77,7 @@ def basis_of(objection: Objection) -> str:
     """Such as "confirmed by another seat; first raised as low". Empty for a result from 0.1.0."""
     needs_no_check = objection.basis == "unverified" and objection.state == "accepted"
     facts = [_BASES[objection.basis]] if objection.basis and not needs_no_check else []
-    if objection.basis == "confirmed" and _only_its_target_backs(objection):
+    if _only_its_target_backs(objection):
         facts = ["granted by the seat that it was aimed at"]
     if objection.is_proved and objection.proof and objection.proof.of:
         facts = [f"proved by the script of {objection.proof.of}, which a seat called the same fault"]
@@ -88,10 +88,15 @@ def basis_of(objection: Objection) -> str:
     return "; ".join(facts)
 
 
+def basis_in_a_word(objection: Objection) -> str:
+    return "granted" if _only_its_target_backs(objection) else objection.basis or ""
+
+
 def _only_its_target_backs(objection: Objection) -> bool:
     """A seat that gives way has not checked anything."""
     others = [each for each in objection.remarks if each.by != objection.against]
-    return is_backed(objection) and not is_backed(replace(objection, remarks=others))
+    is_confirmed = objection.basis == "confirmed" and is_backed(objection)
+    return is_confirmed and not is_backed(replace(objection, remarks=others))
 
 
 def standing_of(objection: Objection, since_last: SinceLast | None) -> str:

@@ -2,6 +2,7 @@
 
 from moot.protocols import referee
 from moot.protocols.debate import asks, stakes
+from moot.protocols.debate.objections import accepted_in_vain
 from moot.protocols.debate.standing import Standing, standing_of
 from moot.protocols.debate.steps import ANSWER, AUDIT, CONCLUDE, CRITIQUE, REVISE
 from moot.protocols.floor import Floor
@@ -23,7 +24,8 @@ async def debate(floor: Floor) -> str:
         # The chair does not need the referee, so a sorting that is still due goes on beside it.
         await floor.together(_conclude(floor, round), _take_stock(floor, round))
         await _audit(floor, round)
-    return stop or (AGREED if standing_of(floor.transcript).agreed else SETTLED)
+    standing = standing_of(floor.transcript)
+    return stop or (AGREED if standing.agreed and not accepted_in_vain(standing.objections) else SETTLED)
 
 
 async def _answer_blind(floor: Floor, seat: str) -> None:
