@@ -44,7 +44,8 @@ async def test_seats_that_swap_courses_are_not_said_to_have_begun_elsewhere(stag
         ("b", "answer"): {"position": "Kafka"},
         ("b", "revise"): moves_to("Postgres"),
     }
-    report = render_result(await debate(stage, lines))
+    report = render_result(replace(await debate(stage, lines), rationale=[]))
+    assert "## The reasons that a gave at first" in report
     assert "1 of 2 seats chose this independently, none kept to it and 1 came round to it" in report
     assert "**Status: decision**, not consensus, since the chair had to choose between the seats." in report
 

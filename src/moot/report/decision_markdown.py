@@ -69,7 +69,7 @@ def why(result: Result) -> Iterator[str]:
     chosen, reasons = decision.chosen_course(result), decision.blind_reasons(result)
     if chosen and not result.rationale and (seats := [each for each in chosen.blind if reasons.get(each)]):
         seat = next((each for each in seats if each in chosen.seats), seats[0])
-        yield f"## The reasons that {inline(seat)} gave"
+        yield f"## The reasons that {inline(seat)} gave{'' if seat in chosen.seats else ' at first'}"
         yield paragraphs(reasons[seat])
 
 
