@@ -92,8 +92,8 @@ async def test_a_short_objection_with_no_title_is_shown_whole(stage):
         "revise": lambda call: {"responses": respond(call.user, "rebut"), "position": "Postgres"},
     }
     report = render_result(await debate(stage, lines))
-    assert f"- a objected (O1, low): {text} b kept its course, and replied: I rebut it." in report
-    assert "- b objected (O2, low): Cost. a kept its course, and replied: I rebut it." in report
+    assert f"- a objected (O1, low, rebutted): {text} b kept its course, and replied: I rebut it." in report
+    assert "- b objected (O2, low, rebutted): Cost. a kept its course, and replied: I rebut it." in report
 
 
 async def test_an_objection_with_no_title_is_shown_with_what_it_quotes(stage):
@@ -102,7 +102,7 @@ async def test_an_objection_with_no_title_is_shown_with_what_it_quotes(stage):
         "answer": {"position": "Postgres", "reasoning": claim},
         ("a", "critique"): {"objections": [{"severity": "low", "quote": claim, "text": "This is wrong."}]},
     }
-    assert f"(O1, low), quoting “{claim}”: This is wrong. " in render_result(await debate(stage, lines))
+    assert f"(O1, low, open), quoting “{claim}”: This is wrong. " in render_result(await debate(stage, lines))
 
 
 async def test_a_target_that_gives_way_is_not_said_to_confirm_the_objection(stage):
@@ -141,7 +141,7 @@ async def test_a_reply_that_belies_its_decision_is_not_called_agreement(stage):
         return {"responses": respond(call.user, "accept", text=text), "position": "Postgres"}
 
     report = render_result(await debate(stage, {**NITPICKS, "revise": revise}))
-    assert f"It could be shorter. b kept its course, and replied: {text}\n" in report
+    assert f"low, accepted): It could be shorter. b kept its course, and replied: {text}\n" in report
 
 
 async def test_a_seat_that_moved_is_not_said_to_have_kept_its_course(stage):

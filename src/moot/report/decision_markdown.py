@@ -100,7 +100,7 @@ def argument(result: Result) -> str:
 
 def _objection_line(result: Result, objection: Objection) -> str:
     """Its title. Without one, its first paragraph and the quote, on which a "This is wrong" depends."""
-    facts = [objection.id, objection.severity, place_of(objection), unfound_quote(objection)]
+    facts = [objection.id, objection.severity, objection.state, place_of(objection), unfound_quote(objection)]
     lead = f"{objection.by} objected ({', '.join(filter(None, facts))})"
     title = own_title(objection)
     if not title and objection.quote and objection.quote_found:
