@@ -81,7 +81,7 @@ def _blocks(result: Result, with_objections: bool) -> Iterator[str]:
 
 
 def _of_a_decision(result: Result) -> Iterator[str]:
-    is_dissent = any(each.recommended for each in result.courses)
+    is_dissent = decision.chosen_course(result) is not None
     yield section("Dissent" if is_dissent else decision.dissent_heading(result), own_words(result))
     yield section("What would settle it", would_settle(result))
     yield section("Reservations", result.reservations)

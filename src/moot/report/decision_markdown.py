@@ -66,8 +66,10 @@ def what_would_settle(result: Result) -> Iterator[str]:
 def why(result: Result) -> Iterator[str]:
     """The chair's reasons. A small chair gives none, so a seat's own stand in, with any sums to check."""
     yield section("Why", result.rationale)
-    chosen, reasons = decision.chosen_course(result), decision.blind_reasons(result)
-    if chosen and not result.rationale and (seats := [each for each in chosen.blind if reasons.get(each)]):
+    if result.rationale or not (chosen := decision.chosen_course(result)):
+        return
+    reasons = decision.blind_reasons(result)
+    if seats := [each for each in chosen.blind if reasons.get(each)]:
         seat = next((each for each in seats if each in chosen.seats), seats[0])
         yield f"## The reasons that {inline(seat)} gave{'' if seat in chosen.seats else ' at first'}"
         yield paragraphs(reasons[seat])
@@ -86,7 +88,9 @@ def other_side(result: Result) -> Iterator[str]:
 def ending(result: Result) -> str:
     audit = f"{result.audit.auditor} audited the conclusion and {result.audit.verdict} it."
     facts = [result.stop_reason, audit * bool(result.audit.auditor)]
-    gloss = f", not consensus, since {decision.why_no_consensus(result)}" * (result.status == "decision")
+    gloss = (
+        f", not consensus, since {decision.why_no_consensus(result)}" if result.status == "decision" else ""
+    )
     return f"**Status: {result.status}**{gloss}. {inline(' '.join(facts))}"
 
 

@@ -80,7 +80,7 @@ class Citations(Part):
 class ThoughtsPosition(Position):
     """The position that the thoughts hold. There may be none, if none of them bears on the question.
 
-    A small model picks a passage of theirs, rather than writing its own.
+    A small model can turn a note into its opposite, so it picks a sentence of the notes.
     """
 
     def schema(self, allowed: Allowed, small: bool) -> schemas.Schema:

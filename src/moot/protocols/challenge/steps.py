@@ -46,7 +46,6 @@ ARGUE = StepSpec(
     every_round=True,
 )
 
-# A small model can turn a note into its opposite, so its position is a sentence of the notes.
 _CITATIONS, _HELD = Citations(), ThoughtsPosition()
 ADVOCATE = StepSpec(
     name="advocate",

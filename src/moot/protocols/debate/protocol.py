@@ -24,8 +24,11 @@ async def debate(floor: Floor) -> str:
         # The chair does not need the referee, so a sorting that is still due goes on beside it.
         await floor.together(_conclude(floor, round), _take_stock(floor, round))
         await _audit(floor, round)
-    standing = standing_of(floor.transcript)
-    return stop or (AGREED if standing.agreed and not accepted_in_vain(standing.objections) else SETTLED)
+    return stop or _ending(standing_of(floor.transcript))
+
+
+def _ending(standing: Standing) -> str:
+    return AGREED if standing.agreed and not accepted_in_vain(standing.objections) else SETTLED
 
 
 async def _answer_blind(floor: Floor, seat: str) -> None:
